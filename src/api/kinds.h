@@ -1,0 +1,49 @@
+// Kinds of object and command. These numbers are in captures: add to the end.
+#pragma once
+
+#include <stdint.h>
+
+enum object_kind {
+    OBJECT_NONE,
+    OBJECT_PLATFORM,
+    OBJECT_DEVICE,
+    OBJECT_CONTEXT,
+    OBJECT_QUEUE,
+    OBJECT_MEMORY, // buffers, images and pipes
+    OBJECT_SVM,    // shared virtual memory, and Intel's unified shared memory
+    OBJECT_SAMPLER,
+    OBJECT_PROGRAM,
+    OBJECT_KERNEL,
+    OBJECT_EVENT,
+    OBJECT_COMMAND_BUFFER,
+    OBJECT_SEMAPHORE,
+    OBJECT_KIND_COUNT,
+};
+
+enum command_kind {
+    KIND_NO_COMMAND,
+    KIND_KERNEL,
+    KIND_READ,  // device to host
+    KIND_WRITE, // host to device
+    KIND_COPY,
+    KIND_FILL,
+    KIND_MAP,
+    KIND_UNMAP,
+    KIND_MIGRATE,
+    KIND_MARKER,
+    KIND_BARRIER,
+    KIND_NATIVE_KERNEL,
+    KIND_FREE,
+    KIND_ACQUIRE,
+    KIND_RELEASE,
+    KIND_COMMAND_BUFFER,
+    KIND_SEMAPHORE,
+    KIND_OTHER,
+    COMMAND_KIND_COUNT,
+};
+
+// As in Queue#2. Memory is "Buffer". A number from a newer capture gives "Object".
+const char *object_kind_name(int64_t kind);
+
+// "kernel", "read", "write"... A number from a newer capture gives "other".
+const char *command_kind_name(int64_t kind);

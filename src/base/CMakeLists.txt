@@ -1,0 +1,2 @@
+find_archive(xxhash)
+add_part(base ${xxhash_LIBRARY} Threads::Threads m)

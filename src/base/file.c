@@ -1,0 +1,62 @@
+#include "base/file.h"
+
+#include "base/cleanup.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+
+bool file_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *error)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail(error, "cannot open %s: %m", path);
+    for (size_t total_bytes = 0; total_bytes <= limit_bytes;) {
+        char block[16384];
+        ssize_t size = TEMP_FAILURE_RETRY(read(fd, block, sizeof block));
+        if (size < 0)
+            return fail(error, "cannot read %s: %m", path);
+        if (size == 0)
+            return true;
+        buffer_append(out, block, (size_t)size);
+        total_bytes += (size_t)size;
+    }
+    return fail(error, "%s is larger than the limit of %zu bytes", path, limit_bytes);
+}
+
+bool file_read_line(const char *path, char *line, size_t size)
+{
+    AUTO_FCLOSE FILE *stream = fopen(path, "re");
+    if (!stream || !fgets(line, (int)size, stream))
+        return false;
+    line[strcspn(line, "\n")] = '\0';
+    return true;
+}
+
+bool file_write_all(int fd, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)data + done, size - done));
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+bool file_find_companion(const char *name, char **path, struct error *error)
+{
+    AUTO_FREE char *executable = realpath("/proc/self/exe", NULL);
+    if (!executable)
+        return fail_with_remedy(error, "mount /proc", "cannot find hetscope's own folder: %m");
+    const char *folder = dirname(executable);
+    static const char *const places[] = {"", "/../lib/hetscope"};
+    for (size_t index = 0; index < LENGTH(places); index++) {
+        AUTO_FREE char *candidate = memory_format("%s%s/%s", folder, places[index], name);
+        if ((*path = realpath(candidate, NULL)))
+            return true;
+    }
+    return fail_with_remedy(error, "keep it beside the executable, or install hetscope again",
+                            "%s is missing from %s", name, folder);
+}

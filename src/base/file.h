@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+// Appends a file's contents, those of /proc and /sys included. Refuses more than `limit_bytes`.
+bool file_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *error);
+
+// Reads a one-line setting, as in /proc/sys and /sys, without its newline.
+bool file_read_line(const char *path, char *line, size_t size);
+
+// Writes all the bytes, or leaves the cause in errno.
+bool file_write_all(int fd, const void *data, size_t size);
+
+// Finds one of the files that ship with hetscope: beside the executable in a build or a copied
+// folder, or in ../lib/hetscope once installed. The caller frees the path.
+bool file_find_companion(const char *name, char **path, struct error *error);

@@ -1,0 +1,2 @@
+find_archive(zstd)
+add_part(capture part_table ${zstd_LIBRARY})

@@ -1,0 +1,36 @@
+// Appends chunks to a capture. Any thread may call these.
+//
+// A write that fails, on a full disk say, ends the file where it stands: it opens as one cut short,
+// later rows are discarded, and capture_writer_check tells why.
+#pragma once
+
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "capture/batch.h"
+
+struct capture_writer;
+
+// Borrows the descriptor. `path` is for messages.
+struct capture_writer *capture_writer_new(int fd, const char *path);
+void capture_writer_free(struct capture_writer *writer);
+DEFINE_CLEANUP(struct capture_writer, capture_writer_free)
+
+// Adds a row through a batch that the writer keeps; columns left out are 0 or empty:
+//     CAPTURE_APPEND(writer, &facts_table, [FACT_NAME] = {STORED_TEXT("host")}, ...);
+void capture_append(struct capture_writer *writer, const struct stored_table *table,
+                    const union stored_value *values);
+#define CAPTURE_APPEND(writer, table, ...)                                                         \
+    capture_append(writer, table, (const union stored_value[STORED_COLUMN_LIMIT]){__VA_ARGS__})
+
+// Writes a thread's own batch, which it fills without a lock and packs with its own codec. Rows
+// from capture_append go first, so that a file cut anywhere holds what these rows refer to.
+void capture_write_batch(struct capture_writer *writer, struct batch *batch, struct codec *codec);
+
+// Writes the rows from capture_append.
+void capture_writer_flush(struct capture_writer *writer);
+
+bool capture_writer_check(struct capture_writer *writer, struct error *error);
+uint64_t capture_writer_size_bytes(struct capture_writer *writer);
+
+// Flushes, and marks the capture as whole.
+bool capture_writer_finish(struct capture_writer *writer, struct error *error);

@@ -1,0 +1,9 @@
+#include "cli/commands.h"
+
+int main(int argc, char **argv)
+{
+    static const struct command *const commands[] = {
+        &record_command,
+    };
+    return command_main(commands, LENGTH(commands), argc, argv);
+}

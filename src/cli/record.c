@@ -1,0 +1,59 @@
+#include "cli/commands.h"
+
+#include "base/cleanup.h"
+#include "record/session.h"
+
+#define AT(member) offsetof(struct record_settings, member)
+
+// clang-format off
+DEFINE_OPTION_GROUP(record_options, "Recording",
+    {"output", 'o', OPTION_TEXT, AT(output_path), "FILE", "The capture (default: PROGRAM-N.hets)"},
+    {"force", 0, OPTION_FLAG, AT(may_replace), NULL, "Replace FILE if it exists"},
+    {"quiet", 0, OPTION_FLAG, AT(is_quiet), NULL, "Print no overview at the end"},
+    {"delay", 0, OPTION_SECONDS, AT(delay_ns), "S", "Start recording after S seconds"},
+    {"duration", 0, OPTION_SECONDS, AT(duration_ns), "S",
+     "Record for S seconds; the program runs on"},
+    {"paused", 0, OPTION_FLAG, AT(starts_paused), NULL,
+     "Start paused; SIGUSR1 to hetscope resumes and pauses"});
+
+DEFINE_OPTION_GROUP(record_opencl_options, "OpenCL",
+    {"no-opencl", 0, OPTION_FLAG, AT(opencl.is_off), NULL, "Do not trace OpenCL"},
+    {"no-device-times", 0, OPTION_FLAG, AT(opencl.skips_device_times), NULL,
+     "Do not time commands on the device, which is cheaper"},
+    {"arg-values", 0, OPTION_FLAG, AT(opencl.keeps_argument_values), NULL,
+     "Keep by-value kernel arguments, which may be secrets"});
+
+DEFINE_OPTION_GROUP(record_cpu_options, "CPU",
+    {"no-cpu", 0, OPTION_FLAG, AT(cpu.is_off), NULL, "Do not sample the CPU"});
+
+DEFINE_OPTION_GROUP(record_power_options, "Power",
+    {"no-power", 0, OPTION_FLAG, AT(power.is_off), NULL, "Do not read power sensors"});
+// clang-format on
+
+static bool run_record(struct invocation *invocation, struct error *error)
+{
+    struct record_settings *settings = invocation->settings;
+    if (!invocation->operand_count)
+        return fail_usage(error,
+                          "name the program to record, as in `hetscope record -- ./program`");
+    settings->command = invocation->operands;
+    struct session_result result;
+    bool succeeded = session_run(settings, &result, error);
+    invocation->exit_status = result.exit_status;
+    free(result.capture_path);
+    return succeeded;
+}
+
+const struct command record_command = {
+    .name = "record",
+    .usage = "[OPTION]... -- PROGRAM [ARGUMENT]...",
+    .summary = "Run a program and record where its time goes",
+    .groups = {{&record_options},
+               {&record_opencl_options},
+               {&record_cpu_options},
+               {&record_power_options}},
+    .settings_bytes = sizeof(struct record_settings),
+    .defaults = &(const struct record_settings){.duration_ns = NO_DURATION},
+    .runs_program = true,
+    .run = run_record,
+};

@@ -1,0 +1,1 @@
+add_part(model part_capture part_api)

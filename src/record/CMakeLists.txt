@@ -1,0 +1,1 @@
+add_part(record part_capture part_api)

@@ -1,0 +1,90 @@
+#include "record/facts.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "capture/run_tables.h"
+#include "record/launch.h"
+
+#include <sys/utsname.h>
+#include <sys/wait.h>
+
+// The only variables that a capture keeps: others may hold secrets.
+static const char *const opencl_settings[] = {
+    "OCL_ICD_VENDORS",      "OCL_ICD_FILENAMES",  "OPENCL_VENDOR_PATH", "OPENCL_LAYERS",
+    "POCL_DEVICES",         "RUSTICL_ENABLE",     "GPU_DEVICE_ORDINAL", "CUDA_VISIBLE_DEVICES",
+    "ROCR_VISIBLE_DEVICES", "CUDA_CACHE_DISABLE", "POCL_KERNEL_CACHE",  "PYOPENCL_CTX",
+};
+
+static void append_shell_word(struct buffer *line, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+                                "_-+=.,:/@%";
+    if (*word && !word[strspn(word, plain)]) {
+        buffer_append_text(line, word);
+        return;
+    }
+    buffer_append_byte(line, '\'');
+    for (; *word; word++)
+        buffer_append(line, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    buffer_append_byte(line, '\'');
+}
+
+static void record_command_line(struct capture_writer *writer, char **command)
+{
+    AUTO(buffer_free) struct buffer line = {0};
+    for (char **word = command; *word; word++) {
+        if (word != command)
+            buffer_append_byte(&line, ' ');
+        append_shell_word(&line, *word);
+    }
+    capture_add_fact(writer, "command", "%s", buffer_text(&line));
+}
+
+static void record_processor_name(struct capture_writer *writer)
+{
+    // Only the first processor's lines are read: the kernel is slow to write the rest.
+    AUTO_FCLOSE FILE *stream = fopen("/proc/cpuinfo", "re");
+    char line[256];
+    char name[200];
+    while (stream && fgets(line, sizeof line, stream)) {
+        if (sscanf(line, "model name : %199[^\n]", name) == 1) {
+            capture_add_fact(writer, "processor", "%s", name);
+            return;
+        }
+    }
+}
+
+void facts_record_start(struct recording *recording)
+{
+    struct capture_writer *writer = recording->writer;
+    struct utsname system;
+    uname(&system);
+    capture_add_fact(writer, "hetscope_version", HETSCOPE_VERSION);
+    if (recording->settings->command)
+        record_command_line(writer, recording->settings->command);
+    capture_add_fact(writer, "host", "%s", system.nodename);
+    capture_add_fact(writer, "kernel", "%s %s", system.sysname, system.release);
+    capture_add_fact(writer, "architecture", "%s", system.machine);
+    record_processor_name(writer);
+    capture_add_fact(writer, "processor_count", "%ld", sysconf(_SC_NPROCESSORS_ONLN));
+    capture_add_fact(writer, "memory_bytes", "%ld",
+                     sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    for (size_t index = 0; index < LENGTH(opencl_settings); index++) {
+        const char *value = getenv(opencl_settings[index]);
+        if (value)
+            capture_add_fact(writer, opencl_settings[index], "%s", value);
+    }
+}
+
+void facts_record_anchor(struct recording *recording)
+{
+    CAPTURE_APPEND(recording->writer, &anchors_table, {clock_now_ns() - recording->origin_ns},
+                   {clock_read_ns(CLOCK_REALTIME)});
+}
+
+void facts_record_exit(struct recording *recording, int wait_status)
+{
+    capture_add_fact(recording->writer, "exit_status", "%d", launch_exit_status(wait_status));
+    if (WIFSIGNALED(wait_status))
+        capture_add_fact(recording->writer, "exit_signal", "%s", strsignal(WTERMSIG(wait_status)));
+}

@@ -1,0 +1,290 @@
+#include "record/session.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "capture/output.h"
+#include "capture/run_tables.h"
+#include "record/facts.h"
+#include "record/launch.h"
+#include "record/source.h"
+#include "table/escape.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#define FLUSH_INTERVAL_NS (200 * NS_PER_MS)
+#define NEVER INT64_MAX
+
+// How another thread of ours asks the main one to pause (value 1) or resume (0).
+#define PAUSE_REQUEST_SIGNAL SIGRTMIN
+
+static const struct source *const sources[] = {
+    &opencl_source,
+};
+
+struct session {
+    struct recording recording; // first, so that a source's pointer leads back here
+    pthread_t main_thread;
+    void *states[LENGTH(sources)];
+    struct output output;
+    sigset_t handled_signals;
+    sigset_t original_mask;
+
+    // On CAPTURE_CLOCK.
+    int64_t resume_at_ns;
+    int64_t end_at_ns;
+    int64_t flush_at_ns;
+
+    bool is_finished; // the capture is closed; the program may still run
+    bool has_exited;
+    int wait_status;
+    int stop_signal_count;
+    bool is_written;
+    struct error write_error;
+};
+
+void recording_warn(struct recording *recording, const char *subject, const char *reason,
+                    const char *remedy)
+{
+    AUTO(buffer_free) struct buffer line = {0};
+    escape_terminal(&line, reason);
+    buffer_append_text(&line, "\n  remedy: ");
+    escape_terminal(&line, remedy);
+    fprintf(stderr, "hetscope: %s\n", line.data);
+    capture_add_gap(recording->writer, subject, reason, remedy, NULL_INTEGER);
+}
+
+void recording_request_pause(struct recording *recording, bool is_paused)
+{
+    pthread_sigqueue(((struct session *)recording)->main_thread, PAUSE_REQUEST_SIGNAL,
+                     (union sigval){.sival_int = is_paused});
+}
+
+// Signals are blocked and waited for, never given handlers: the program inherits nothing of ours.
+static void block_signals(struct session *session)
+{
+    const int handled[] = {
+        SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, PAUSE_REQUEST_SIGNAL};
+    sigemptyset(&session->handled_signals);
+    for (size_t index = 0; index < LENGTH(handled); index++) {
+        struct sigaction action;
+        sigaction(handled[index], NULL, &action);
+        if (action.sa_handler != SIG_IGN || handled[index] == SIGCHLD)
+            sigaddset(&session->handled_signals, handled[index]);
+    }
+    sigset_t blocked = session->handled_signals;
+    // Blocked, these turn into write errors.
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, &session->original_mask);
+}
+
+static void set_paused(struct session *session, bool is_paused)
+{
+    struct recording *recording = &session->recording;
+    if (session->is_finished || recording->is_paused == is_paused)
+        return;
+    int64_t now_ns = clock_now_ns();
+    recording->is_paused = is_paused;
+    session->resume_at_ns = NEVER;
+    if (session->end_at_ns == NEVER && !is_paused && recording->settings->duration_ns >= 0)
+        session->end_at_ns = now_ns + recording->settings->duration_ns;
+    CAPTURE_APPEND(recording->writer, &pauses_table, {now_ns - recording->origin_ns}, {is_paused});
+    for (size_t index = 0; index < LENGTH(sources); index++)
+        if (session->states[index])
+            sources[index]->set_paused(session->states[index], is_paused);
+}
+
+static void finish(struct session *session)
+{
+    if (session->is_finished)
+        return;
+    session->is_finished = true;
+    facts_record_anchor(&session->recording);
+    if (session->has_exited)
+        facts_record_exit(&session->recording, session->wait_status);
+    for (size_t index = 0; index < LENGTH(sources); index++)
+        if (session->states[index])
+            sources[index]->finish(TAKE(session->states[index]));
+    session->is_written = capture_writer_finish(session->recording.writer, &session->write_error);
+}
+
+static void flush(struct session *session)
+{
+    facts_record_anchor(&session->recording);
+    for (size_t index = 0; index < LENGTH(sources); index++)
+        if (session->states[index])
+            sources[index]->flush(session->states[index]);
+    capture_writer_flush(session->recording.writer);
+    session->flush_at_ns = clock_now_ns() + FLUSH_INTERVAL_NS;
+    if (!capture_writer_check(session->recording.writer, &session->write_error)) {
+        finish(session);
+        fputs("hetscope: the capture cannot be written, so recording has ended; "
+              "the program runs on\n",
+              stderr);
+    }
+}
+
+// Does what is due, and gives the time until more is.
+static int64_t run_timers(struct session *session)
+{
+    if (clock_now_ns() >= session->resume_at_ns)
+        set_paused(session, false);
+    if (!session->is_finished && clock_now_ns() >= session->end_at_ns) {
+        finish(session);
+        if (!session->recording.settings->is_quiet)
+            fprintf(stderr, "hetscope: recording has ended; waiting for the program to finish\n");
+    }
+    if (!session->is_finished && clock_now_ns() >= session->flush_at_ns)
+        flush(session);
+    if (session->is_finished)
+        return NS_PER_SECOND;
+    int64_t next_ns = LESSER(session->resume_at_ns, session->end_at_ns);
+    next_ns = LESSER(next_ns, session->flush_at_ns);
+    return GREATER(next_ns - clock_now_ns(), 0);
+}
+
+// The program gets a stop signal as it would alone, and we end when it does. If it stays, a second
+// one closes the capture and leaves it running. Returns whether to go on waiting.
+static bool pass_on_stop_signal(struct session *session, const siginfo_t *signal)
+{
+    bool terminal_sent_it_too =
+        signal->si_code == SI_KERNEL && getpgid(session->recording.pid) == getpgrp();
+    if (!terminal_sent_it_too)
+        kill(session->recording.pid, signal->si_signo);
+    if (++session->stop_signal_count < 2)
+        return true;
+    // `timeout` signals us and then our group, so two may come before the program can react.
+    for (int attempt = 0; attempt < 100 && !session->has_exited; attempt++) {
+        usleep(10000);
+        session->has_exited = waitpid(session->recording.pid, &session->wait_status, WNOHANG) > 0;
+    }
+    if (!session->has_exited)
+        session->wait_status = W_EXITCODE(0, signal->si_signo);
+    return false;
+}
+
+static void wait_for_program(struct session *session)
+{
+    for (bool goes_on = true; goes_on && !session->has_exited;) {
+        struct timespec timeout = clock_timespec(run_timers(session));
+        siginfo_t signal;
+        int number = sigtimedwait(&session->handled_signals, &signal, &timeout);
+        if (number == SIGCHLD)
+            session->has_exited =
+                waitpid(session->recording.pid, &session->wait_status, WNOHANG) > 0;
+        else if (number == SIGUSR1)
+            set_paused(session, !session->recording.is_paused);
+        else if (number == PAUSE_REQUEST_SIGNAL)
+            set_paused(session, signal.si_value.sival_int);
+        else if (number > 0)
+            goes_on = pass_on_stop_signal(session, &signal);
+    }
+}
+
+static bool prepare_sources(struct session *session, struct error *error)
+{
+    for (size_t index = 0; index < LENGTH(sources); index++)
+        if (!sources[index]->prepare(&session->recording, &session->states[index], error))
+            return false;
+    return true;
+}
+
+static bool start_sources(struct session *session, struct error *error)
+{
+    capture_add_fact(session->recording.writer, "pid", "%d", session->recording.pid);
+    for (size_t index = 0; index < LENGTH(sources); index++)
+        if (session->states[index] && !sources[index]->start(session->states[index], error))
+            return false;
+    return true;
+}
+
+static bool launch_program(struct session *session, struct error *error)
+{
+    struct recording *recording = &session->recording;
+    struct launch launch;
+    if (!launch_fork(&launch, recording->settings->command, recording->environment.items,
+                     recording->environment.count, &session->original_mask, error))
+        return false;
+    // Were it ignored, as our parent may have left it, the exit status would be thrown away.
+    signal(SIGCHLD, SIG_DFL);
+    recording->pid = launch.pid;
+    if (start_sources(session, error))
+        return launch_release(&launch, error);
+    launch_cancel(&launch);
+    return false;
+}
+
+static void set_timers(struct session *session)
+{
+    const struct record_settings *settings = session->recording.settings;
+    int64_t now_ns = clock_now_ns();
+    bool is_timed = !session->recording.is_paused && settings->duration_ns >= 0;
+    session->resume_at_ns = settings->delay_ns ? now_ns + settings->delay_ns : NEVER;
+    session->end_at_ns = is_timed ? now_ns + settings->duration_ns : NEVER;
+    session->flush_at_ns = now_ns + FLUSH_INTERVAL_NS;
+}
+
+static bool begin(struct session *session, struct error *error)
+{
+    struct recording *recording = &session->recording;
+    facts_record_start(recording);
+    recording->origin_ns = clock_now_ns();
+    facts_record_anchor(recording);
+    recording->is_paused = recording->settings->starts_paused || recording->settings->delay_ns;
+    if (recording->is_paused)
+        CAPTURE_APPEND(recording->writer, &pauses_table, {0}, {true});
+    capture_writer_flush(recording->writer);
+    return capture_writer_check(recording->writer, error) && prepare_sources(session, error) &&
+           launch_program(session, error);
+}
+
+static bool record(struct session *session, struct session_result *result, struct error *error)
+{
+    if (!begin(session, error)) {
+        finish(session);
+        return false;
+    }
+    bool is_kept = output_keep(&session->output, error);
+    set_timers(session);
+    wait_for_program(session);
+    finish(session);
+    result->exit_status = launch_exit_status(session->wait_status);
+    struct stat status;
+    if (is_kept && fstat(session->output.fd, &status) == 0 && S_ISREG(status.st_mode))
+        result->capture_path = memory_copy_text(session->output.path);
+    if (!session->is_written)
+        *error = session->write_error;
+    return is_kept && session->is_written;
+}
+
+static bool create_output(const struct record_settings *settings, struct output *output,
+                          struct error *error)
+{
+    if (settings->output_path)
+        return output_create(settings->output_path, settings->may_replace, output, error);
+    return output_create_numbered(basename(settings->command[0]), "hets", output, error);
+}
+
+bool session_run(const struct record_settings *settings, struct session_result *result,
+                 struct error *error)
+{
+    *result = (struct session_result){0};
+    AUTO_FREE char *program_path = NULL;
+    if (!launch_find_program(settings->command[0], &program_path, &result->exit_status, error))
+        return false;
+    struct session session = {.recording.settings = settings, .main_thread = pthread_self()};
+    block_signals(&session);
+    bool succeeded = create_output(settings, &session.output, error);
+    if (succeeded) {
+        session.recording.writer = capture_writer_new(session.output.fd, session.output.path);
+        succeeded = record(&session, result, error);
+        capture_writer_free(session.recording.writer);
+    }
+    output_close(&session.output);
+    FOR_EACH (variable, &session.recording.environment)
+        free(*variable);
+    array_free(&session.recording.environment);
+    return succeeded;
+}

@@ -1,0 +1,1 @@
+add_part(table part_base)

@@ -1,0 +1,1 @@
+add_part(views part_model)
