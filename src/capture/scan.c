@@ -40,12 +40,17 @@ static bool is_same_column(const struct stored_column *wanted, const struct stor
     return (are_integers || wanted->type == found->type) && strcmp(wanted->name, found->name) == 0;
 }
 
-static bool find_blocks(struct scan *scan)
+static void forget_blocks(struct scan *scan)
 {
     for (size_t column = 0; column < scan->table->column_count; column++) {
         scan->columns[column].is_unpacked = false;
         scan->columns[column].block = (struct bytes){0};
     }
+}
+
+static bool find_blocks(struct scan *scan)
+{
+    forget_blocks(scan);
     struct cursor in = cursor_over(scan->payload.data, scan->payload.size);
     for (size_t index = 0; index < scan->source->declared.column_count && !in.overran; index++) {
         const struct stored_column *found = &scan->source->declared.columns[index];
@@ -86,6 +91,24 @@ bool scan_next(struct scan *scan)
             break;
     }
     return scan_seek(scan, index);
+}
+
+size_t scan_seek_row(struct scan *scan, uint64_t table_row)
+{
+    if (LIKELY(table_row - scan->first_row < scan->row_count))
+        return table_row - scan->first_row;
+    const struct chunk *chunks = scan->source->chunks.items;
+    size_t low = 0;
+    for (size_t high = scan->source->chunks.count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        *(chunks[middle].first_row <= table_row ? &low : &high) = middle;
+    }
+    if (!scan_seek(scan, low)) {
+        forget_blocks(scan);
+        scan->row_count = chunks[low].row_count;
+        scan->first_row = chunks[low].first_row;
+    }
+    return table_row - scan->first_row;
 }
 
 // Turns sizes into offsets. The values are unpacked behind room for a NUL each, then spread out.

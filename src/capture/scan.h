@@ -44,6 +44,10 @@ bool scan_next(struct scan *scan);
 // Moves to the chunk with this index in `source->chunks`, whatever its times.
 bool scan_seek(struct scan *scan, size_t chunk_index);
 
+// Moves to the chunk that holds this row of the table, and gives the row's place in it. The row
+// must be below capture_row_count. Where the chunk is damaged, its values read as NULL.
+size_t scan_seek_row(struct scan *scan, uint64_t table_row);
+
 const int64_t *scan_integers(struct scan *scan, size_t column) NEVER_NULL;
 double scan_real(struct scan *scan, size_t column, size_t row);
 
@@ -60,3 +64,10 @@ static inline const char *scan_text(struct scan *scan, size_t column, size_t row
 {
     return scan_bytes(scan, column, row).data;
 }
+
+// Runs its body with `row` at each row of each chunk in turn. `break` leaves only the chunk.
+// NOLINTBEGIN(bugprone-macro-parentheses): `row` is a name being declared
+#define SCAN_EACH_ROW(row, scan)                                                                   \
+    while (scan_next(scan))                                                                        \
+        for (size_t row = 0; row < (scan)->row_count; row++)
+// NOLINTEND(bugprone-macro-parentheses)

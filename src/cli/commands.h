@@ -4,3 +4,5 @@
 #include "cli/command.h"
 
 extern const struct command record_command;
+extern const struct command report_command;
+extern const struct command query_command;

@@ -4,6 +4,8 @@ int main(int argc, char **argv)
 {
     static const struct command *const commands[] = {
         &record_command,
+        &report_command,
+        &query_command,
     };
     return command_main(commands, LENGTH(commands), argc, argv);
 }

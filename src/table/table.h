@@ -86,5 +86,6 @@ static inline bool table_add_row(struct table *table, const struct cell *cells)
 #define TABLE_ADD(table, ...) table_add_row(table, (const struct cell[]){__VA_ARGS__})
 
 // Something the reader must know to trust the rows: what is missing, why, and the remedy.
+// A note is kept once, however often it is made.
 void table_note(struct table *table, const char *format, ...) PRINTF_LIKE(2);
 void table_free_notes(struct table *table);

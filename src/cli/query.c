@@ -1,0 +1,52 @@
+#include "cli/commands.h"
+
+#include "cli/print_options.h"
+#include "query/query.h"
+#include "views/list.h"
+
+#define HELP_WIDTH 96
+#define NAME_WIDTH 17
+
+static void list_tables(void)
+{
+    puts("\nTables:");
+    for (size_t index = 0; index < view_count; index++) {
+        const struct view *view = view_list[index];
+        int width = printf("  %-*s", NAME_WIDTH - 2, view_table_name(view));
+        for (size_t column = 0; column < view->column_count; column++) {
+            const char *name = view->columns[column].name;
+            if (width + strlen(name) > HELP_WIDTH)
+                width = printf("\n%*s", NAME_WIDTH, "") - 1;
+            width += printf(" %s", name);
+        }
+        putchar('\n');
+    }
+}
+
+static bool run_query(struct invocation *invocation, struct error *error)
+{
+    if (invocation->operand_count != 2)
+        return fail_usage(error, "name a capture and one quoted statement, as in "
+                                 "`hetscope query run.hets 'SELECT * FROM kernels'`");
+    AUTO(model_close_at_exit) struct model *model = NULL;
+    AUTO(query_close_at_exit) struct query *query = NULL;
+    if (!model_open(invocation->operands[0], &model, error) ||
+        !query_open(model, invocation->operands[1], 0, &query, error))
+        return false;
+    size_t column_count;
+    const struct column *columns = query_columns(query, &column_count);
+    const struct print_settings *settings = invocation->settings;
+    AUTO(printer_free)
+    struct printer printer = printer_make(stdout, *settings, columns, column_count);
+    return query_run(query, &printer.table, error) && printer_finish(&printer, error);
+}
+
+const struct command query_command = {
+    .name = "query",
+    .usage = "[OPTION]... FILE SQL",
+    .summary = "Ask a capture a question in SQL (SQLite's dialect, read-only)",
+    .groups = {{&print_options}},
+    .settings_bytes = sizeof(struct print_settings),
+    .print_more_help = list_tables,
+    .run = run_query,
+};

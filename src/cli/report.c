@@ -1,0 +1,50 @@
+#include "cli/commands.h"
+
+#include "cli/filter_options.h"
+#include "cli/print_options.h"
+#include "cli/show.h"
+#include "views/list.h"
+
+struct report_settings {
+    struct filter_settings filter;
+    struct print_settings print;
+};
+
+static void list_views(void)
+{
+    puts("\nViews:");
+    for (size_t index = 0; index < view_count; index++)
+        printf("  %-15s %s\n", view_list[index]->name, view_list[index]->summary);
+    puts("\n`hetscope query --help` lists their columns.");
+}
+
+static bool run_report(struct invocation *invocation, struct error *error)
+{
+    const struct report_settings *settings = invocation->settings;
+    char **paths = invocation->operands;
+    const struct view *view = *paths ? view_find(*paths) : NULL;
+    // A capture may be named like a view.
+    if (view && !paths[1] && access(*paths, F_OK) == 0)
+        view = NULL;
+    if (view)
+        paths++;
+    else if (*paths && paths[1] && !strpbrk(*paths, "./") && access(*paths, F_OK) != 0)
+        return fail_usage(error, "there is no view '%s'", *paths);
+    if (!*paths)
+        return fail_usage(error, "name a capture, as in `hetscope report kernels run.hets`");
+    AUTO(filter_free) struct filter filter = {0};
+    return filter_from_settings(&settings->filter, &filter, error) &&
+           show_view(view ? view : view_list[0], paths, &filter, settings->print, stdout, error);
+}
+
+const struct command report_command = {
+    .name = "report",
+    .usage = "[OPTION]... [VIEW] FILE...",
+    .summary = "Show one view of a capture; without VIEW, the overview",
+    .groups = {{&filter_options, offsetof(struct report_settings, filter)},
+               {&print_options, offsetof(struct report_settings, print)}},
+    .settings_bytes = sizeof(struct report_settings),
+    .defaults = &(const struct report_settings){.filter = FILTER_DEFAULTS},
+    .print_more_help = list_views,
+    .run = run_report,
+};

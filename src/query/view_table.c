@@ -1,0 +1,247 @@
+#include "query/view_table.h"
+
+#include "views/list.h"
+
+#define WHOLE_TABLE (-1)
+
+struct view_cursor {
+    sqlite3_vtab_cursor base;
+    struct view_table *table;
+    void *reader; // NULL where the rows are kept
+    uint64_t row_count;
+    uint64_t row;
+    const struct row_index *index; // where rows are being looked up
+};
+
+// A word in each gives SQLite the right affinity, and the whole leads back to our type.
+static const char *const declared_types[] = {
+    [COLUMN_TEXT] = "TEXT",
+    [COLUMN_INTEGER] = "INTEGER",
+    [COLUMN_COUNT] = "COUNT INTEGER",
+    [COLUMN_DURATION] = "DURATION INTEGER",
+    [COLUMN_TIME] = "TIME INTEGER",
+    [COLUMN_BYTES] = "BYTES INTEGER",
+    [COLUMN_BANDWIDTH] = "BANDWIDTH REAL",
+    [COLUMN_PERCENT] = "PERCENT REAL",
+    [COLUMN_REAL] = "REAL",
+    [COLUMN_ADDRESS] = "ADDRESS INTEGER",
+};
+
+bool view_table_column_type(const char *declared, enum column_type *type)
+{
+    for (*type = 0; declared && *type < LENGTH(declared_types); ++*type)
+        if (strcmp(declared, declared_types[*type]) == 0)
+            return true;
+    return false;
+}
+
+static int connect_table(sqlite3 *database, void *context, UNUSED int argc,
+                         UNUSED const char *const *argv, sqlite3_vtab **out, UNUSED char **message)
+{
+    struct view_table *table = context;
+    AUTO(buffer_free) struct buffer schema = {0};
+    for (size_t index = 0; index < table->view->column_count; index++) {
+        const struct column *column = &table->view->columns[index];
+        buffer_format(&schema, "%s\"%s\" %s", index ? ", " : "CREATE TABLE x(", column->name,
+                      declared_types[column->type]);
+    }
+    buffer_append_byte(&schema, ')');
+    *out = &table->base;
+    return sqlite3_declare_vtab(database, schema.data);
+}
+
+static int disconnect_table(UNUSED sqlite3_vtab *base)
+{
+    return SQLITE_OK;
+}
+
+// Offers a look-up on the most telling column that is compared for equality. SQLite still checks
+// each row that comes back.
+static int plan(sqlite3_vtab *base, sqlite3_index_info *info)
+{
+    const struct view *view = ((struct view_table *)base)->view;
+    double row_count = view->rows ? 1e6 : 1e3;
+    double fewest_rows = row_count;
+    int chosen = -1;
+    for (int index = 0; index < info->nConstraint; index++) {
+        const struct sqlite3_index_constraint *constraint = &info->aConstraint[index];
+        sqlite3_value *constant;
+        if (!constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ ||
+            constraint->iColumn < 0 || strcasecmp(sqlite3_vtab_collation(info, index), "BINARY") ||
+            sqlite3_vtab_rhs_value(info, index, &constant) == SQLITE_OK)
+            continue;
+        const struct column *column = &view->columns[constraint->iColumn];
+        double rows = strcmp(column->name, "id") == 0 ? 1 : strstr(column->name, "_id") ? 4 : 100;
+        if (rows < fewest_rows) {
+            fewest_rows = rows;
+            chosen = index;
+        }
+    }
+    info->idxNum = chosen < 0 ? WHOLE_TABLE : info->aConstraint[chosen].iColumn;
+    if (chosen >= 0)
+        info->aConstraintUsage[chosen].argvIndex = 1;
+    info->estimatedRows = (sqlite3_int64)fewest_rows;
+    // Reading a large table in order is cheap, and hopping about in it is not.
+    info->estimatedCost = fewest_rows * (chosen >= 0 && view->rows ? 1e4 : 1);
+    if (chosen >= 0)
+        info->estimatedCost = LESSER(info->estimatedCost, row_count / 4);
+    return SQLITE_OK;
+}
+
+static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
+{
+    struct view_table *table = (struct view_table *)base;
+    const struct view *view = table->view;
+    struct error error;
+    if (!view->rows && !table->was_read &&
+        !view->fill(table->model, &FILTER_ALL, &table->kept.table, &error)) {
+        base->zErrMsg = sqlite3_mprintf("%s", error.message);
+        return SQLITE_ERROR;
+    }
+    table->was_read = true;
+    struct view_cursor *cursor = NEW(struct view_cursor);
+    cursor->table = table;
+    cursor->row_count = table->kept.row_count;
+    if (view->rows) {
+        cursor->reader = memory_allocate(1, view->rows->cursor_bytes);
+        cursor->row_count = view->rows->open(cursor->reader, table->model);
+    }
+    *out = &cursor->base;
+    return SQLITE_OK;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *base)
+{
+    struct view_cursor *cursor = (struct view_cursor *)base;
+    if (cursor->reader && cursor->table->view->rows->close)
+        cursor->table->view->rows->close(cursor->reader);
+    free(cursor->reader);
+    free(cursor);
+    return SQLITE_OK;
+}
+
+static struct cell cell_at(const struct view_cursor *cursor, uint64_t row, size_t column)
+{
+    return cursor->reader ? cursor->table->view->rows->cell(cursor->reader, row, column)
+                          : kept_table_row(&cursor->table->kept, row)[column];
+}
+
+// False where SQLite would convert the value or the column before it compares them.
+static bool key_of(sqlite3_value *value, enum column_type type, struct cell *key)
+{
+    int kind = sqlite3_value_type(value);
+    *key = kind == SQLITE_INTEGER
+               ? (struct cell){CELL_INTEGER, .integer = sqlite3_value_int64(value)}
+           : kind == SQLITE_FLOAT ? cell_real(sqlite3_value_double(value))
+           : kind == SQLITE_TEXT  ? cell_text((const char *)sqlite3_value_text(value))
+                                  : cell_null();
+    return key->kind == CELL_NULL || (key->kind == CELL_TEXT) == (type == COLUMN_TEXT);
+}
+
+static void move_in_index(struct view_cursor *cursor, uint32_t row)
+{
+    cursor->row = row == ROW_INDEX_END ? cursor->row_count : row;
+}
+
+static int start_rows(sqlite3_vtab_cursor *base, int column, UNUSED const char *plan_text,
+                      UNUSED int argc, sqlite3_value **argv)
+{
+    struct view_cursor *cursor = (struct view_cursor *)base;
+    cursor->row = 0;
+    cursor->index = NULL;
+    struct cell key;
+    if (column == WHOLE_TABLE || cursor->row_count >= ROW_INDEX_END ||
+        !key_of(argv[0], cursor->table->view->columns[column].type, &key))
+        return SQLITE_OK;
+    struct row_index *index = &cursor->table->indexes[column];
+    if (!index->first) {
+        row_index_start(index, (uint32_t)cursor->row_count);
+        for (uint32_t row = 0; row < cursor->row_count; row++)
+            row_index_add(index, row, cell_at(cursor, row, (size_t)column));
+        row_index_finish(index, (uint32_t)cursor->row_count);
+    }
+    cursor->index = index;
+    move_in_index(cursor, row_index_find(index, key));
+    return SQLITE_OK;
+}
+
+static int next_row(sqlite3_vtab_cursor *base)
+{
+    struct view_cursor *cursor = (struct view_cursor *)base;
+    if (cursor->index)
+        move_in_index(cursor, cursor->index->next[cursor->row]);
+    else
+        cursor->row++;
+    return SQLITE_OK;
+}
+
+static int is_at_end(sqlite3_vtab_cursor *base)
+{
+    const struct view_cursor *cursor = (struct view_cursor *)base;
+    return cursor->row >= cursor->row_count;
+}
+
+static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int column)
+{
+    const struct view_cursor *cursor = (struct view_cursor *)base;
+    struct cell cell = cell_at(cursor, cursor->row, (size_t)column);
+    if (cell.kind == CELL_INTEGER)
+        sqlite3_result_int64(result, cell.integer);
+    else if (cell.kind == CELL_REAL)
+        sqlite3_result_double(result, cell.real);
+    else if (cell.kind == CELL_TEXT)
+        sqlite3_result_text(result, cell.text, -1, SQLITE_TRANSIENT);
+    return SQLITE_OK;
+}
+
+static int give_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id)
+{
+    *id = (sqlite3_int64)((struct view_cursor *)base)->row + 1;
+    return SQLITE_OK;
+}
+
+static const sqlite3_module view_module = {
+    .xCreate = connect_table,
+    .xConnect = connect_table,
+    .xBestIndex = plan,
+    .xDisconnect = disconnect_table,
+    .xDestroy = disconnect_table,
+    .xOpen = open_cursor,
+    .xClose = close_cursor,
+    .xFilter = start_rows,
+    .xNext = next_row,
+    .xEof = is_at_end,
+    .xColumn = give_cell,
+    .xRowid = give_row_id,
+};
+
+bool view_table_create(struct view_table *table, sqlite3 *database, struct model *model,
+                       const struct view *view)
+{
+    *table = (struct view_table){
+        .view = view,
+        .model = model,
+        .kept = kept_table_make(view->columns, view->column_count),
+        .indexes = memory_allocate(view->column_count, sizeof *table->indexes),
+    };
+    const char *name = view_table_name(view);
+    AUTO_FREE char *sql = memory_format("CREATE VIRTUAL TABLE \"%s\" USING \"%s\"", name, name);
+    return sqlite3_create_module(database, name, &view_module, table) == SQLITE_OK &&
+           sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK;
+}
+
+void view_table_free(struct view_table *table)
+{
+    for (size_t column = 0; table->view && column < table->view->column_count; column++)
+        row_index_free(&table->indexes[column]);
+    free(table->indexes);
+    kept_table_free(&table->kept);
+}
+
+void view_table_add_notes(const struct view_table *table, struct table *target)
+{
+    FOR_EACH (note, &table->kept.table.notes)
+        table_note(target, "%s", *note);
+    if (table->was_read)
+        view_add_notes(table->view, table->model, target);
+}

@@ -1,0 +1,28 @@
+// A view as a virtual table of SQLite.
+#pragma once
+
+#include "query/row_index.h"
+#include "table/kept.h"
+#include "views/view.h"
+
+#include <sqlite3.h>
+
+struct view_table {
+    sqlite3_vtab base;
+    const struct view *view;
+    struct model *model;
+    bool was_read;
+    struct kept_table kept;    // all the rows of a view that has no row reader
+    struct row_index *indexes; // one for each column
+};
+
+// The table must outlast the database.
+bool view_table_create(struct view_table *table, sqlite3 *database, struct model *model,
+                       const struct view *view);
+void view_table_free(struct view_table *table);
+
+// Adds the view's notes if the statement has read it.
+void view_table_add_notes(const struct view_table *table, struct table *target);
+
+// The type of a result that comes straight from a view's column. `declared` may be NULL.
+bool view_table_column_type(const char *declared, enum column_type *type);

@@ -1,0 +1,32 @@
+#include "views/list.h"
+
+#include <strings.h>
+
+// In the order that help shows them. VIEW(x) is the `x_view` of some file in this folder.
+// clang-format off
+#define EACH_VIEW(VIEW) \
+    /* OpenCL */ \
+    /* CPU */ \
+    /* Power and counters */ \
+    /* The run */ \
+    VIEW(facts) \
+    VIEW(gaps)
+// clang-format on
+
+#define DECLARE(name) extern const struct view name##_view;
+#define ADDRESS(name) &name##_view,
+
+EACH_VIEW(DECLARE)
+
+const struct view *const view_list[] = {EACH_VIEW(ADDRESS)};
+const size_t view_count = LENGTH(view_list);
+
+const struct view *view_find(const char *name)
+{
+    for (size_t index = 0; index < view_count; index++) {
+        const struct view *view = view_list[index];
+        if (strcasecmp(name, view->name) == 0 || strcasecmp(name, view_table_name(view)) == 0)
+            return view;
+    }
+    return NULL;
+}

@@ -1,0 +1,15 @@
+// Every view. Each is a report, a table in SQL and a table for the page.
+#pragma once
+
+#include "views/view.h"
+
+extern const struct view *const view_list[];
+extern const size_t view_count;
+
+// By its name or its name in SQL, or NULL.
+const struct view *view_find(const char *name);
+
+static inline const char *view_table_name(const struct view *view)
+{
+    return view->table_name ? view->table_name : view->name;
+}
