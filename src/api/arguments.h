@@ -19,5 +19,6 @@ void arguments_format(const struct signature *signature, const void *data, size_
 
 // The word of the parameter with this name, as in the Khronos headers: a number, flags, an
 // address, or an object's number. "result" is the object or address that the call returned.
+// Of a list, the first item. A kernel argument is found only where it is a memory object.
 bool arguments_find(const struct signature *signature, const void *data, size_t size,
                     const char *name, uint64_t *value);

@@ -42,6 +42,7 @@ DEFINE_STORED_TABLE(commands_table, "commands",
     [COMMAND_IS_BLOCKING] = {"is_blocking", STORED_INTEGER},
     [COMMAND_EVENT] = {"event", STORED_SEQUENCE},
     [COMMAND_SHAPE] = {"shape", STORED_BYTES},
+    [COMMAND_CONTENT_HASH] = {"content_hash", STORED_INTEGER},
     [COMMAND_WAITS] = {"waits", STORED_BYTES});
 
 DEFINE_STORED_TABLE(timings_table, "timings",

@@ -60,7 +60,8 @@ enum {
     COMMAND_EVENT, // the event that the program asked for
     COMMAND_SHAPE, // of a kernel, in 64-bit words: global sizes, then local sizes (0 where the
                    // driver chooses), then offsets; each has a word for each dimension
-    COMMAND_WAITS, // event numbers, in 64-bit words
+    COMMAND_CONTENT_HASH, // of the bytes written, with --hash-transfers; else NULL
+    COMMAND_WAITS,        // event numbers, in 64-bit words
 };
 extern const struct stored_table commands_table;
 

@@ -53,7 +53,7 @@ static struct buffer start_chunk(void)
 
 static uint16_t table_number(struct capture_writer *writer, const struct stored_table *table)
 {
-    uint16_t number = 0;
+    size_t number = 0;
     for (; number < writer->tables.count; number++)
         if (writer->tables.items[number].table == table)
             return number;

@@ -1,0 +1,19 @@
+// What depends on the processor.
+#pragma once
+
+#include <stdint.h>
+
+#ifndef __x86_64__
+#error "hetscope runs on x86-64"
+#endif
+
+#define PAGE_BYTES 4096
+#define CACHE_LINE_BYTES 64
+
+// Integer arguments that travel in registers.
+#define REGISTER_ARGUMENT_COUNT 6
+
+static inline uint64_t processor_ticks(void)
+{
+    return __builtin_ia32_rdtsc();
+}
