@@ -42,6 +42,13 @@ enum command_kind {
     COMMAND_KIND_COUNT,
 };
 
+enum timing_method {
+    TIMING_PROFILED = 0,    // the driver's own stamps on the program's queue
+    TIMING_SHADOWED = 1,    // the driver's own stamps on a queue that stands in for the program's
+    TIMING_FAILED = 2,      // the command ended in the error in `status`, and has no times
+    TIMING_UNAVAILABLE = 3, // it finished, but the driver answered `status` when asked for times
+};
+
 // As in Queue#2. Memory is "Buffer". A number from a newer capture gives "Object".
 const char *object_kind_name(int64_t kind);
 

@@ -6,6 +6,7 @@
 // the object was there before it began.
 #pragma once
 
+#include "api/kinds.h"
 #include "capture/schema.h"
 
 enum {
@@ -65,20 +66,12 @@ enum {
 };
 extern const struct stored_table commands_table;
 
-// These numbers are in the file.
-enum timing_method {
-    TIMING_PROFILED = 0,    // the driver's own stamps on the program's queue
-    TIMING_SHADOWED = 1,    // the driver's own stamps on a queue that stands in for the program's
-    TIMING_FAILED = 2,      // the command ended in the error in `status`, and has no times
-    TIMING_UNAVAILABLE = 3, // it finished, but the driver answered `status` when asked for times
-};
-
 // A row once a command has finished, in any order and maybe in an earlier chunk than the command.
 // A command without one was unfinished when the capture ended, or device times were off.
 enum {
     TIMING_PROCESS,
     TIMING_SERIAL,
-    TIMING_METHOD,
+    TIMING_METHOD, // enum timing_method
     TIMING_STATUS,
     TIMING_QUEUED,       // on the device's clock
     TIMING_SUBMIT_DELAY, // each stamp less the one before; a driver may make these negative
@@ -150,11 +143,13 @@ enum {
 };
 extern const struct stored_table builds_table;
 
-// Time that a thread waited for room in its ring: our cost, not the program's.
+// Time that the agent held a thread: our cost, not the program's. It waited for room in a full
+// ring, or else it was collecting device times or describing objects.
 enum {
     STALL_PROCESS,
     STALL_TID,
     STALL_START,
-    STALL_DURATION
+    STALL_DURATION,
+    STALL_IS_RING_FULL,
 };
 extern const struct stored_table stalls_table;
