@@ -107,6 +107,7 @@ static void finish(struct session *session)
     for (size_t index = 0; index < LENGTH(sources); index++)
         if (session->states[index])
             sources[index]->finish(TAKE(session->states[index]));
+    stack_store_flush(session->recording.stacks, true);
     session->is_written = capture_writer_finish(session->recording.writer, &session->write_error);
 }
 
@@ -116,6 +117,7 @@ static void flush(struct session *session)
     for (size_t index = 0; index < LENGTH(sources); index++)
         if (session->states[index])
             sources[index]->flush(session->states[index]);
+    stack_store_flush(session->recording.stacks, false);
     capture_writer_flush(session->recording.writer);
     session->flush_at_ns = clock_now_ns() + FLUSH_INTERVAL_NS;
     if (!capture_writer_check(session->recording.writer, &session->write_error)) {
@@ -279,7 +281,9 @@ bool session_run(const struct record_settings *settings, struct session_result *
     bool succeeded = create_output(settings, &session.output, error);
     if (succeeded) {
         session.recording.writer = capture_writer_new(session.output.fd, session.output.path);
+        session.recording.stacks = stack_store_new(session.recording.writer);
         succeeded = record(&session, result, error);
+        stack_store_free(session.recording.stacks);
         capture_writer_free(session.recording.writer);
     }
     output_close(&session.output);

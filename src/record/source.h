@@ -4,12 +4,14 @@
 
 #include "capture/writer.h"
 #include "record/settings.h"
+#include "symbols/stack_store.h"
 
 #include <sys/types.h>
 
 struct recording {
     const struct record_settings *settings;
     struct capture_writer *writer;
+    struct stack_store *stacks;
     int64_t origin_ns; // CAPTURE_CLOCK at the capture's time 0
     pid_t pid;         // the program; 0 until it exists, and for the whole system
     bool is_paused;

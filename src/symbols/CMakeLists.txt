@@ -1,0 +1,5 @@
+foreach(library dw elf iberty lzma z bz2)
+    find_archive(${library})
+endforeach()
+add_part(symbols part_capture ${dw_LIBRARY} ${elf_LIBRARY} ${iberty_LIBRARY} ${lzma_LIBRARY}
+         ${z_LIBRARY} ${bz2_LIBRARY} ${zstd_LIBRARY})

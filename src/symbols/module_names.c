@@ -1,0 +1,132 @@
+#include "symbols/module_names.h"
+
+#include "base/cleanup.h"
+#include "base/file.h"
+#include "symbols/debug_file.h"
+#include "symbols/unwind_table.h"
+
+#include <gelf.h>
+#include <inttypes.h>
+
+static void read_elf(struct module_names *names)
+{
+    const struct module *module = names->module;
+    names->elf = module_begin_elf(module->fd);
+    symbol_table_add_elf(&names->table, names->elf);
+    if (module_find_section(names->elf, ".debug_info"))
+        names->debug_info = debug_info_open(module->fd);
+    else if ((names->debug_fd = debug_file_open(module, names->elf)) >= 0) {
+        names->debug_elf = module_begin_elf(names->debug_fd);
+        symbol_table_add_elf(&names->table, names->debug_elf);
+        names->debug_info = debug_info_open(names->debug_fd);
+    } else if ((names->packed_elf = debug_file_unpack_symbols(names->elf, &names->packed_image)))
+        symbol_table_add_elf(&names->table, names->packed_elf);
+    symbol_table_sort(&names->table);
+}
+
+struct module_names *module_names_open(const struct module *module)
+{
+    struct module_names *names = NEW(struct module_names);
+    *names = (struct module_names){module, .debug_fd = -1};
+    if (module->kind == MODULE_ELF)
+        read_elf(names);
+    else if (module->kind == MODULE_KERNEL)
+        names->listing = fopen("/proc/kallsyms", "re");
+    return names;
+}
+
+void module_names_close(struct module_names *names)
+{
+    symbol_table_free(&names->table);
+    if (names->debug_info)
+        debug_info_close(names->debug_info);
+    if (names->unwind_table)
+        unwind_table_close(names->unwind_table);
+    elf_end(names->elf);
+    elf_end(names->debug_elf);
+    elf_end(names->packed_elf);
+    cleanup_descriptor(&names->debug_fd);
+    cleanup_stream(&names->listing);
+    buffer_free(&names->packed_image);
+    map_free(&names->unnamed);
+    free(names);
+}
+
+// A process in a container writes it in its own /tmp, under the number that it knows itself by.
+static FILE *open_perf_map(int pid)
+{
+    AUTO_FREE char *status_path = memory_format("/proc/%d/status", pid);
+    AUTO(buffer_free) struct buffer status = {0};
+    struct error ignored;
+    file_read(status_path, 1 << 20, &status, &ignored);
+    char *numbers = strstr(buffer_text(&status), "\nNSpid:\t");
+    if (numbers)
+        *strchrnul(numbers + 1, '\n') = '\0';
+    AUTO_FREE char *inner = memory_format("/proc/%d/root/tmp/perf-%s.map", pid,
+                                          numbers ? strrchr(numbers, '\t') + 1 : "");
+    AUTO_FREE char *outer = memory_format("/tmp/perf-%d.map", pid);
+    int fd = module_open_regular(inner);
+    if (fd < 0)
+        fd = module_open_regular(outer);
+    return fd < 0 ? NULL : fdopen(fd, "r");
+}
+
+void module_names_prepare(struct module_names *names, uint64_t last_address)
+{
+    struct symbol_table *table = &names->table;
+    size_t known_count = table->symbols.count;
+    enum module_kind kind = names->module->kind;
+    if (kind == MODULE_GENERATED && !names->listing)
+        names->listing = open_perf_map(names->module->pid);
+    if (kind == MODULE_GENERATED && names->listing)
+        symbol_table_add_perf_map(table, names->listing);
+    if (kind == MODULE_KERNEL && names->listing &&
+        (!known_count || table->symbols.items[known_count - 1].start <= last_address))
+        symbol_table_add_kernel(table, names->listing, last_address);
+    if (table->symbols.count != known_count)
+        symbol_table_sort(table);
+}
+
+static bool is_in_stubs(Elf *elf, uint64_t address)
+{
+    size_t names;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR) &&
+            address - header.sh_addr < header.sh_size && elf_getshdrstrndx(elf, &names) == 0) {
+            const char *name = elf_strptr(elf, names, header.sh_name);
+            return name && strncmp(name, ".plt", 4) == 0;
+        }
+    return false;
+}
+
+static struct symbol *find_unnamed(struct module_names *names, uint64_t address)
+{
+    if (!names->unwind_table)
+        names->unwind_table = unwind_table_open(names->module);
+    uint64_t start, end;
+    if (!unwind_table_find_function(names->unwind_table, address, &start, &end))
+        return NULL;
+    uint64_t *place = map_insert(&names->unnamed, start);
+    if (!*place) {
+        AUTO_FREE char *name = memory_format("%s+0x%" PRIx64, basename(names->module->path), start);
+        struct symbol *symbol = arena_allocate(&names->table.names, sizeof *symbol);
+        *symbol = (struct symbol){start, end, arena_copy_text(&names->table.names, name)};
+        *place = (uintptr_t)symbol;
+    }
+    return (struct symbol *)*place;
+}
+
+struct symbol *module_names_find(struct module_names *names, uint64_t address)
+{
+    struct symbol *symbol = symbol_table_find(&names->table, address);
+    if (symbol || !names->elf)
+        return symbol;
+    if (!names->has_stubs && is_in_stubs(names->elf, address)) {
+        names->has_stubs = true;
+        symbol_table_add_stubs(&names->table, names->elf);
+        symbol_table_sort(&names->table);
+        symbol = symbol_table_find(&names->table, address);
+    }
+    return symbol ? symbol : find_unnamed(names, address);
+}

@@ -1,0 +1,30 @@
+// All that can name one module's addresses, read when it is first asked for.
+#pragma once
+
+#include "base/buffer.h"
+#include "symbols/debug_info.h"
+#include "symbols/symbol_table.h"
+
+struct module_names {
+    const struct module *module;
+    struct symbol_table table;
+    struct debug_info *debug_info; // may be NULL
+
+    Elf *elf, *debug_elf, *packed_elf;
+    int debug_fd;
+    struct buffer packed_image;
+    bool has_stubs;
+    struct unwind_table *unwind_table;
+    struct map unnamed; // struct symbol *, by start
+    FILE *listing;      // the kernel's symbols, or a perf map
+};
+
+struct module_names *module_names_open(const struct module *module);
+void module_names_close(struct module_names *names);
+
+// Reads what is new or missing for addresses up to this one. Symbols found before may move.
+void module_names_prepare(struct module_names *names, uint64_t last_address);
+
+// A function that has unwinding rules but no symbol is named by its module and address, so that
+// its samples count together. NULL where nothing is known. It holds until the next call.
+struct symbol *module_names_find(struct module_names *names, uint64_t address);
