@@ -11,6 +11,11 @@ static bool lets_through(const struct id_list *list, int64_t id)
     return !list->count;
 }
 
+bool filter_has_process(const struct filter *filter, int64_t pid)
+{
+    return lets_through(&filter->pids, pid);
+}
+
 bool filter_has_thread(const struct filter *filter, int64_t pid, int64_t tid)
 {
     return lets_through(&filter->pids, pid) && lets_through(&filter->tids, tid);

@@ -28,6 +28,7 @@ static inline bool filter_has_span(const struct filter *filter, int64_t start_ns
     return start_ns <= filter->to_ns && (end_ns >= filter->from_ns || end_ns == INT64_MIN);
 }
 
+bool filter_has_process(const struct filter *filter, int64_t pid);
 bool filter_has_thread(const struct filter *filter, int64_t pid, int64_t tid);
 
 // Ignores case. A pattern with *, ? or [ must match the whole name; any other, a part of it.

@@ -58,3 +58,12 @@ static inline int64_t span_overlap_ns(struct span first, struct span second)
     int64_t end_ns = LESSER(first.end_ns, second.end_ns);
     return end_ns > start_ns ? end_ns - start_ns : 0;
 }
+
+// From stored values. The start is never NULL; the end is where the duration is.
+static inline struct span span_from(int64_t start_ns, int64_t duration_ns)
+{
+    start_ns = GREATER(amount_bounded(start_ns), 0);
+    duration_ns = amount_bounded(duration_ns);
+    return (struct span){start_ns,
+                         duration_ns == NULL_INTEGER ? duration_ns : start_ns + duration_ns};
+}
