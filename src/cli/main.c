@@ -6,6 +6,7 @@ int main(int argc, char **argv)
         &record_command,
         &report_command,
         &query_command,
+        &view_command,
     };
     return command_main(commands, LENGTH(commands), argc, argv);
 }

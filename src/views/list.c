@@ -6,6 +6,7 @@
 // clang-format off
 #define EACH_VIEW(VIEW) \
     /* OpenCL */ \
+    VIEW(durations) \
     /* CPU */ \
     /* Power and counters */ \
     /* The run */ \

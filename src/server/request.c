@@ -1,0 +1,73 @@
+#include "server/request.h"
+
+#include "model/amounts.h"
+
+#include <ctype.h>
+
+const char *request_text(const struct request *request, const char *name)
+{
+    const char *text =
+        MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+    return text && *text ? text : NULL;
+}
+
+// Leaves `text` after the digits.
+static bool read_count(const char **text, int64_t limit, int64_t *value)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    *value = strtoll(*text, (char **)text, 10);
+    return *value <= limit;
+}
+
+bool request_count(const struct request *request, const char *name, int64_t limit, int64_t *value,
+                   struct error *error)
+{
+    const char *text = request_text(request, name);
+    if (text && (!read_count(&text, limit, value) || *text))
+        return fail_usage(error, "`%s` must be a whole number from 0 to %ld", name, limit);
+    return true;
+}
+
+bool request_ids(const struct request *request, const char *name, struct id_list *ids,
+                 struct error *error)
+{
+    for (const char *text = request_text(request, name); text && *text; text += *text == ',') {
+        int64_t id;
+        if (!read_count(&text, INT64_MAX, &id))
+            return fail_usage(error, "`%s` must be whole numbers between commas", name);
+        array_push(ids, id);
+    }
+    return true;
+}
+
+bool request_model(const struct request *request, const char *name, enum desk desk,
+                   struct model **out, struct error *error)
+{
+    int64_t number = 0;
+    return request_count(request, name, INT32_MAX, &number, error) &&
+           shelf_model(request->shelf, desk, (size_t)number, out, error);
+}
+
+bool request_parse(struct request *request, struct error *error)
+{
+    struct filter *filter = &request->filter;
+    *filter = FILTER_ALL;
+    filter->name = request_text(request, "name");
+    struct reply_settings *settings = &request->reply.settings;
+    settings->find = request_text(request, "find");
+    settings->sort = request_text(request, "sort");
+    settings->is_csv = request_text(request, "csv");
+    settings->limit = TIME_LIMIT_NS;
+    return request_count(request, "from", TIME_LIMIT_NS, &filter->from_ns, error) &&
+           request_count(request, "to", TIME_LIMIT_NS, &filter->to_ns, error) &&
+           request_ids(request, "tids", &filter->tids, error) &&
+           request_count(request, "offset", INT32_MAX, &settings->offset, error) &&
+           request_count(request, "limit", INT32_MAX, &settings->limit, error);
+}
+
+void request_free(struct request *request)
+{
+    array_free(&request->filter.tids);
+    reply_free(&request->reply);
+}

@@ -1,0 +1,36 @@
+// One question from the page, past the guards, and its answer.
+#pragma once
+
+#include "model/filter.h"
+#include "server/reply.h"
+#include "server/shelf.h"
+
+struct request {
+    struct MHD_Connection *connection;
+    struct shelf *shelf;
+    const char *body;
+    struct reply reply;
+
+    // Set for a route that reads a capture.
+    struct model *model;
+    struct filter filter;
+};
+
+// A parameter, or NULL where it is absent or empty.
+const char *request_text(const struct request *request, const char *name);
+
+// A whole number from 0 to `limit`. Where the parameter is absent, `value` stays as it is.
+bool request_count(const struct request *request, const char *name, int64_t limit, int64_t *value,
+                   struct error *error);
+
+// Whole numbers between commas.
+bool request_ids(const struct request *request, const char *name, struct id_list *ids,
+                 struct error *error);
+
+// The capture whose number is in this parameter. The caller holds the desk's lock.
+bool request_model(const struct request *request, const char *name, enum desk desk,
+                   struct model **out, struct error *error);
+
+// Reads the parameters that every route takes: the filter, and how to cut the table.
+bool request_parse(struct request *request, struct error *error);
+void request_free(struct request *request);

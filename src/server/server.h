@@ -1,0 +1,25 @@
+// Serves the page and its data on loopback, from threads of its own.
+#pragma once
+
+#include "base/cleanup.h"
+#include "base/error.h"
+
+#include <stdint.h>
+
+struct server;
+
+struct server_settings {
+    int64_t port;          // 0 picks a free one
+    int64_t time_limit_ns; // for one table or query
+};
+
+// With no paths, the page offers the current folder's captures.
+bool server_start(char *const *paths, size_t path_count, const struct server_settings *settings,
+                  struct server **out, struct error *error);
+
+// Waits for the requests that are being answered.
+void server_stop(struct server *server);
+DEFINE_CLEANUP(struct server, server_stop)
+
+// Holds the token, after a `#`, which browsers never send.
+const char *server_url(const struct server *server);

@@ -1,0 +1,92 @@
+#include "server/shelf.h"
+
+#include "base/clock.h"
+
+#include <glob.h>
+
+#define FOLLOW_PAUSE_NS_PER_BYTE 100
+
+bool shelf_open(struct shelf *shelf, char *const *paths, size_t path_count, struct error *error)
+{
+    *shelf = (struct shelf){.lists_folder = !path_count};
+    pthread_mutex_init(&shelf->paths_lock, NULL);
+    for (size_t desk = 0; desk < DESK_COUNT; desk++)
+        pthread_mutex_init(&shelf->desks[desk].lock, NULL);
+    // At every desk now, so that all show the same run even if the file is replaced later.
+    for (size_t index = 0; index < path_count; index++) {
+        size_t number = shelf_add(shelf, paths[index]);
+        for (enum desk desk = 0; desk < DESK_COUNT; desk++)
+            if (!shelf_model(shelf, desk, number, &(struct model *){NULL}, error))
+                return false;
+    }
+    shelf_refresh(shelf);
+    return true;
+}
+
+void shelf_close(struct shelf *shelf)
+{
+    for (size_t desk = 0; desk < DESK_COUNT; desk++) {
+        FOR_EACH (shelved, &shelf->desks[desk].models)
+            model_close_at_exit(&shelved->model);
+        array_free(&shelf->desks[desk].models);
+    }
+    FOR_EACH (path, &shelf->paths)
+        free(*path);
+    array_free(&shelf->paths);
+}
+
+void shelf_refresh(struct shelf *shelf)
+{
+    glob_t found;
+    if (!shelf->lists_folder || glob("*.hets", 0, NULL, &found) != 0)
+        return;
+    for (size_t index = 0; index < found.gl_pathc; index++)
+        shelf_add(shelf, found.gl_pathv[index]);
+    globfree(&found);
+}
+
+size_t shelf_add(struct shelf *shelf, const char *path)
+{
+    pthread_mutex_lock(&shelf->paths_lock);
+    size_t number = 0;
+    while (number < shelf->paths.count && strcmp(shelf->paths.items[number], path) != 0)
+        number++;
+    if (number == shelf->paths.count)
+        array_push(&shelf->paths, memory_copy_text(path));
+    pthread_mutex_unlock(&shelf->paths_lock);
+    return number;
+}
+
+const char *shelf_path(struct shelf *shelf, size_t number)
+{
+    pthread_mutex_lock(&shelf->paths_lock);
+    const char *path = number < shelf->paths.count ? shelf->paths.items[number] : NULL;
+    pthread_mutex_unlock(&shelf->paths_lock);
+    return path;
+}
+
+static bool follow(struct shelved *shelved, struct error *error)
+{
+    const struct capture *capture = shelved->model->capture;
+    int64_t now_ns = clock_now_ns();
+    if (capture->is_whole || now_ns < shelved->follow_at_ns)
+        return true;
+    shelved->follow_at_ns = now_ns + (int64_t)capture->indexed_bytes * FOLLOW_PAUSE_NS_PER_BYTE;
+    return model_follow(shelved->model, error);
+}
+
+bool shelf_model(struct shelf *shelf, enum desk desk, size_t number, struct model **out,
+                 struct error *error)
+{
+    const char *path = shelf_path(shelf, number);
+    if (!path)
+        return fail_usage(error, "there is no such capture");
+    __auto_type models = &shelf->desks[desk].models;
+    while (models->count <= number)
+        array_push(models, (struct shelved){0});
+    struct shelved *shelved = &models->items[number];
+    if (!shelved->model && !model_open(path, &shelved->model, error))
+        return false;
+    *out = shelved->model;
+    return follow(shelved, error);
+}

@@ -1,0 +1,26 @@
+// The tables that the command line prints too.
+#include "server/request.h"
+
+#include "query/query.h"
+#include "views/list.h"
+
+bool answer_view(struct request *request, struct error *error)
+{
+    const char *name = request_text(request, "view");
+    const struct view *view = name ? view_find(name) : NULL;
+    if (!view)
+        return fail_usage(error, "there is no such view");
+    struct table *table = reply_begin(&request->reply, view->columns, view->column_count);
+    return view_run(view, request->model, &request->filter, table, error);
+}
+
+bool answer_sql(struct request *request, struct error *error)
+{
+    AUTO(query_close_at_exit) struct query *query = NULL;
+    int64_t time_limit_ns = request->reply.settings.time_limit_ns;
+    if (!query_open(request->model, request->body, time_limit_ns, &query, error))
+        return false;
+    size_t column_count;
+    const struct column *columns = query_columns(query, &column_count);
+    return query_run(query, reply_begin(&request->reply, columns, column_count), error);
+}

@@ -1,0 +1,70 @@
+// Numbers in human units, as the command line prints them.
+import type { Cell, Column, ColumnType } from "./api";
+
+/** Three significant digits in the largest unit that keeps a digit before the point. */
+function scaled(value: number, step: number, units: string[]): string {
+  let unit = 0;
+  for (; unit + 1 < units.length && Math.abs(value) >= step - 0.5; unit++) value /= step;
+  const size = Math.abs(value);
+  return `${value.toFixed(unit === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2)} ${units[unit]}`;
+}
+
+export function duration(ns: number): string {
+  return scaled(ns, 1000, ["ns", "µs", "ms", "s"]);
+}
+
+export function bytes(size: number): string {
+  return scaled(size, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+}
+
+export function count(value: number): string {
+  const isSmall = Math.abs(value) < 1000 && !Number.isInteger(value);
+  return isSmall ? `${Number(value.toPrecision(4))}` : Math.round(value).toLocaleString("en-US");
+}
+
+export function percent(value: number): string {
+  return value > 0 && value < 0.05 ? "<0.1%" : `${value.toFixed(1)}%`;
+}
+
+/** A moment, with as many digits as tell it from one that is `stepNs` away. */
+export function time(ns: number, stepNs = 1000): string {
+  const decimals = Math.min(9, Math.max(0, 9 - Math.floor(Math.log10(stepNs))));
+  return `${(ns / 1e9).toFixed(decimals).replace(/(?<=\.(\d{3})+)(?=\d)/g, "\u202f")} s`;
+}
+
+const formats: Partial<Record<ColumnType, (value: number) => string>> = {
+  count,
+  real: count,
+  duration,
+  time,
+  bytes,
+  percent,
+  bandwidth: (value) => scaled(value, 1000, ["B/s", "kB/s", "MB/s", "GB/s", "TB/s"]),
+};
+
+export function cellText(type: ColumnType, cell: Cell | undefined): string {
+  if (typeof cell !== "number") return cell ?? "–";
+  return formats[type]?.(cell) ?? `${cell}`;
+}
+
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+const ACRONYMS = /\b(api|cpu|id|ipc|pid|tid|lds|[sv]gpr(?=s?\b))/g;
+
+export function title(name: string): string {
+  const words = name.replaceAll(/[_-]/g, " ");
+  return capitalized(
+    words.replace(ACRONYMS, (word, _, at: number) =>
+      /^s?\b/.test(words.slice(at + word.length)) ? word.toUpperCase() : word,
+    ),
+  );
+}
+
+/** Values carry their unit, so the title drops the one in the column's name. */
+export function columnTitle({ name, type }: Column): string {
+  if (type === "percent") return `${title(name.replace(/_?percent$/, ""))} %`.trim();
+  if (type === "bandwidth") return title(name.replace(/(^|_)bytes_per_second$/, "") || "bandwidth");
+  return title(type in formats ? name.replace(/_(ns|bytes)$/, "") : name);
+}

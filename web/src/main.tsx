@@ -1,0 +1,9 @@
+import { render } from "preact";
+import { App } from "./App";
+import "./style/base.css";
+import "./style/shell.css";
+import "./style/table.css";
+import "./style/timeline.css";
+import "./style/panels.css";
+
+render(<App />, document.body);

@@ -1,0 +1,82 @@
+import { exactly, type Row, useTable } from "../api";
+import { count, duration } from "../format";
+import { field, go } from "../state";
+import { ViewTable, viewQuestion } from "../table/DataTable";
+import { select } from "../timeline/selection";
+import { Empty, Loaded } from "../ui/Loaded";
+
+interface Bin {
+  from_ns: number;
+  to_ns: number;
+  dispatches: number;
+  command_id: number | null;
+}
+
+function Bars({ bins }: { bins: Bin[] }) {
+  const peak = Math.max(...bins.map((bin) => bin.dispatches));
+  const marks = [bins[0]?.from_ns, bins[bins.length >> 1]?.from_ns, bins.at(-1)?.to_ns];
+  return (
+    <>
+      <div class="bars">
+        {bins.map(({ from_ns, to_ns, dispatches, command_id }) => {
+          const text = `${count(dispatches)} from ${duration(from_ns)} to ${duration(to_ns)}`;
+          return (
+            <button
+              key={from_ns}
+              type="button"
+              disabled={!dispatches}
+              aria-label={text}
+              data-tip={`${text}\nClick to see the first`}
+              onClick={() => select(`commands:${command_id}`)}
+            >
+              {dispatches > 0 && <span style={{ height: `${(100 * dispatches) / peak}%` }} />}
+            </button>
+          );
+        })}
+      </div>
+      <div class="heading dim">
+        {marks.map((mark, index) => (
+          <span key={index}>{duration(mark ?? 0)}</span>
+        ))}
+      </div>
+    </>
+  );
+}
+
+function Histogram({ kernel }: { kernel: string }) {
+  const answer = useTable<Bin>(viewQuestion("durations", { name: exactly(kernel) }));
+  return (
+    <figure class="histogram">
+      <figcaption class="heading">
+        <span>
+          <b>{kernel}</b> <span class="dim">dispatches by duration, on a logarithmic scale</span>
+        </span>
+        <button
+          type="button"
+          class="icon"
+          aria-label="Close the histogram"
+          onClick={() => go({ kernel: null, search: null })}
+        >
+          ×
+        </button>
+      </figcaption>
+      <Loaded answer={answer}>
+        {({ rows }) => (rows.length ? <Bars bins={rows} /> : <Empty what="No timed dispatches" />)}
+      </Loaded>
+    </figure>
+  );
+}
+
+function chooseKernel({ name }: Row) {
+  return { isCurrent: name === field("kernel"), follow: () => go({ kernel: name, search: name }) };
+}
+
+export function Kernels() {
+  const kernel = field("kernel");
+  return (
+    <>
+      <ViewTable view="kernels" link={chooseKernel} />
+      {kernel && <Histogram kernel={kernel} />}
+    </>
+  );
+}

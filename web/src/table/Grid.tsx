@@ -1,0 +1,100 @@
+// Draws any table from its columns' declarations.
+import type { Cell, Column, Row, Table } from "../api";
+import { cellText, columnTitle } from "../format";
+import { type Link, linkOf } from "./links";
+
+export interface Sorting {
+  column: string;
+  isDescending: boolean;
+  choose: (column: Column) => void;
+}
+
+interface GridProps {
+  table: Table;
+  shows: (column: Column) => boolean;
+  sorting?: Sorting;
+  link?: (row: Row) => Link | null;
+}
+
+const LONG_TEXT = 40;
+
+function Heading({ column, sorting }: { column: Column; sorting?: Sorting }) {
+  const order = sorting?.isDescending ? "descending" : "ascending";
+  return (
+    <th
+      class={column.type}
+      aria-sort={sorting?.column === column.name ? order : undefined}
+      data-tip={column.help}
+    >
+      {sorting ? (
+        <button type="button" onClick={() => sorting.choose(column)}>
+          {columnTitle(column)}
+        </button>
+      ) : (
+        columnTitle(column)
+      )}
+    </th>
+  );
+}
+
+function Value({ column, cell }: { column: Column; cell: Cell }) {
+  const text = cellText(column.type, cell);
+  if (cell === null) return <td class={`${column.type} dim`}>{text}</td>;
+  if (column.type === "percent")
+    return (
+      <td class="percent">
+        <span style={{ "--share": `${Math.max(0, Math.min(100, Number(cell)))}%` }}>{text}</span>
+      </td>
+    );
+  const isLong = text.length > LONG_TEXT;
+  return (
+    <td class={column.type} data-tip={isLong ? text.slice(0, 2000) : undefined}>
+      {text}
+    </td>
+  );
+}
+
+function moveFocus(event: KeyboardEvent, row: HTMLElement) {
+  const steps = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling };
+  const next = steps[event.key as keyof typeof steps];
+  if (event.key === "Enter") row.click();
+  if (!(next instanceof HTMLElement)) return;
+  event.preventDefault();
+  next.focus();
+}
+
+export function Grid({ table, shows, sorting, link = linkOf }: GridProps) {
+  const shown = table.columns.filter(shows);
+  return (
+    <table class="grid">
+      <thead>
+        <tr>
+          {shown.map((column) => (
+            <Heading key={column.name} column={column} sorting={sorting} />
+          ))}
+          <th class="filler" />
+        </tr>
+      </thead>
+      <tbody>
+        {table.rows.map((row, position) => {
+          const target = link(row);
+          return (
+            <tr
+              key={position}
+              class={target ? "linked" : ""}
+              tabIndex={position ? -1 : 0}
+              aria-current={target?.isCurrent}
+              onClick={target?.follow}
+              onKeyDown={(event) => moveFocus(event, event.currentTarget)}
+            >
+              {shown.map((column) => (
+                <Value key={column.name} column={column} cell={row[column.name] ?? null} />
+              ))}
+              <td class="filler" />
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,36 @@
+// Where a row leads, told by the names of its columns, so that a new view links with no code here.
+import type { Row } from "../api";
+import { field, go, openPanel } from "../state";
+import { reveal, select } from "../timeline/selection";
+
+export interface Link {
+  isCurrent: boolean;
+  follow: () => void;
+}
+
+function selecting(selected: string): Link {
+  const isCurrent = field("selected") === selected;
+  return { isCurrent, follow: () => select(selected) };
+}
+
+export function linkOf(row: Row): Link | null {
+  // The tables of calls and of commands call their own key `id`.
+  const command = row.command_id ?? ("queue_id" in row && "call_id" in row ? row.id : null);
+  const call = row.call_id ?? ("status" in row && "tid" in row ? row.id : null);
+  const start = row.start_ns ?? row.time_ns;
+  if (command) return selecting(`commands:${command}`);
+  if (call) return selecting(`calls:${call}`);
+  if (typeof start === "number") {
+    const end = Number(row.end_ns ?? start + Number(row.duration_ns ?? 0));
+    const follow = () => reveal({ from: start, to: end });
+    return { isCurrent: false, follow };
+  }
+  if (row.function) {
+    const follow = () => openPanel("source", { function: row.function, line: row.line ?? null });
+    return { isCurrent: false, follow };
+  }
+  if (!row.name) return null;
+  const isCurrent = field("search") === row.name;
+  const follow = () => go({ search: isCurrent ? null : row.name });
+  return { isCurrent, follow };
+}

@@ -1,0 +1,100 @@
+// All that is known of the selected call and its command.
+import type { Answer, Table } from "../api";
+import { cellText, columnTitle } from "../format";
+import { go } from "../state";
+import { type Pair, Pairs } from "../table/Pairs";
+import { Empty, Loaded } from "../ui/Loaded";
+import { type Selection, select } from "./selection";
+
+const SHOWN_ELSEWHERE = /^(id|name|args|api|\w+_id)$/;
+
+function fieldsOf({ columns, rows: [row] }: Table): Pair[] {
+  return columns
+    .filter(({ name }) => !SHOWN_ELSEWHERE.test(name) && (row?.[name] ?? "") !== "")
+    .map((column) => ({
+      name: columnTitle(column),
+      value: cellText(column.type, row?.[column.name]),
+      help: column.help,
+    }));
+}
+
+/** From text such as `size=4096, origin={0, 0, 0} -> Buffer#3`. */
+function argumentsOf(text: string): Pair[] {
+  return text
+    .replace(/(^| )-> (?=[^"]*$)/, ", result=")
+    .split(/, (?=\w+=(?:[^"]*"[^"]*")*[^"]*$)/)
+    .filter(Boolean)
+    .map((piece) => {
+      const [name = "", ...value] = piece.split("=");
+      return { name, value: value.join("=") };
+    });
+}
+
+function Record({
+  table,
+  subject,
+  isChosen,
+}: {
+  table: Table;
+  subject: string;
+  isChosen: boolean;
+}) {
+  const [row] = table.rows;
+  if (!row) return null;
+  return (
+    <>
+      <section>
+        <div class="heading">
+          <h2>{row.name}</h2>
+          {!isChosen && (
+            <button type="button" class="link" onClick={() => select(`${subject}:${row.id}`)}>
+              {subject === "calls" ? "Go to the call" : "Go to the command"}
+            </button>
+          )}
+        </div>
+        <Pairs pairs={fieldsOf(table)} />
+      </section>
+      {row.args && (
+        <section>
+          <h2 class="heading">Arguments</h2>
+          <Pairs pairs={argumentsOf(`${row.args}`)} />
+        </section>
+      )}
+    </>
+  );
+}
+
+function Records({ selection }: { selection: Selection }) {
+  if (!selection.calls.rows.length && !selection.commands.rows.length)
+    return <Empty what="This capture does not hold it" />;
+  const order =
+    selection.subject === "calls"
+      ? (["calls", "commands"] as const)
+      : (["commands", "calls"] as const);
+  return (
+    <>
+      {order.map((subject, index) => (
+        <Record key={subject} table={selection[subject]} subject={subject} isChosen={!index} />
+      ))}
+    </>
+  );
+}
+
+export function Details({ answer }: { answer: Answer<Selection> }) {
+  return (
+    <aside class="details" aria-label="Selection">
+      <div class="heading">
+        <b>{answer.value?.subject === "commands" ? "Device command" : "API call"}</b>
+        <button
+          type="button"
+          class="icon"
+          aria-label="Drop the selection"
+          onClick={() => go({ selected: null })}
+        >
+          ×
+        </button>
+      </div>
+      <Loaded answer={answer}>{(selection) => <Records selection={selection} />}</Loaded>
+    </aside>
+  );
+}

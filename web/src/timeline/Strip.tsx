@@ -1,0 +1,78 @@
+// The whole capture in miniature, above the ruler of what is in view.
+import { useTable } from "../api";
+import { duration, time } from "../format";
+import { go } from "../state";
+import { palette } from "../theme";
+import { type Pen, usePaint, useSize } from "../ui/canvas";
+import { paintRange, TICK_SPACING } from "./paint";
+import { dragRange, shownRange } from "./pointer";
+import { Scale, viewport, whole } from "./viewport";
+
+/** How many threads and queues were busy during one pixel. */
+interface Activity {
+  host: number;
+  device: number;
+}
+
+function paintActivity(pen: Pen, activity: Activity[], height: number) {
+  const half = height / 2 - 3;
+  for (const [index, side] of (["host", "device"] as const).entries()) {
+    const peak = Math.max(1, ...activity.map((pixel) => pixel[side]));
+    pen.fillStyle = palette.value[side];
+    activity.forEach((pixel, x) => {
+      const bar = pixel[side] && Math.max(1, (half * pixel[side]) / peak);
+      pen.fillRect(x, ((index + 1) * height) / 2 - 1 - bar, 1, bar);
+    });
+  }
+}
+
+export function Strip({ width }: { width: number }) {
+  const { ref, height } = useSize<HTMLCanvasElement>();
+  const scale = new Scale(whole.value, width);
+  const parameters = { to: scale.range.to, width };
+  const activity = useTable<Activity>(width ? { path: "activity", parameters } : null);
+  const [range, view, colours] = [shownRange.value, viewport.value, palette.value];
+  usePaint(ref, (pen) => {
+    paintActivity(pen, activity.value?.rows ?? [], height);
+    if (range) paintRange(pen, scale, range, 0, height);
+    if (view === scale.range) return;
+    pen.strokeStyle = colours.text;
+    const left = Math.round(scale.x(view.from));
+    pen.strokeRect(
+      left + 0.5,
+      0.5,
+      Math.max(1, Math.round(scale.x(view.to)) - left - 1),
+      height - 1,
+    );
+  });
+  return (
+    <canvas
+      class="strip"
+      ref={ref}
+      style={{ width }}
+      aria-label="Host and device activity over the whole capture"
+      onPointerDown={(event) => dragRange(event, scale, () => go({ range: null }))}
+    />
+  );
+}
+
+export function Ruler({ scale }: { scale: Scale }) {
+  const { stepNs, moments } = scale.ticks(TICK_SPACING);
+  const range = shownRange.value;
+  const left = Math.max(0, scale.x(range?.from ?? 0));
+  const right = Math.min(scale.width, scale.x(range?.to ?? 0));
+  return (
+    <div class="ruler">
+      {moments.map((moment, index) => (
+        <span key={index} style={{ left: Math.round(scale.x(moment)) }}>
+          {time(moment, stepNs)}
+        </span>
+      ))}
+      {range && right > left && (
+        <div class="measure" style={{ left, width: right - left }}>
+          <b>{duration(range.to - range.from)}</b>
+        </div>
+      )}
+    </div>
+  );
+}
