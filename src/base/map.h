@@ -41,3 +41,14 @@ static inline uint64_t *map_find(const struct map *map, uint64_t key)
 uint64_t *map_insert(struct map *map, uint64_t key) __attribute__((returns_nonnull));
 void map_remove(struct map *map, uint64_t key);
 void map_free(struct map *map);
+
+// For grouping: the item of an ARRAY that `key` stands for. A new key appends the last argument.
+#define MAP_ITEM(map, array, key, ...)                                                             \
+    ({                                                                                             \
+        uint64_t *map_index_plus_one = map_insert(map, key);                                       \
+        if (!*map_index_plus_one) {                                                                \
+            array_push(array, __VA_ARGS__);                                                        \
+            *map_index_plus_one = (array)->count;                                                  \
+        }                                                                                          \
+        &(array)->items[*map_index_plus_one - 1];                                                  \
+    })

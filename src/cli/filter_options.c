@@ -10,7 +10,8 @@ DEFINE_OPTION_GROUP(filter_options, "Filters",
     {"to", 0, OPTION_SECONDS, AT(to_ns), "S", "Up to S seconds into the capture"},
     {"pid", 0, OPTION_TEXTS, AT(pids), "PID,...", "Only these processes"},
     {"tid", 0, OPTION_TEXTS, AT(tids), "TID,...", "Only these threads"},
-    {"name", 0, OPTION_TEXT, AT(name), "TEXT", "Only names with TEXT in them, or that match a*b"});
+    {"name", 0, OPTION_TEXT, AT(name), "TEXT", "Only names with TEXT in them, or that match a*b"},
+    {"event", 0, OPTION_TEXT, AT(event), "E", "CPU samples of this event (default: the first)"});
 // clang-format on
 
 static bool parse_ids(const char *option, const struct text_list *texts, struct id_list *ids,
@@ -31,7 +32,8 @@ static bool parse_ids(const char *option, const struct text_list *texts, struct 
 bool filter_from_settings(const struct filter_settings *settings, struct filter *filter,
                           struct error *error)
 {
-    *filter = (struct filter){settings->from_ns, settings->to_ns, .name = settings->name};
+    *filter = (struct filter){settings->from_ns, settings->to_ns, .name = settings->name,
+                              settings->event};
     if (filter->from_ns > filter->to_ns)
         return fail_usage(error, "--from is later than --to");
     return parse_ids("pid", &settings->pids, &filter->pids, error) &&

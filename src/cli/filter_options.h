@@ -10,6 +10,7 @@ struct filter_settings {
     struct text_list pids;
     struct text_list tids;
     const char *name;
+    const char *event;
 };
 
 // A command's defaults must hold these.

@@ -1,1 +1,1 @@
-add_part(model part_capture part_api)
+add_part(model part_capture part_api Zydis)

@@ -17,7 +17,8 @@ struct filter {
     int64_t to_ns;
     struct id_list pids;
     struct id_list tids;
-    const char *name; // NULL for all. Each view says which name it matches.
+    const char *name;  // NULL for all. Each view says which name it matches.
+    const char *event; // of CPU samples; NULL for the first that has any
 };
 
 #define FILTER_ALL ((struct filter){.to_ns = INT64_MAX})

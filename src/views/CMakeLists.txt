@@ -1,1 +1,1 @@
-add_part(views part_model)
+add_part(views part_model part_cpu)

@@ -8,6 +8,27 @@
     /* OpenCL */ \
     VIEW(durations) \
     /* CPU */ \
+    VIEW(processes) \
+    VIEW(modules) \
+    VIEW(functions) \
+    VIEW(callers) \
+    VIEW(callees) \
+    VIEW(tree) \
+    VIEW(inverted) \
+    VIEW(source) \
+    VIEW(disassembly) \
+    VIEW(instruction_mix) \
+    VIEW(threads) \
+    VIEW(waits) \
+    VIEW(events) \
+    VIEW(ratios) \
+    VIEW(accesses) \
+    VIEW(cache_lines) \
+    VIEW(cache_levels) \
+    VIEW(markers) \
+    VIEW(marker_ranges) \
+    VIEW(samples) \
+    VIEW(stacks) \
     /* Power and counters */ \
     /* The run */ \
     VIEW(facts) \
