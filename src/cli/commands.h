@@ -4,6 +4,7 @@
 #include "cli/command.h"
 
 extern const struct command record_command;
+extern const struct command stat_command;
 extern const struct command report_command;
 extern const struct command query_command;
 extern const struct command view_command;
