@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 
+extern const struct command power_command;
 extern const struct command record_command;
 extern const struct command stat_command;
 extern const struct command report_command;

@@ -5,6 +5,7 @@ int main(int argc, char **argv)
     static const struct command *const commands[] = {
         &record_command,
         &stat_command,
+        &power_command,
         &report_command,
         &query_command,
         &view_command,

@@ -26,8 +26,16 @@ DEFINE_OPTION_GROUP(record_opencl_options, "OpenCL",
 DEFINE_OPTION_GROUP(record_cpu_options, "CPU",
     {"no-cpu", 0, OPTION_FLAG, AT(cpu.is_off), NULL, "Do not sample the CPU"});
 
-DEFINE_OPTION_GROUP(record_power_options, "Power",
-    {"no-power", 0, OPTION_FLAG, AT(power.is_off), NULL, "Do not read power sensors"});
+DEFINE_OPTION_GROUP(record_power_options, "Power and GPU counters",
+    {"no-power", 0, OPTION_FLAG, AT(power.is_off), NULL, "Do not read power sensors"},
+    {"power-interval", 0, OPTION_SECONDS, AT(power.interval_ns), "S",
+     "Between readings of the sensors (default: 50ms)"},
+    {"counters", 0, OPTION_CHOICE, AT(counters.choice), "none|auto|hardware|modelled|all",
+     "Count what each kernel does on the GPU", "auto"},
+    {"metric", 0, OPTION_TEXTS, AT(counters.metrics), "NAME,...",
+     "Sample these counters, of those in `hetscope info --counters`"},
+    {"counter-interval", 0, OPTION_SECONDS, AT(counters.interval_ns), "S",
+     "Between samples of the counters (default: 100us)"});
 // clang-format on
 
 static bool run_record(struct invocation *invocation, struct error *error)

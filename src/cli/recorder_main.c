@@ -7,6 +7,7 @@ int main(int argc, char **argv)
     static const struct command *const commands[] = {
         &record_command,
         &stat_command,
+        &power_command,
     };
     return command_main(commands, LENGTH(commands), argc, argv);
 }

@@ -21,6 +21,8 @@
 
 static const struct source *const sources[] = {
     &opencl_source,
+    &power_source,
+    &counter_source,
 };
 
 struct session {

@@ -1,9 +1,23 @@
 #pragma once
 
+#include "base/array.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
 #define NO_DURATION (-1)
+
+struct counter_options {
+    enum {
+        COUNTERS_NONE,
+        COUNTERS_BEST,
+        COUNTERS_HARDWARE,
+        COUNTERS_MODELLED,
+        COUNTERS_ALL
+    } choice;
+    int64_t interval_ns;         // 0 for the default
+    ARRAY(const char *) metrics; // each a name, or several between commas
+};
 
 struct record_settings {
     char **command; // NULL when attaching
@@ -27,5 +41,8 @@ struct record_settings {
 
     struct {
         bool is_off;
+        int64_t interval_ns; // 0 for the default
     } power;
+
+    struct counter_options counters;
 };

@@ -37,6 +37,8 @@ struct source {
 
 // One file each.
 extern const struct source opencl_source;
+extern const struct source power_source;
+extern const struct source counter_source;
 
 // Tells the user at once, on stderr, and keeps it in the capture as a gap. Any thread may call it.
 void recording_warn(struct recording *recording, const char *subject, const char *reason,

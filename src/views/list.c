@@ -30,6 +30,11 @@
     VIEW(samples) \
     VIEW(stacks) \
     /* Power and counters */ \
+    VIEW(power) \
+    VIEW(sensors) \
+    VIEW(frequencies) \
+    VIEW(throttling) \
+    VIEW(readings) \
     /* The run */ \
     VIEW(facts) \
     VIEW(gaps)

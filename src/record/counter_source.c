@@ -1,0 +1,87 @@
+#include "record/source.h"
+
+#include "base/arena.h"
+#include "sensors/counters.h"
+#include "sensors/poller.h"
+
+#define NO_REPLAY "modelled counters need a replay engine, which this release lacks"
+
+static const struct counter_vendor *const vendor = &cupti_vendor;
+
+struct counter_state {
+    struct recording *recording;
+    void *sampling;
+    struct poller *stand_in; // activity of the whole GPU, where its counters cannot be sampled
+};
+
+static bool prepare(struct recording *recording, void **state, struct error *error)
+{
+    const struct counter_options *options = &recording->settings->counters;
+    if (options->choice == COUNTERS_MODELLED)
+        return fail_with_remedy(error, "use --counters=hardware on an NVIDIA GPU", NO_REPLAY);
+    if (options->choice == COUNTERS_NONE && !options->metrics.count)
+        return true;
+    if ((options->interval_ns && options->interval_ns < 10 * NS_PER_US) ||
+        options->interval_ns > 100 * NS_PER_MS)
+        return fail_usage(error, "--counter-interval must be from 10us to 100ms");
+    if (options->choice == COUNTERS_ALL)
+        recording_warn(recording, "counters", NO_REPLAY, "use --counters=hardware");
+    struct counter_state *counters = *state = NEW(struct counter_state);
+    counters->recording = recording;
+    return true;
+}
+
+static bool start(void *state, struct error *error)
+{
+    struct counter_state *counters = state;
+    struct recording *recording = counters->recording;
+    const struct counter_options *options = &recording->settings->counters;
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO(array_free) ARRAY(const char *) names = {0};
+    FOR_EACH (list, &options->metrics) {
+        char *rest = arena_copy_text(&arena, *list);
+        for (char *name; (name = strtok_r(rest, ", ", &rest));)
+            array_push(&names, name);
+    }
+    struct counter_settings settings = {recording->origin_ns,
+                                        options->interval_ns ? options->interval_ns
+                                                             : COUNTERS_DEFAULT_INTERVAL_NS,
+                                        recording->is_paused, names.items, names.count};
+    if (vendor->start(recording->writer, settings, &counters->sampling, error))
+        return true;
+    if (error->is_usage)
+        return false;
+    AUTO_FREE char *reason = memory_format("no hardware counters: %s", error->message);
+    recording_warn(recording, "counters", reason, error->remedy);
+    if (options->choice == COUNTERS_BEST)
+        recording_warn(recording, "counters", NO_REPLAY, "use `hetscope analyze` on the kernels");
+    counters->stand_in =
+        poller_start(recording->writer,
+                     (struct poller_settings){recording->origin_ns, 0, recording->is_paused, true});
+    return true;
+}
+
+static void set_paused(void *state, bool is_paused)
+{
+    struct counter_state *counters = state;
+    if (counters->sampling)
+        vendor->set_paused(counters->sampling, is_paused);
+    else
+        poller_set_paused(counters->stand_in, is_paused);
+}
+
+static void flush(UNUSED void *state)
+{
+}
+
+static void finish(void *state)
+{
+    struct counter_state *counters = state;
+    if (counters->sampling)
+        vendor->finish(counters->sampling);
+    if (counters->stand_in)
+        poller_finish(counters->stand_in);
+    free(counters);
+}
+
+const struct source counter_source = {prepare, start, set_paused, flush, finish};
