@@ -1,5 +1,6 @@
 #include "capture/scan.h"
 
+#include "base/progress.h"
 #include "capture/codec.h"
 
 #include <math.h>
@@ -73,6 +74,7 @@ bool scan_seek(struct scan *scan, size_t chunk_index)
         return false;
     const struct chunk *chunk = &scan->source->chunks.items[chunk_index];
     scan->next_chunk = chunk_index + 1;
+    progress_show(scan->table->name, chunk->first_row, scan->source->row_count);
     if (!capture_read_payload(scan->capture, chunk, &scan->payload) || !find_blocks(scan)) {
         mark_damaged(scan);
         return false;

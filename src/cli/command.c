@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/cleanup.h"
+#include "base/progress.h"
 #include "cli/options.h"
 #include "table/escape.h"
 #include "table/printer.h"
@@ -11,6 +12,7 @@ enum {
 
 void command_print_error(const struct error *error)
 {
+    progress_clear();
     AUTO(buffer_free) struct buffer text = {0};
     buffer_format(&text, "%shetscope:%s ", printer_style(stderr, STYLE_RED),
                   printer_style(stderr, STYLE_RESET));

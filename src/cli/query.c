@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "base/progress.h"
 #include "cli/print_options.h"
 #include "query/query.h"
 #include "views/list.h"
@@ -28,6 +29,7 @@ static bool run_query(struct invocation *invocation, struct error *error)
     if (invocation->operand_count != 2)
         return fail_usage(error, "name a capture and one quoted statement, as in "
                                  "`hetscope query run.hets 'SELECT * FROM kernels'`");
+    progress_enable();
     AUTO(model_close_at_exit) struct model *model = NULL;
     AUTO(query_close_at_exit) struct query *query = NULL;
     if (!model_open(invocation->operands[0], &model, error) ||

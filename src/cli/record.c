@@ -1,7 +1,10 @@
 #include "cli/commands.h"
 
 #include "base/cleanup.h"
+#include "cli/show.h"
 #include "record/session.h"
+#include "table/escape.h"
+#include "views/overview.h"
 
 #define AT(member) offsetof(struct record_settings, member)
 
@@ -38,6 +41,21 @@ DEFINE_OPTION_GROUP(record_power_options, "Power and GPU counters",
      "Between samples of the counters (default: 100us)"});
 // clang-format on
 
+// A failure here is told, but leaves the exit status the program's.
+static void print_overview(char *path)
+{
+    struct error error;
+    fputc('\n', stderr);
+    if (!show_view(&overview_view, (char *[]){path, NULL}, &FILTER_ALL, (struct print_settings){0},
+                   stderr, &error))
+        command_print_error(&error);
+    AUTO(buffer_free) struct buffer name = {0};
+    escape_terminal(&name, path);
+    fprintf(stderr, "%sSaved%s      %s; explore it with `hetscope view` or `hetscope report`\n",
+            printer_style(stderr, STYLE_BOLD), printer_style(stderr, STYLE_RESET),
+            buffer_text(&name));
+}
+
 static bool run_record(struct invocation *invocation, struct error *error)
 {
     struct record_settings *settings = invocation->settings;
@@ -48,6 +66,8 @@ static bool run_record(struct invocation *invocation, struct error *error)
     struct session_result result;
     bool succeeded = session_run(settings, &result, error);
     invocation->exit_status = result.exit_status;
+    if (succeeded && result.capture_path && !settings->is_quiet)
+        print_overview(result.capture_path);
     free(result.capture_path);
     return succeeded;
 }

@@ -42,3 +42,10 @@ static inline struct cell cell_ratio(int64_t dividend, int64_t divisor, double s
                ? cell_null()
                : cell_real(scale * (double)dividend / (double)divisor);
 }
+
+// Of a bounded total, rounded to a whole number.
+static inline struct cell cell_mean(int64_t total, int64_t count)
+{
+    return total == NULL_INTEGER || !count ? cell_null()
+                                           : cell_integer((total + count / 2) / count);
+}

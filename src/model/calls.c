@@ -53,6 +53,8 @@ struct call_reader call_reader_open(struct model *model, const struct filter *fi
         .objects = model_objects(model),
         .functions = model_functions(model),
         .filter = filter,
+        .is_narrowed = filter->from_ns > 0 || filter->to_ns < INT64_MAX || filter->pids.count ||
+                       filter->tids.count,
     };
     if (filter->from_ns > 0)
         reader.scan.from_ns = filter->from_ns;
@@ -100,21 +102,6 @@ bool call_reader_is_in(struct call_reader *reader, const struct filter *filter)
     int64_t process = scan_integer(&reader->scan, CALL_PROCESS, reader->row);
     return filter_has_thread(filter, objects_process(reader->objects, process)->pid,
                              scan_integer(&reader->scan, CALL_TID, reader->row));
-}
-
-bool call_reader_advance(struct call_reader *reader)
-{
-    for (;;) {
-        while (reader->next_row < reader->scan.row_count) {
-            reader->row = reader->next_row++;
-            if (reader->is_wanted[call_reader_function(reader)->index] &&
-                call_reader_is_in(reader, reader->filter))
-                return true;
-        }
-        reader->next_row = 0;
-        if (!scan_next(&reader->scan))
-            return false;
-    }
 }
 
 bool call_reader_next(struct call_reader *reader, struct call *call)

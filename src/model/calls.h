@@ -54,7 +54,8 @@ struct call_reader {
     struct objects *objects;
     const struct functions *functions;
     const struct filter *filter;
-    bool *is_wanted; // by function index; set from the filter's name, and yours to narrow
+    bool is_narrowed; // by time, process or thread
+    bool *is_wanted;  // by function index; set from the filter's name, and yours to narrow
     struct buffer arguments;
 };
 
@@ -63,9 +64,6 @@ struct call_reader call_reader_open(struct model *model, const struct filter *fi
 void call_reader_close(struct call_reader *reader);
 
 bool call_reader_next(struct call_reader *reader, struct call *call);
-
-// Like call_reader_next, but unpacks only what the filter needs: read the rest from `scan`.
-bool call_reader_advance(struct call_reader *reader);
 
 // The call that the reader is at, whole or in part.
 struct call call_reader_call(struct call_reader *reader);
@@ -89,6 +87,22 @@ static inline struct span call_reader_span(struct call_reader *reader)
 
 // Whether it passes a filter's times, processes and threads.
 bool call_reader_is_in(struct call_reader *reader, const struct filter *filter);
+
+// Like call_reader_next, but unpacks only what the filter needs: read the rest from `scan`.
+static inline bool call_reader_advance(struct call_reader *reader)
+{
+    for (;;) {
+        while (LIKELY(reader->next_row < reader->scan.row_count)) {
+            reader->row = reader->next_row++;
+            if (reader->is_wanted[call_reader_function(reader)->index] &&
+                (!reader->is_narrowed || call_reader_is_in(reader, reader->filter)))
+                return true;
+        }
+        reader->next_row = 0;
+        if (!scan_next(&reader->scan))
+            return false;
+    }
+}
 
 // Moves to the call with this id, whatever the filter. Quick for ids that come in order.
 bool call_reader_find(struct call_reader *reader, int64_t id, struct call *call);

@@ -108,15 +108,24 @@ static inline int64_t command_duration_ns(const struct device_command *command)
     return time_between(command->start_ns, command->end_ns);
 }
 
+static inline bool kind_is_kernel(enum command_kind kind)
+{
+    return kind == KIND_KERNEL || kind == KIND_NATIVE_KERNEL || kind == KIND_COMMAND_BUFFER;
+}
+
+static inline bool kind_is_transfer(enum command_kind kind)
+{
+    return kind >= KIND_READ && kind <= KIND_MIGRATE;
+}
+
 static inline bool command_is_kernel(const struct device_command *command)
 {
-    enum command_kind kind = command->operation->kind;
-    return kind == KIND_KERNEL || kind == KIND_NATIVE_KERNEL || kind == KIND_COMMAND_BUFFER;
+    return kind_is_kernel(command->operation->kind);
 }
 
 static inline bool command_is_transfer(const struct device_command *command)
 {
-    return command->operation->kind >= KIND_READ && command->operation->kind <= KIND_MIGRATE;
+    return kind_is_transfer(command->operation->kind);
 }
 
 // Markers and barriers are none: some drivers count the time that they wait as their duration.

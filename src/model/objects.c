@@ -337,5 +337,7 @@ bool object_matches(const struct object *object, const struct filter *filter)
 {
     return filter_has_process(filter, object->process->pid) &&
            filter_has_span(filter, object->created_ns, object->released_ns) &&
-           (filter_has_name(filter, object->label) || filter_has_name(filter, object->name));
+           (filter->name && strchr(filter->name, '#') && !strpbrk(filter->name, "*?[")
+                ? strcasecmp(filter->name, object->label) == 0 // Buffer#1 is not Buffer#12
+                : filter_has_name(filter, object->label) || filter_has_name(filter, object->name));
 }

@@ -82,6 +82,12 @@ const struct object *objects_find(const struct objects *objects, const struct pr
 const struct object *objects_require(struct objects *objects, const struct process *process,
                                      enum object_kind kind, int64_t number) NEVER_NULL;
 
+// Above the id of every object of this kind so far, stand-ins included.
+static inline size_t objects_id_limit(const struct objects *objects, enum object_kind kind)
+{
+    return objects->of_kind[kind].count + (size_t)objects->stand_in_count + 1;
+}
+
 // The build that a kernel came from, for this device where there is one; or NULL.
 const struct build *objects_build_of(const struct objects *objects, const struct object *kernel,
                                      const struct object *device);
@@ -100,6 +106,17 @@ static inline const char *object_label(const struct object *object)
 static inline const char *object_name(const struct object *object)
 {
     return object && *object->name ? object->name : NULL;
+}
+
+static inline bool queue_is_out_of_order(const struct object *queue)
+{
+    return queue->flags & 1; // CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+}
+
+// A call id, where 0 is a call that was not recorded.
+static inline struct cell cell_call(int64_t call_id)
+{
+    return call_id > 0 ? cell_integer(call_id) : cell_null();
 }
 
 // By its process, its lifetime, and its label or name.

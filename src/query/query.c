@@ -95,6 +95,17 @@ static bool ends_with(const char *text, const char *suffix)
     return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
 }
 
+// The view's column that a result comes straight from, or NULL.
+static const struct column *origin_of(sqlite3_stmt *statement, int column)
+{
+    const struct view *view = view_find(sqlite3_column_table_name(statement, column) ?: "");
+    const char *name = sqlite3_column_origin_name(statement, column) ?: "";
+    for (size_t index = 0; view && index < view->column_count; index++)
+        if (strcmp(view->columns[index].name, name) == 0)
+            return &view->columns[index];
+    return NULL;
+}
+
 // An expression has no declared type, so its name and its first value decide.
 static enum column_type type_of_result(sqlite3_stmt *statement, int column)
 {
@@ -105,9 +116,6 @@ static enum column_type type_of_result(sqlite3_stmt *statement, int column)
                  {"_bytes", COLUMN_BYTES},
                  {"_bytes_per_second", COLUMN_BANDWIDTH},
                  {"_percent", COLUMN_PERCENT}};
-    enum column_type type;
-    if (view_table_column_type(sqlite3_column_decltype(statement, column), &type))
-        return type;
     if (sqlite3_column_type(statement, column) == SQLITE_TEXT)
         return COLUMN_TEXT;
     for (size_t index = 0; index < LENGTH(units); index++)
@@ -143,8 +151,10 @@ bool query_open(struct model *model, const char *sql, int64_t time_limit_ns, str
     AUTO(intern_free) struct intern_set used = {0};
     for (int column = 0; column < sqlite3_column_count(query->statement); column++) {
         const char *name = unique_name(query, &used, sqlite3_column_name(query->statement, column));
+        const struct column *origin = origin_of(query->statement, column);
         array_push(&query->columns,
-                   (struct column){name, type_of_result(query->statement, column), ""});
+                   origin ? (struct column){name, origin->type, origin->help}
+                          : (struct column){name, type_of_result(query->statement, column), ""});
     }
     *out = TAKE(query);
     return true;

@@ -10,6 +10,7 @@ struct row_index {
     uint32_t *first; // by bucket
     uint32_t *next;  // by row
     uint32_t bucket_count;
+    uint64_t lookup_count; // kept by the caller
 };
 
 // `row_count` must be below ROW_INDEX_END. Call row_index_add for each row in turn, then finish.

@@ -10,29 +10,16 @@ struct view_cursor {
     void *reader; // NULL where the rows are kept
     uint64_t row_count;
     uint64_t row;
-    const struct row_index *index; // where rows are being looked up
+    const struct row_index *index; // where rows are being looked up in one
+    int key_column;                // where they are being searched for; else WHOLE_TABLE
+    struct cell key;
+    struct buffer key_text;
 };
 
-// A word in each gives SQLite the right affinity, and the whole leads back to our type.
-static const char *const declared_types[] = {
-    [COLUMN_TEXT] = "TEXT",
-    [COLUMN_INTEGER] = "INTEGER",
-    [COLUMN_COUNT] = "COUNT INTEGER",
-    [COLUMN_DURATION] = "DURATION INTEGER",
-    [COLUMN_TIME] = "TIME INTEGER",
-    [COLUMN_BYTES] = "BYTES INTEGER",
-    [COLUMN_BANDWIDTH] = "BANDWIDTH REAL",
-    [COLUMN_PERCENT] = "PERCENT REAL",
-    [COLUMN_REAL] = "REAL",
-    [COLUMN_ADDRESS] = "ADDRESS INTEGER",
-};
-
-bool view_table_column_type(const char *declared, enum column_type *type)
+static const char *declared_type(enum column_type type)
 {
-    for (*type = 0; declared && *type < LENGTH(declared_types); ++*type)
-        if (strcmp(declared, declared_types[*type]) == 0)
-            return true;
-    return false;
+    bool is_real = type == COLUMN_REAL || type == COLUMN_PERCENT || type == COLUMN_BANDWIDTH;
+    return type == COLUMN_TEXT ? "TEXT" : is_real ? "REAL" : "INTEGER";
 }
 
 static int connect_table(sqlite3 *database, void *context, UNUSED int argc,
@@ -43,7 +30,7 @@ static int connect_table(sqlite3 *database, void *context, UNUSED int argc,
     for (size_t index = 0; index < table->view->column_count; index++) {
         const struct column *column = &table->view->columns[index];
         buffer_format(&schema, "%s\"%s\" %s", index ? ", " : "CREATE TABLE x(", column->name,
-                      declared_types[column->type]);
+                      declared_type(column->type));
     }
     buffer_append_byte(&schema, ')');
     *out = &table->base;
@@ -65,13 +52,17 @@ static int plan(sqlite3_vtab *base, sqlite3_index_info *info)
     int chosen = -1;
     for (int index = 0; index < info->nConstraint; index++) {
         const struct sqlite3_index_constraint *constraint = &info->aConstraint[index];
-        sqlite3_value *constant;
         if (!constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ ||
-            constraint->iColumn < 0 || strcasecmp(sqlite3_vtab_collation(info, index), "BINARY") ||
-            sqlite3_vtab_rhs_value(info, index, &constant) == SQLITE_OK)
+            constraint->iColumn < 0 ||
+            strcasecmp(sqlite3_vtab_collation(info, index), "BINARY") != 0)
             continue;
-        const struct column *column = &view->columns[constraint->iColumn];
-        double rows = strcmp(column->name, "id") == 0 ? 1 : strstr(column->name, "_id") ? 4 : 100;
+        const char *name = view->columns[constraint->iColumn].name;
+        sqlite3_value *constant;
+        bool is_constant = sqlite3_vtab_rhs_value(info, index, &constant) == SQLITE_OK;
+        double rows = !strcmp(name, "id")   ? 1
+                      : is_constant         ? row_count / 2
+                      : strstr(name, "_id") ? 4
+                                            : 100;
         if (rows < fewest_rows) {
             fewest_rows = rows;
             chosen = index;
@@ -81,10 +72,8 @@ static int plan(sqlite3_vtab *base, sqlite3_index_info *info)
     if (chosen >= 0)
         info->aConstraintUsage[chosen].argvIndex = 1;
     info->estimatedRows = (sqlite3_int64)fewest_rows;
-    // Reading a large table in order is cheap, and hopping about in it is not.
-    info->estimatedCost = fewest_rows * (chosen >= 0 && view->rows ? 1e4 : 1);
-    if (chosen >= 0)
-        info->estimatedCost = LESSER(info->estimatedCost, row_count / 4);
+    // Hopping about in a large table is dear: better to read it once, and hop about in a small one.
+    info->estimatedCost = fewest_rows + (view->rows ? 1e4 : 0);
     return SQLITE_OK;
 }
 
@@ -116,6 +105,7 @@ static int close_cursor(sqlite3_vtab_cursor *base)
     if (cursor->reader && cursor->table->view->rows->close)
         cursor->table->view->rows->close(cursor->reader);
     free(cursor->reader);
+    buffer_free(&cursor->key_text);
     free(cursor);
     return SQLITE_OK;
 }
@@ -143,17 +133,52 @@ static void move_in_index(struct view_cursor *cursor, uint32_t row)
     cursor->row = row == ROW_INDEX_END ? cursor->row_count : row;
 }
 
+// SQLite compares what this lets through.
+static bool may_be_equal(struct cell first, struct cell second)
+{
+    if (first.kind == CELL_NULL || second.kind == CELL_NULL)
+        return false;
+    return first.kind != second.kind || first.kind == CELL_REAL ||
+           (first.kind == CELL_TEXT ? !strcmp(first.text, second.text)
+                                    : first.integer == second.integer);
+}
+
+static void search_on(struct view_cursor *cursor)
+{
+    while (cursor->key_column != WHOLE_TABLE && cursor->row < cursor->row_count &&
+           !may_be_equal(cell_at(cursor, cursor->row, (size_t)cursor->key_column), cursor->key))
+        cursor->row++;
+}
+
+static void start_search(struct view_cursor *cursor, int column, struct cell key)
+{
+    cursor->key_column = column;
+    cursor->key = key;
+    if (key.kind == CELL_TEXT) {
+        buffer_truncate(&cursor->key_text, 0);
+        buffer_append_text(&cursor->key_text, key.text);
+        cursor->key.text = buffer_text(&cursor->key_text);
+    }
+    search_on(cursor);
+}
+
+// One look-up costs a search. A second is taken for a join, and builds the index.
 static int start_rows(sqlite3_vtab_cursor *base, int column, UNUSED const char *plan_text,
                       UNUSED int argc, sqlite3_value **argv)
 {
     struct view_cursor *cursor = (struct view_cursor *)base;
     cursor->row = 0;
     cursor->index = NULL;
+    cursor->key_column = WHOLE_TABLE;
     struct cell key;
     if (column == WHOLE_TABLE || cursor->row_count >= ROW_INDEX_END ||
         !key_of(argv[0], cursor->table->view->columns[column].type, &key))
         return SQLITE_OK;
     struct row_index *index = &cursor->table->indexes[column];
+    if (!index->lookup_count++) {
+        start_search(cursor, column, key);
+        return SQLITE_OK;
+    }
     if (!index->first) {
         row_index_start(index, (uint32_t)cursor->row_count);
         for (uint32_t row = 0; row < cursor->row_count; row++)
@@ -172,6 +197,7 @@ static int next_row(sqlite3_vtab_cursor *base)
         move_in_index(cursor, cursor->index->next[cursor->row]);
     else
         cursor->row++;
+    search_on(cursor);
     return SQLITE_OK;
 }
 

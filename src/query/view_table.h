@@ -23,6 +23,3 @@ void view_table_free(struct view_table *table);
 
 // Adds the view's notes if the statement has read it.
 void view_table_add_notes(const struct view_table *table, struct table *target);
-
-// The type of a result that comes straight from a view's column. `declared` may be NULL.
-bool view_table_column_type(const char *declared, enum column_type *type);

@@ -1,6 +1,7 @@
 #include "table/printer.h"
 
 #include "base/cleanup.h"
+#include "base/progress.h"
 #include "table/escape.h"
 #include "table/units.h"
 
@@ -144,6 +145,7 @@ static void print_first_rows(struct printer *printer)
 
 static void write_pending(struct printer *printer)
 {
+    progress_clear();
     fwrite(buffer_text(&printer->pending), 1, printer->pending.size, printer->stream);
     buffer_truncate(&printer->pending, 0);
 }
@@ -185,10 +187,9 @@ struct printer printer_make(FILE *stream, struct print_settings settings,
     return printer;
 }
 
-static void print_notes(const struct printer *printer)
+void printer_print_notes(const struct table *table, FILE *stream)
 {
-    FILE *stream = printer->settings.format == PRINT_TEXT ? printer->stream : stderr;
-    FOR_EACH (note, &printer->table.notes) {
+    FOR_EACH (note, &table->notes) {
         AUTO(buffer_free) struct buffer line = {0};
         escape_terminal(&line, *note);
         fprintf(stream, "%snote:%s %s\n", printer_style(stream, STYLE_YELLOW),
@@ -203,7 +204,8 @@ bool printer_finish(struct printer *printer, struct error *error)
     else if (printer->settings.format == PRINT_TEXT && !printer->widths)
         print_first_rows(printer);
     write_pending(printer);
-    print_notes(printer);
+    printer_print_notes(&printer->table,
+                        printer->settings.format == PRINT_TEXT ? printer->stream : stderr);
     if (fflush(printer->stream) != 0 || ferror(printer->stream))
         return fail(error, "cannot write the output: %m");
     return true;

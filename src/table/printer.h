@@ -36,6 +36,8 @@ struct printer printer_make(FILE *stream, struct print_settings settings,
 bool printer_finish(struct printer *printer, struct error *error);
 void printer_free(struct printer *printer);
 
+void printer_print_notes(const struct table *table, FILE *stream);
+
 // One cell as a JSON value.
 void printer_append_json(struct buffer *out, struct cell cell);
 

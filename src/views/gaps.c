@@ -1,4 +1,4 @@
-#include "model/run.h"
+#include "model/commands.h"
 #include "views/view.h"
 
 static const struct column gap_columns[] = {
@@ -19,6 +19,8 @@ static bool fill_gaps(struct model *model, const struct filter *filter, struct t
                       UNUSED struct error *error)
 {
     FOR_EACH (gap, &model_run(model)->gaps)
+        add_gap(gap, filter, table);
+    FOR_EACH (gap, &model_commands(model)->gaps)
         add_gap(gap, filter, table);
     return true;
 }

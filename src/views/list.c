@@ -5,7 +5,25 @@
 // In the order that help shows them. VIEW(x) is the `x_view` of some file in this folder.
 // clang-format off
 #define EACH_VIEW(VIEW) \
+    VIEW(overview) \
+    VIEW(critical_path) \
     /* OpenCL */ \
+    VIEW(api) \
+    VIEW(calls) \
+    VIEW(kernels) \
+    VIEW(transfers) \
+    VIEW(top) \
+    VIEW(commands) \
+    VIEW(wait_lists) \
+    VIEW(queues) \
+    VIEW(contexts) \
+    VIEW(programs) \
+    VIEW(program_source) \
+    VIEW(build_log) \
+    VIEW(memory) \
+    VIEW(objects) \
+    VIEW(properties) \
+    VIEW(clocks) \
     VIEW(durations) \
     /* CPU */ \
     VIEW(processes) \

@@ -25,7 +25,7 @@ struct overview {
     struct table *table;
 };
 
-// Cells that are left out are NULL. A row without a time and a share is shown as a sentence.
+// Cells that are left out are NULL. A row without any number is shown as a sentence.
 struct overview_row {
     const char *item;
     struct cell time_ns;
@@ -36,5 +36,9 @@ struct overview_row {
 };
 
 void overview_add(struct overview *overview, struct overview_row row);
+
+// A row whose share is its time over the run's. Any of the numbers may be NULL_INTEGER.
+void overview_add_timed(struct overview *overview, const char *item, int64_t time_ns, int64_t count,
+                        const char *detail, int64_t call_id);
 
 extern const struct view overview_view;

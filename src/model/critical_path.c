@@ -1,0 +1,260 @@
+#include "model/critical_path.h"
+
+#include "model/commands.h"
+
+// Polls that are closer than this are one wait.
+#define POLL_GAP_NS 20000
+
+const struct path_part_name path_part_names[PATH_PART_COUNT] = {
+    [PATH_PAUSED] = {"paused", "Recording was paused"},
+    [PATH_KERNEL] = {"kernel", "Kernels ran, and the host waited for them then or later"},
+    [PATH_TRANSFER] = {"transfer", "Data moved, and the host waited for it then or later"},
+    [PATH_OVERHEAD] = {"overhead", "hetscope's own cost"},
+    [PATH_BUILD] = {"build", "Programs were built"},
+    [PATH_UNTIMED] = {"untimed commands", "The host waited for commands that have no times"},
+    [PATH_LAUNCH] = {"launch delay", "The host waited while no device worked"},
+    [PATH_CALLS] = {"other calls", "The host was in other API calls"},
+    [PATH_HOST] = {"host work", "The host ran its own code, slept or did input and output"},
+};
+
+struct path_finder {
+    struct model *model;
+    struct filter filter;
+    struct span range;
+    span_list parts[PATH_CALLS];
+    span_list activity;  // from each command's call to its end
+    span_list callbacks; // calls of clSetEventCallback
+    span_list untimed;   // the starts of the calls of commands without times
+    int64_t command_count;
+};
+
+span_list critical_path_stalls(struct model *model, const struct filter *filter)
+{
+    span_list stalls = {0};
+    struct span range = run_range(model_run(model), filter);
+    struct objects *objects = model_objects(model);
+    AUTO(scan_close) struct scan scan = scan_open(model->capture, &stalls_table);
+    SCAN_EACH_ROW (row, &scan)
+        if (filter_has_thread(
+                filter, objects_process(objects, scan_integer(&scan, STALL_PROCESS, row))->pid,
+                scan_integer(&scan, STALL_TID, row)))
+            spans_add(&stalls,
+                      span_from(scan_integer(&scan, STALL_START, row),
+                                GREATER(scan_integer(&scan, STALL_DURATION, row), 0)),
+                      range);
+    spans_merge(&stalls);
+    return stalls;
+}
+
+static void read_commands(struct path_finder *finder)
+{
+    span_list *parts = finder->parts;
+    FOR_EACH (command, &model_commands(finder->model)->all) {
+        const struct operation *operation = command->operation;
+        if (!filter_has_thread(&finder->filter, operation->process->pid, operation->tid))
+            continue;
+        struct span call = {command->call_start_ns, command->call_end_ns};
+        if (operation->is_blocking)
+            spans_add(&parts[PATH_LAUNCH], call, finder->range);
+        if (command_is_timed_work(command)) {
+            finder->command_count += filter_has_span(&finder->filter, call.start_ns, call.end_ns);
+            spans_add(&parts[command_is_kernel(command) ? PATH_KERNEL : PATH_TRANSFER],
+                      (struct span){command->start_ns, command->end_ns}, finder->range);
+            spans_add(&finder->activity, (struct span){call.start_ns, command->end_ns},
+                      finder->range);
+        } else if (command_is_kernel(command) || command_is_transfer(command)) {
+            array_push(&finder->untimed, (struct span){call.start_ns, call.start_ns + 1});
+        }
+    }
+}
+
+enum call_role {
+    CALL_IS_OTHER,
+    CALL_WAITS,
+    CALL_POLLS,
+    CALL_SETS_CALLBACK
+};
+
+static enum call_role role_of(const char *name)
+{
+    return !strcmp(name, "clFinish") || !strcmp(name, "clWaitForEvents") ? CALL_WAITS
+           : !strcmp(name, "clGetEventInfo")                             ? CALL_POLLS
+           : !strcmp(name, "clSetEventCallback")                         ? CALL_SETS_CALLBACK
+                                                                         : CALL_IS_OTHER;
+}
+
+static void read_waits(struct path_finder *finder)
+{
+    AUTO(call_reader_close)
+    struct call_reader reader = call_reader_open(finder->model, &finder->filter);
+    AUTO_FREE enum call_role *roles = memory_allocate(reader.functions->all.count, sizeof *roles);
+    FOR_EACH (function, &reader.functions->all) {
+        roles[function->index] = role_of(function->name);
+        reader.is_wanted[function->index] = roles[function->index] != CALL_IS_OTHER;
+    }
+    int64_t polled_ns = NULL_INTEGER;
+    while (call_reader_advance(&reader)) {
+        enum call_role role = roles[call_reader_function(&reader)->index];
+        struct span span = call_reader_span(&reader);
+        if (role == CALL_POLLS && polled_ns <= span.start_ns &&
+            polled_ns >= span.start_ns - POLL_GAP_NS)
+            span.start_ns = polled_ns;
+        polled_ns = role == CALL_POLLS ? span.end_ns : NULL_INTEGER;
+        spans_add(role == CALL_SETS_CALLBACK ? &finder->callbacks : &finder->parts[PATH_LAUNCH],
+                  span, finder->range);
+    }
+}
+
+static void read_builds(struct path_finder *finder)
+{
+    AUTO(call_reader_close)
+    struct call_reader reader = call_reader_open(finder->model, &finder->filter);
+    FOR_EACH (build, &model_objects(finder->model)->builds) {
+        struct call call;
+        if (build->duration_ns != NULL_INTEGER &&
+            filter_has_process(&finder->filter, build->program->process->pid) &&
+            (!finder->filter.tids.count || (call_reader_find(&reader, build->call_id, &call) &&
+                                            call_reader_is_in(&reader, &finder->filter))))
+            spans_add(&finder->parts[PATH_BUILD], span_from(build->start_ns, build->duration_ns),
+                      finder->range);
+    }
+}
+
+// A stretch of unbroken device activity holds the run up until the host last waits during it. One
+// that ends before the host asks was hidden behind host work. A callback may stand for a wait.
+static span_list awaited_activity(const struct path_finder *finder)
+{
+    const span_list *waits = &finder->parts[PATH_LAUNCH];
+    span_list awaited = {0};
+    FOR_EACH (stretch, &finder->activity) {
+        size_t wait = spans_first_after(waits, stretch->end_ns);
+        size_t callback = spans_first_after(&finder->callbacks, stretch->start_ns);
+        if ((wait < waits->count && waits->items[wait].start_ns < stretch->end_ns) ||
+            (callback < finder->callbacks.count &&
+             finder->callbacks.items[callback].start_ns < stretch->end_ns))
+            array_push(&awaited, *stretch);
+        else if (wait)
+            spans_add(&awaited, (struct span){stretch->start_ns, waits->items[wait - 1].end_ns},
+                      *stretch);
+    }
+    return awaited;
+}
+
+// The first wait after a command without times may have been for that command.
+static void find_untimed_waits(struct path_finder *finder)
+{
+    const span_list *waits = &finder->parts[PATH_LAUNCH];
+    FOR_EACH (call, &finder->untimed) {
+        size_t wait = spans_first_after(waits, call->start_ns);
+        if (wait < waits->count)
+            spans_add(&finder->parts[PATH_UNTIMED], waits->items[wait], finder->range);
+    }
+}
+
+static void replace(span_list *list, span_list replacement)
+{
+    array_free(list);
+    *list = replacement;
+}
+
+static void find_parts(struct path_finder *finder)
+{
+    span_list *parts = finder->parts;
+    FOR_EACH (pause, &model_run(finder->model)->pauses)
+        spans_add(&parts[PATH_PAUSED], *pause, finder->range);
+    parts[PATH_OVERHEAD] = critical_path_stalls(finder->model, &finder->filter);
+    read_commands(finder);
+    read_waits(finder);
+    read_builds(finder);
+    for (size_t part = 0; part < LENGTH(finder->parts); part++)
+        spans_merge(&parts[part]);
+    spans_merge(&finder->activity);
+    spans_merge(&finder->callbacks);
+    find_untimed_waits(finder);
+    AUTO(array_free) span_list awaited = awaited_activity(finder);
+    replace(&parts[PATH_KERNEL], spans_intersection(&parts[PATH_KERNEL], &awaited));
+    replace(&parts[PATH_TRANSFER], spans_intersection(&parts[PATH_TRANSFER], &awaited));
+}
+
+struct thread_calls {
+    int64_t time_ns;
+    int64_t count;
+};
+
+// Threads make calls side by side, so the path takes the one that spends longest in them.
+static struct thread_calls busiest_thread(struct path_finder *finder, const span_list *explained)
+{
+    AUTO(coverage_free) struct coverage coverage = coverage_make(explained);
+    AUTO(map_free) struct map places = {0};
+    AUTO(array_free) ARRAY(struct thread_calls) threads = {0};
+    struct thread_calls *thread = NULL;
+    int64_t tid = 0;
+    AUTO(call_reader_close)
+    struct call_reader reader = call_reader_open(finder->model, &finder->filter);
+    while (call_reader_advance(&reader)) {
+        if (!thread || tid != scan_integer(&reader.scan, CALL_TID, reader.row)) {
+            tid = scan_integer(&reader.scan, CALL_TID, reader.row);
+            uint64_t *place = map_insert(&places, tid);
+            if (!*place)
+                *place = array_push(&threads, (struct thread_calls){0}) - threads.items + 1;
+            thread = &threads.items[*place - 1];
+        }
+        struct span span = span_within(call_reader_span(&reader), finder->range);
+        thread->count++;
+        if (span.end_ns > span.start_ns)
+            amount_add(&thread->time_ns,
+                       span.end_ns - span.start_ns - coverage_ns(&coverage, span));
+    }
+    struct thread_calls busiest = {0};
+    FOR_EACH (candidate, &threads)
+        if (candidate->time_ns >= busiest.time_ns)
+            busiest = *candidate;
+    return busiest;
+}
+
+static double cost_ns(const struct run *run, const char *fact, int64_t count)
+{
+    double each_ns = strtod(run_fact(run, fact) ?: "", NULL);
+    return each_ns > 0 ? each_ns * (double)count : 0;
+}
+
+// What the agent adds to each call is too short to time, and falls between the calls or in them.
+static void move_our_cost(struct critical_path *path, double estimate_ns)
+{
+    const enum path_part sources[] = {PATH_HOST, PATH_CALLS};
+    for (size_t index = 0; index < LENGTH(sources); index++) {
+        int64_t *source_ns = &path->part_ns[sources[index]];
+        double rest_ns = estimate_ns - (double)path->estimated_overhead_ns;
+        int64_t moved_ns = rest_ns < (double)*source_ns ? (int64_t)rest_ns : *source_ns;
+        *source_ns -= moved_ns;
+        path->estimated_overhead_ns += moved_ns;
+    }
+    path->part_ns[PATH_OVERHEAD] += path->estimated_overhead_ns;
+}
+
+struct critical_path critical_path_find(struct model *model, const struct filter *filter)
+{
+    const struct run *run = model_run(model);
+    struct path_finder finder = {model, *filter, run_range(run, filter)};
+    finder.filter.name = NULL;
+    find_parts(&finder);
+    struct critical_path path = {.wall_ns = finder.range.end_ns - finder.range.start_ns};
+    AUTO(array_free) span_list explained = {0};
+    int64_t rest_ns = path.wall_ns;
+    for (size_t part = 0; part < LENGTH(finder.parts); part++) {
+        replace(&explained, spans_union(&explained, &finder.parts[part]));
+        path.part_ns[part] = spans_total_ns(&explained) - (path.wall_ns - rest_ns);
+        rest_ns -= path.part_ns[part];
+        array_free(&finder.parts[part]);
+    }
+    struct thread_calls calls = busiest_thread(&finder, &explained);
+    path.part_ns[PATH_CALLS] = LESSER(calls.time_ns, rest_ns);
+    path.part_ns[PATH_HOST] = rest_ns - path.part_ns[PATH_CALLS];
+    move_our_cost(&path, cost_ns(run, "opencl_call_cost_ns", calls.count) +
+                             cost_ns(run, "opencl_command_cost_ns",
+                                     LESSER(finder.command_count, calls.count)));
+    array_free(&finder.activity);
+    array_free(&finder.callbacks);
+    array_free(&finder.untimed);
+    return path;
+}

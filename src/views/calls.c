@@ -1,0 +1,111 @@
+#include "model/calls.h"
+
+#include "views/view.h"
+
+enum {
+    ID,
+    PID,
+    TID,
+    API,
+    NAME,
+    START,
+    END,
+    DURATION,
+    STATUS,
+    STATUS_NAME,
+    STACK,
+    ARGS
+};
+
+static const struct column call_columns[] = {
+    [ID] = {"id", COLUMN_INTEGER, "The call"},
+    [PID] = {"pid", COLUMN_INTEGER, "Process", true},
+    [TID] = {"tid", COLUMN_INTEGER, "Thread"},
+    [API] = {"api", COLUMN_TEXT, "The API that the function belongs to", true},
+    [NAME] = {"name", COLUMN_TEXT, "API function"},
+    [START] = {"start_ns", COLUMN_TIME, "When it was called"},
+    [END] = {"end_ns", COLUMN_TIME, "When it returned; NULL if it never did", true},
+    [DURATION] = {"duration_ns", COLUMN_DURATION, "Time inside it"},
+    [STATUS] = {"status", COLUMN_INTEGER, "Error code; 0 is success", true},
+    [STATUS_NAME] = {"status_name", COLUMN_TEXT, "The same by name"},
+    [STACK] = {"stack_id", COLUMN_INTEGER, "Its caller, in `stacks`", true},
+    [ARGS] = {"args", COLUMN_TEXT, "Its arguments, and what it made"},
+};
+
+struct call_cursor {
+    struct filter all;
+    struct call_reader reader;
+    const struct filter *named; // the filter that `reader.is_wanted` was set from
+    char status[24];
+};
+
+static uint64_t open_calls(void *memory, struct model *model)
+{
+    struct call_cursor *cursor = memory;
+    cursor->all = FILTER_ALL;
+    cursor->reader = call_reader_open(model, &cursor->all);
+    return capture_row_count(model->capture, &calls_table);
+}
+
+static void close_calls(void *cursor)
+{
+    call_reader_close(&((struct call_cursor *)cursor)->reader);
+}
+
+static struct cell call_cell(void *memory, uint64_t table_row, size_t column)
+{
+    struct call_cursor *cursor = memory;
+    struct call_reader *reader = &cursor->reader;
+    struct scan *scan = &reader->scan;
+    size_t row = reader->row = scan_seek_row(scan, table_row);
+    switch (column) {
+    case ID:
+        return cell_integer(scan_integer(scan, CALL_ID, row));
+    case PID:
+        return cell_integer(
+            objects_process(reader->objects, scan_integer(scan, CALL_PROCESS, row))->pid);
+    case TID:
+        return cell_integer(scan_integer(scan, CALL_TID, row));
+    case API:
+        return cell_text(call_reader_function(reader)->api);
+    case NAME:
+        return cell_text(call_reader_function(reader)->name);
+    case START:
+        return cell_integer(call_reader_span(reader).start_ns);
+    case END:
+        return cell_integer(call_reader_span(reader).end_ns);
+    case DURATION:
+        return cell_integer(call_reader_duration_ns(reader));
+    case STATUS:
+        return cell_integer(scan_integer(scan, CALL_STATUS, row));
+    case STATUS_NAME:
+        return cell_text(call_status_text(scan_integer(scan, CALL_STATUS, row), cursor->status));
+    case STACK:
+        return cell_integer(scan_integer(scan, CALL_STACK, row) ?: NULL_INTEGER);
+    default:
+        return cell_text(call_reader_arguments(reader));
+    }
+}
+
+static bool call_matches(void *memory, uint64_t table_row, const struct filter *filter)
+{
+    struct call_cursor *cursor = memory;
+    struct call_reader *reader = &cursor->reader;
+    if (cursor->named != filter)
+        FOR_EACH (function, &reader->functions->all)
+            reader->is_wanted[function->index] = filter_has_name(filter, function->name);
+    cursor->named = filter;
+    reader->row = scan_seek_row(&reader->scan, table_row);
+    return reader->is_wanted[call_reader_function(reader)->index] &&
+           call_reader_is_in(reader, filter);
+}
+
+const struct view calls_view = {
+    .name = "calls",
+    .summary = "Every API call, with its arguments",
+    .columns = call_columns,
+    .column_count = LENGTH(call_columns),
+    .gap_subject = "opencl",
+    .rows = &(const struct row_reader){sizeof(struct call_cursor), open_calls, close_calls,
+                                       call_cell, call_matches},
+};
