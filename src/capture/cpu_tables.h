@@ -153,7 +153,7 @@ extern const struct stored_table switches_table;
 
 // These numbers are in the file.
 enum thread_state {
-    THREAD_UNKNOWN = 0, // recording was paused, or records were lost
+    THREAD_UNKNOWN = 0, // recording was paused
     THREAD_RUNNING = 1,
     THREAD_READY = 2,   // new, or preempted
     THREAD_BLOCKED = 3, // until it runs again: the moment of its waking is not seen

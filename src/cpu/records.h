@@ -19,7 +19,6 @@ struct sample_record {
     uint64_t register_abi;
     struct bytes registers; // 64 bits for each bit of sample_regs_user
     struct bytes stack;     // from the stack pointer up
-    bool is_stack_cut;      // the copy is as large as it could be
     struct sample_details details;
 };
 

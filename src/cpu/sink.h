@@ -4,7 +4,8 @@
 
 #include "cpu/events.h"
 #include "cpu/records.h"
-#include "symbols/address_spaces.h"
+#include "cpu/tasks.h"
+#include "cpu/unwinder.h"
 
 struct sink;
 
@@ -27,3 +28,9 @@ void sink_set_build_id(struct sink *sink, const char *path, struct bytes build_i
 
 // Writes the rows held so far.
 void sink_flush(struct sink *sink);
+
+// For those who learn of threads in other ways than records.
+struct tasks *sink_tasks(struct sink *sink);
+struct unwinder *sink_unwinder(struct sink *sink);
+void sink_add_sample(struct sink *sink, uint32_t event, const struct sample_record *sample,
+                     uint32_t stack);

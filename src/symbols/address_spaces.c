@@ -10,6 +10,7 @@ struct address_spaces {
     struct module_set *modules;
     bool is_live;
     struct map by_pid;
+    uint64_t last_version;
     struct module *kernel;
     struct module *unknown;
 };
@@ -46,6 +47,7 @@ struct address_space *address_spaces_get(struct address_spaces *spaces, int pid)
     if (!*place) {
         struct address_space *space = NEW(struct address_space);
         space->pid = pid;
+        space->version = ++spaces->last_version;
         *place = (uintptr_t)space;
     }
     return (struct address_space *)*place;
@@ -97,14 +99,16 @@ const struct mapping *address_space_find(const struct address_space *space, uint
                : NULL;
 }
 
-static void insert_mapping(struct address_space *space, struct mapping mapping)
+static void insert_mapping(struct address_spaces *spaces, struct address_space *space,
+                           struct mapping mapping)
 {
     array_reserve(&space->mappings, space->mappings.count + 2);
     struct mapping *all = space->mappings.items;
     size_t first = find_index(space, mapping.start);
     size_t after = first;
-    while (after < space->mappings.count && all[after].start < mapping.end)
-        after++;
+    for (; after < space->mappings.count && all[after].start < mapping.end; after++)
+        if (all[after].module != mapping.module || all[after].bias != mapping.bias)
+            space->version = ++spaces->last_version;
     struct mapping pieces[3];
     size_t count = 0;
     if (first < after && all[first].start < mapping.start) {
@@ -211,7 +215,7 @@ void address_spaces_map(struct address_spaces *spaces, const struct mapping_repo
         mapping.bias = find_bias(mapping.module, report);
     else
         mapping.module = generated_code(spaces, space);
-    insert_mapping(space, mapping);
+    insert_mapping(spaces, space, mapping);
 }
 
 bool address_spaces_read_process(struct address_spaces *spaces, int pid)

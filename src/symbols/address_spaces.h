@@ -27,6 +27,7 @@ struct mapping {
 
 struct address_space {
     int pid;
+    uint64_t version; // no other space has it; it changes when an address changes its meaning
     ARRAY(struct mapping) mappings; // sorted, without overlaps
     struct module *generated_code;  // made when first needed
 };

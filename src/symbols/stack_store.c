@@ -6,8 +6,11 @@
 #define MARK_BITS 3
 
 struct stored_node {
+    const struct module *module;
+    uint64_t address;
     uint32_t frame;
     uint32_t marks;
+    uint32_t last_child; // most stacks go the way that the one before went
 };
 
 struct stack_store {
@@ -67,19 +70,31 @@ static uint32_t find_frame(struct stack_store *store, struct module *module, uin
     return frame;
 }
 
-static uint32_t find_node(struct stack_store *store, uint32_t parent, uint32_t frame,
-                          uint32_t marks)
+static uint32_t find_node(struct stack_store *store, uint32_t parent,
+                          const struct stack_frame *wanted)
 {
-    if (parent)
-        marks |= store->nodes.items[parent - 1].marks;
+    uint32_t marks = wanted->marks;
+    if (parent) {
+        const struct stored_node *outer = &store->nodes.items[parent - 1];
+        const struct stored_node *child =
+            outer->last_child ? &store->nodes.items[outer->last_child - 1] : NULL;
+        marks |= outer->marks;
+        if (child && child->address == wanted->address && child->module == wanted->module &&
+            child->marks == marks)
+            return outer->last_child;
+    }
+    uint32_t frame = find_frame(store, wanted->module, wanted->address);
     uint64_t key = (uint64_t)parent << 32 | (uint64_t)frame << MARK_BITS | marks;
     uint64_t *id = map_insert(&store->nodes_by_key, key);
     if (!*id) {
-        array_push(&store->nodes, (struct stored_node){frame, marks});
+        array_push(&store->nodes,
+                   (struct stored_node){wanted->module, wanted->address, frame, marks});
         *id = store->nodes.count;
         CAPTURE_APPEND(store->writer, &stack_nodes_table, {(int64_t)*id}, {parent}, {frame},
                        {marks});
     }
+    if (parent)
+        store->nodes.items[parent - 1].last_child = (uint32_t)*id;
     return (uint32_t)*id;
 }
 
@@ -101,11 +116,8 @@ uint32_t stack_store_add(struct stack_store *store, uint32_t parent, struct stac
                          size_t count, bool is_sampled)
 {
     pthread_mutex_lock(&store->lock);
-    for (size_t index = count; index-- > 0;) {
-        struct stack_frame *frame = &frames[index];
-        parent = frame->node = find_node(
-            store, parent, find_frame(store, frame->module, frame->address), frame->marks);
-    }
+    for (size_t index = count; index-- > 0;)
+        parent = frames[index].node = find_node(store, parent, &frames[index]);
     if (is_sampled && count)
         note_sample(store, frames);
     pthread_mutex_unlock(&store->lock);

@@ -1,0 +1,31 @@
+// As much of an x86-64 instruction as following the stack pointer needs: its length and operands.
+// The disassembler's library would do, but the recorder must run without it.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define INSTRUCTION_LIMIT_BYTES 15
+#define NO_REGISTER 0xff
+
+// Registers have the processor's numbers here, not DWARF's.
+struct instruction {
+    uint8_t length;
+    uint8_t map; // 0 for one-byte opcodes, 1 after 0F, and so on; 8 more for vector encodings
+    uint8_t opcode;
+    bool is_wide;   // 64-bit operands
+    bool is_memory; // `base` plus `displacement` is an address; otherwise `base` is the operand
+    uint8_t reg;    // the other operand, or more of the opcode
+    uint8_t base;   // NO_REGISTER where the address is made in some other way
+    int32_t displacement;
+    int64_t immediate;
+};
+
+bool instruction_decode(const uint8_t *code, size_t size, struct instruction *out);
+
+static inline bool instruction_is_call(const struct instruction *instruction)
+{
+    return !instruction->map && (instruction->opcode == 0xe8 ||
+                                 (instruction->opcode == 0xff && (instruction->reg & 7) == 2));
+}

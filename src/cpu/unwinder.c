@@ -1,0 +1,119 @@
+#include "cpu/unwinder.h"
+
+#include "cpu/unwind/join.h"
+
+struct unwinder {
+    struct stack_store *store;
+    struct address_spaces *spaces;
+    struct map joiners; // struct joiner *, for the threads that have had deep stacks
+    bool is_urgent;
+    struct sites sites;
+    struct walk walk;
+    char stopped_stack[64 << 10];
+};
+
+struct unwinder *unwinder_new(struct stack_store *store, struct address_spaces *spaces,
+                              bool is_live)
+{
+    struct unwinder *unwinder = NEW(struct unwinder);
+    unwinder->store = store;
+    unwinder->spaces = spaces;
+    unwinder->sites.code.is_live = is_live;
+    unwinder->walk.sites = &unwinder->sites;
+    return unwinder;
+}
+
+static void free_joiner(uint64_t value)
+{
+    joiner_free((struct joiner *)value);
+    free((struct joiner *)value);
+}
+
+void unwinder_free(struct unwinder *unwinder)
+{
+    for (size_t index = 0; index < unwinder->joiners.capacity; index++)
+        if (unwinder->joiners.entries[index].is_used)
+            free_joiner(unwinder->joiners.entries[index].value);
+    map_free(&unwinder->joiners);
+    sites_free(&unwinder->sites);
+    free(unwinder);
+}
+
+void unwinder_forget_thread(struct unwinder *unwinder, int tid)
+{
+    const uint64_t *joiner = map_find(&unwinder->joiners, (uint32_t)tid);
+    if (joiner)
+        free_joiner(*joiner);
+    map_remove(&unwinder->joiners, (uint32_t)tid);
+}
+
+bool unwinder_take_urgency(struct unwinder *unwinder)
+{
+    bool is_urgent = unwinder->is_urgent;
+    unwinder->is_urgent = false;
+    return is_urgent;
+}
+
+static uint32_t join(struct unwinder *unwinder, const struct thread_snapshot *snapshot)
+{
+    uint64_t *joiner = map_insert(&unwinder->joiners, (uint32_t)snapshot->tid);
+    if (!*joiner)
+        *joiner = (uintptr_t)NEW(struct joiner);
+    unwinder->is_urgent = true;
+    return joiner_join((struct joiner *)*joiner, unwinder->store, &unwinder->walk,
+                       unwinder->sites.code.is_live ? snapshot->tid : 0, snapshot->time_ns);
+}
+
+// The stack is that of the registers, so it goes with the sampled instruction only in the same
+// function.
+static bool is_same_function(struct unwinder *unwinder, const struct thread_snapshot *snapshot)
+{
+    const struct address_space *space = unwinder->walk.space;
+    const struct site *sampled = sites_find(&unwinder->sites, space, snapshot->sampled_pc, false);
+    const struct site *current =
+        sites_find(&unwinder->sites, space, snapshot->registers.values[REGISTER_PC], false);
+    return sampled && current && sampled->module == current->module &&
+           sampled->rule.function_start == current->rule.function_start;
+}
+
+// Only the innermost frame is marked as guessed or joined, so that all stacks share outer nodes.
+uint32_t unwinder_unwind(struct unwinder *unwinder, const struct thread_snapshot *snapshot)
+{
+    struct walk *walk = &unwinder->walk;
+    walk->space = address_spaces_get(unwinder->spaces, snapshot->pid);
+    walk->window = (struct stack_copy){snapshot->registers.values[REGISTER_STACK], snapshot->stack};
+    uint64_t pc = snapshot->registers.values[REGISTER_PC];
+    bool has_skid = snapshot->sampled_pc && snapshot->sampled_pc != pc;
+    if ((has_skid && !is_same_function(unwinder, snapshot)) ||
+        !walk_start(walk, &snapshot->registers, snapshot->is_at_return))
+        return 0;
+    if (has_skid)
+        walk->frames[0].address += snapshot->sampled_pc - pc;
+    enum walk_end end = walk_run(walk);
+    uint32_t outer =
+        end == WALK_OUT_OF_STACK && snapshot->stack.size ? join(unwinder, snapshot) : 0;
+    if (end == WALK_COMPLETE)
+        walk->frames[walk->count - 1].marks = STACK_COMPLETE;
+    else if (!outer && walk->first_scan)
+        walk->count = walk->first_scan;
+    bool is_guessed = walk->first_guess && (outer || walk->first_guess < walk->count);
+    walk->frames[0].marks |= (is_guessed ? STACK_GUESSED : 0) | (outer ? STACK_JOINED : 0);
+    uint32_t stack = stack_store_add(unwinder->store, outer, walk->frames, outer ? 1 : walk->count,
+                                     snapshot->is_sampled);
+    const uint64_t *joiner = map_find(&unwinder->joiners, (uint32_t)snapshot->tid);
+    if (joiner && end == WALK_COMPLETE)
+        joiner_learn((struct joiner *)*joiner, walk, snapshot->time_ns);
+    return stack;
+}
+
+uint32_t unwinder_unwind_stopped(struct unwinder *unwinder, struct thread_snapshot *snapshot)
+{
+    snapshot->stack.data = unwinder->stopped_stack;
+    snapshot->stack.size =
+        code_read_process(snapshot->tid, snapshot->registers.values[REGISTER_STACK],
+                          unwinder->stopped_stack, sizeof unwinder->stopped_stack);
+    bool was_urgent = unwinder->is_urgent;
+    uint32_t stack = unwinder_unwind(unwinder, snapshot);
+    unwinder->is_urgent = was_urgent;
+    return stack;
+}

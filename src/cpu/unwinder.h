@@ -1,0 +1,35 @@
+// Turns a thread's registers and a copy of its stack into a stack of the store, with no need of
+// frame pointers. It belongs to one thread.
+#pragma once
+
+#include "cpu/unwind/walk.h"
+
+struct unwinder;
+
+// `is_live`: the threads run here and now, and times are on CAPTURE_CLOCK.
+struct unwinder *unwinder_new(struct stack_store *store, struct address_spaces *spaces,
+                              bool is_live);
+void unwinder_free(struct unwinder *unwinder);
+
+struct thread_snapshot {
+    int pid, tid;
+    int64_t time_ns;
+    struct registers registers; // the stack pointer and the program counter at least
+    struct bytes stack;         // from the stack pointer up
+    uint64_t sampled_pc;        // where not 0, the innermost frame is here instead
+    bool is_at_return;          // the program counter is a return address
+    bool is_sampled;            // as for stack_store_add
+};
+
+// 0 where the program counter is in no code that the process is known to have.
+uint32_t unwinder_unwind(struct unwinder *unwinder, const struct thread_snapshot *snapshot);
+
+// The same for a thread that stands still, whose stack is read here.
+uint32_t unwinder_unwind_stopped(struct unwinder *unwinder, struct thread_snapshot *snapshot);
+
+// When a thread ends or executes another program.
+void unwinder_forget_thread(struct unwinder *unwinder, int tid);
+
+// Whether a stack has been deeper than its copy since this was last asked. Such stacks are best
+// unwound soon after they are taken.
+bool unwinder_take_urgency(struct unwinder *unwinder);
