@@ -1,10 +1,12 @@
 #include "model/timeline.h"
 
-#include "model/run.h"
+#include "model/threads.h"
 
 // A thread's tracks stand in this order.
 static void (*const sources[])(struct timeline *timeline, struct model *model) = {
+    timeline_add_cpu,
     timeline_add_opencl,
+    timeline_add_readings,
 };
 
 struct track *timeline_add_track(struct timeline *timeline, const struct track_kind *kind,
@@ -24,7 +26,7 @@ struct track *timeline_add_track(struct timeline *timeline, const struct track_k
 struct track *thread_tracks_get(struct thread_tracks *tracks, int64_t pid, int64_t tid)
 {
     struct timeline *timeline = tracks->timeline;
-    uint64_t *slot = map_insert(&tracks->by_thread, (uint64_t)pid << 32 | (uint32_t)tid);
+    uint64_t *slot = map_insert(&tracks->by_thread, thread_key(pid, tid));
     if (!*slot) {
         const struct run *run = model_run(tracks->model);
         const char *process = run_thread_name(run, pid, pid);

@@ -51,7 +51,9 @@ const struct timeline *model_timeline(struct model *model) NEVER_NULL;
 
 // The rest is for the files that add tracks, each of which has a line in timeline.c.
 
+void timeline_add_cpu(struct timeline *timeline, struct model *model);
 void timeline_add_opencl(struct timeline *timeline, struct model *model);
+void timeline_add_readings(struct timeline *timeline, struct model *model);
 
 // Copies the owner's texts.
 struct track *timeline_add_track(struct timeline *timeline, const struct track_kind *kind,

@@ -54,6 +54,7 @@ bool request_parse(struct request *request, struct error *error)
     struct filter *filter = &request->filter;
     *filter = FILTER_ALL;
     filter->name = request_text(request, "name");
+    filter->event = request_text(request, "event");
     struct reply_settings *settings = &request->reply.settings;
     settings->find = request_text(request, "find");
     settings->sort = request_text(request, "sort");

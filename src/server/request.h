@@ -5,6 +5,8 @@
 #include "server/reply.h"
 #include "server/shelf.h"
 
+#define PICTURE_WIDTH_LIMIT 16384
+
 struct request {
     struct MHD_Connection *connection;
     struct shelf *shelf;

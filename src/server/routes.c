@@ -12,6 +12,9 @@
     ROUTE(activity, DESK_TIMELINE) \
     ROUTE(search, DESK_TIMELINE) \
     ROUTE(locate, DESK_TIMELINE) \
+    ROUTE(tree, DESK_TABLES) \
+    ROUTE(frames, DESK_TABLES) \
+    ROUTE(excerpt, DESK_TABLES) \
     ROUTE(view, DESK_TABLES) \
     ROUTE(sql, DESK_TABLES, .is_action = true)
 // clang-format on

@@ -5,7 +5,6 @@
 #include "model/run.h"
 #include "views/timeline.h"
 
-#define WIDTH_LIMIT 16384
 #define TRACK_LIMIT 512
 
 bool answer_run(struct request *request, UNUSED struct error *error)
@@ -34,7 +33,7 @@ bool answer_tracks(struct request *request, UNUSED struct error *error)
 static bool read_width(const struct request *request, int64_t *width, struct error *error)
 {
     *width = 0;
-    if (!request_count(request, "width", WIDTH_LIMIT, width, error))
+    if (!request_count(request, "width", PICTURE_WIDTH_LIMIT, width, error))
         return false;
     const struct filter *filter = &request->filter;
     if (!*width || filter->to_ns > TIME_LIMIT_NS || filter->to_ns <= filter->from_ns)

@@ -5,5 +5,6 @@ import "./style/shell.css";
 import "./style/table.css";
 import "./style/timeline.css";
 import "./style/panels.css";
+import "./style/cpu.css";
 
 render(<App />, document.body);

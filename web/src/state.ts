@@ -17,7 +17,8 @@ export type Key =
   | "page"
   | "kernel"
   | "function"
-  | "line"
+  | "place" // the marked line, as matmul.c:42
+  | "excerpt" // FILE_ID:LINE, to show even without samples
   | "event"
   | "root"
   | "inverted"
@@ -104,6 +105,10 @@ export function openPanel(panel: string, change: Change = {}) {
   go({ ...FRESH_TABLE, mode: null, panel, ...change });
 }
 
+export function openSource(name: string, change: Change = {}) {
+  openPanel("source", { function: name, place: null, excerpt: null, ...change });
+}
+
 export function parseRange(text: string): Range | null {
   const [, from, to] = /^(\d{1,18})-(\d{1,18})$/.exec(text) ?? [];
   return Number(from) < Number(to) ? { from: Number(from), to: Number(to) } : null;
@@ -121,4 +126,5 @@ export const filter = computed(() => ({
   from: chosenRange.value?.from,
   to: chosenRange.value?.to,
   tids: field("threads"),
+  event: field("event"),
 }));

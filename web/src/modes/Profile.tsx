@@ -41,8 +41,11 @@ function FilterChips() {
 }
 
 export function Profile({ run }: { run: Run }) {
-  const offered = useMemo(() => panels.filter((panel) => panel.suits?.(run) ?? true), [run]);
-  const current = offered.find(({ name }) => name === field("panel")) ?? panels[0];
+  const current = panels.find(({ name }) => name === field("panel")) ?? panels[0];
+  const offered = useMemo(
+    () => panels.filter((panel) => panel === current || (panel.suits?.(run) ?? true)),
+    [run, current],
+  );
   const selection = useSelection();
   const [timelineHeight, setTimelineHeight] = useState<number>();
   useShortcuts(

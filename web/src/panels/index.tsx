@@ -1,8 +1,12 @@
 import type { FunctionComponent } from "preact";
+import { FlameGraph } from "../cpu/FlameGraph";
 import type { Run } from "../session";
 import { ViewTable } from "../table/DataTable";
+import { CallTree } from "./CallTree";
+import { Functions } from "./Functions";
 import { Kernels } from "./Kernels";
 import { Overview } from "./Overview";
+import { Source } from "./Source";
 import { Sql } from "./Sql";
 import { Tables } from "./Tables";
 
@@ -15,12 +19,22 @@ export interface Panel {
 }
 
 const withCalls = (run: Run) => run.has_calls > 0;
+const withSamples = (run: Run) => run.has_samples > 0;
+
+const Calls = () => <ViewTable view="calls" />;
+const Flame = () => (
+  <FlameGraph caption="Callers above callees, as wide as their samples. Click to zoom." />
+);
 
 /** The first is the default. */
 export const panels: [Panel, ...Panel[]] = [
   { name: "overview", title: "Overview", Body: Overview },
   { name: "kernels", title: "Kernels", Body: Kernels, suits: withCalls },
-  { name: "calls", title: "Calls", Body: () => <ViewTable view="calls" />, suits: withCalls },
+  { name: "calls", title: "Calls", Body: Calls, suits: withCalls },
+  { name: "functions", title: "Functions", Body: Functions, suits: withSamples },
+  { name: "flame", title: "Flame graph", Body: Flame, suits: withSamples },
+  { name: "tree", title: "Call tree", Body: CallTree, suits: withSamples },
+  { name: "source", title: "Source", Body: Source, suits: withSamples },
   { name: "tables", title: "Tables", Body: Tables },
   { name: "sql", title: "SQL", Body: Sql },
 ];

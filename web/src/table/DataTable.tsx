@@ -14,7 +14,8 @@ const PAGE_ROWS = 200;
 interface DataTableProps {
   name: string;
   question: Question;
-  caption?: ComponentChildren;
+  caption?: string;
+  controls?: ComponentChildren;
   link?: (row: Row) => Link | null;
 }
 
@@ -67,7 +68,7 @@ export function NoRows() {
   return <Empty what="No rows" hint={hint} />;
 }
 
-export function DataTable({ name, question, caption, link }: DataTableProps) {
+export function DataTable({ name, question, caption, controls, link }: DataTableProps) {
   const [isWide, setWide] = useState(false);
   const [saveRefusal, setSaveRefusal] = useState<Refusal>();
   const page = Number(field("page")) || 0;
@@ -89,6 +90,7 @@ export function DataTable({ name, question, caption, link }: DataTableProps) {
           value={field("find")}
           onInput={(event) => adjust({ find: event.currentTarget.value, page: null })}
         />
+        {controls}
         <span class="caption">{caption}</span>
         {answer.value && <Pager page={page} table={answer.value} />}
         {answer.value?.columns.some((column) => column.is_detail) && (
@@ -132,9 +134,9 @@ export function viewQuestion(view: string, parameters: Question["parameters"] = 
   return { path: "view", parameters: { view, ...filter.value, ...parameters } };
 }
 
-export function ViewTable({ view, link }: { view: string; link?: DataTableProps["link"] }) {
+export function ViewTable({ view, ...rest }: { view: string } & Partial<DataTableProps>) {
   const summary = useSession().views.find(({ name }) => name === view)?.summary;
   return (
-    <DataTable key={view} name={view} question={viewQuestion(view)} caption={summary} link={link} />
+    <DataTable key={view} name={view} question={viewQuestion(view)} caption={summary} {...rest} />
   );
 }

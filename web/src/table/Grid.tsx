@@ -37,15 +37,20 @@ function Heading({ column, sorting }: { column: Column; sorting?: Sorting }) {
   );
 }
 
+export function Share({ percent }: { percent: number }) {
+  return (
+    <td class="percent">
+      <span style={{ "--share": `${Math.max(0, Math.min(100, percent))}%` }}>
+        {cellText("percent", percent)}
+      </span>
+    </td>
+  );
+}
+
 function Value({ column, cell }: { column: Column; cell: Cell }) {
   const text = cellText(column.type, cell);
   if (cell === null) return <td class={`${column.type} dim`}>{text}</td>;
-  if (column.type === "percent")
-    return (
-      <td class="percent">
-        <span style={{ "--share": `${Math.max(0, Math.min(100, Number(cell)))}%` }}>{text}</span>
-      </td>
-    );
+  if (column.type === "percent" && typeof cell === "number") return <Share percent={cell} />;
   const isLong = text.length > LONG_TEXT;
   return (
     <td class={column.type} data-tip={isLong ? text.slice(0, 2000) : undefined}>
@@ -54,7 +59,7 @@ function Value({ column, cell }: { column: Column; cell: Cell }) {
   );
 }
 
-function moveFocus(event: KeyboardEvent, row: HTMLElement) {
+export function moveFocus(event: KeyboardEvent, row: HTMLElement) {
   const steps = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling };
   const next = steps[event.key as keyof typeof steps];
   if (event.key === "Enter") row.click();

@@ -1,6 +1,6 @@
 // Where a row leads, told by the names of its columns, so that a new view links with no code here.
 import type { Row } from "../api";
-import { field, go, openPanel } from "../state";
+import { field, go, openSource } from "../state";
 import { reveal, select } from "../timeline/selection";
 
 export interface Link {
@@ -26,7 +26,7 @@ export function linkOf(row: Row): Link | null {
     return { isCurrent: false, follow };
   }
   if (row.function) {
-    const follow = () => openPanel("source", { function: row.function, line: row.line ?? null });
+    const follow = () => openSource(`${row.function}`, { place: row.place ?? null });
     return { isCurrent: false, follow };
   }
   if (!row.name) return null;

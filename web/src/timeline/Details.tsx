@@ -1,7 +1,7 @@
 // All that is known of the selected call and its command.
-import type { Answer, Table } from "../api";
+import { type Answer, type Cell, type Table, useTable } from "../api";
 import { cellText, columnTitle } from "../format";
-import { go } from "../state";
+import { go, openSource } from "../state";
 import { type Pair, Pairs } from "../table/Pairs";
 import { Empty, Loaded } from "../ui/Loaded";
 import { type Selection, select } from "./selection";
@@ -30,6 +30,40 @@ function argumentsOf(text: string): Pair[] {
     });
 }
 
+interface Frame {
+  function: string;
+  module: string;
+  place: string | null;
+  file_id: number;
+  line: number;
+}
+
+function Stack({ id }: { id: Cell }) {
+  const answer = useTable<Frame>({ path: "frames", parameters: { stack: id, limit: 200 } });
+  return (
+    <section>
+      <h2 class="heading">Called from</h2>
+      {answer.value?.rows.map((frame, index) => (
+        <button
+          key={index}
+          type="button"
+          class="frame"
+          data-tip={`${frame.function}\n${frame.module}`}
+          onClick={() =>
+            openSource(frame.function, {
+              place: frame.place,
+              excerpt: `${frame.file_id}:${frame.line}`,
+            })
+          }
+        >
+          <span>{frame.function}</span>
+          <span class="link">{frame.place ?? frame.module}</span>
+        </button>
+      ))}
+    </section>
+  );
+}
+
 function Record({
   table,
   subject,
@@ -54,6 +88,7 @@ function Record({
         </div>
         <Pairs pairs={fieldsOf(table)} />
       </section>
+      {row.stack_id ? <Stack id={row.stack_id} /> : null}
       {row.args && (
         <section>
           <h2 class="heading">Arguments</h2>

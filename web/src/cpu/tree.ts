@@ -1,8 +1,9 @@
 // The call tree as the server cuts it, for the flame graph and the outline.
 import type { Parameters, Question } from "../api";
+import { count, duration } from "../format";
 import { field, filter } from "../state";
 
-/** Rows come in depth-first order, the heaviest child first. The first is the top of the tree. */
+/** Rows come depth first, the heaviest child first. */
 export interface Node {
   depth: number;
   function_id: number;
@@ -12,18 +13,25 @@ export interface Node {
   offset: number;
   total: number;
   self: number;
+  samples: number;
+  percent: number | null;
+  is_time: number;
   has_children: number;
-  /** In the capture that this one is compared with. */
+  /** The total in the capture that this one is compared with. */
   before: number | null;
   is_match: number;
 }
 
-/** `root` is the function ids from the top down, between commas. */
-export function treeQuestion(root: string, parameters: Parameters): Question {
-  const common = { ...filter.value, root, inverted: field("inverted"), event: field("event") };
+/** A path is the function ids from the top of the tree down, between commas. */
+export function treeQuestion(path: string, parameters: Parameters): Question {
+  const common = { ...filter.value, root: path, inverted: field("inverted") };
   return { path: "tree", parameters: { ...common, ...parameters } };
 }
 
 export function pathBelow(path: string, node: Node): string {
   return path ? `${path},${node.function_id}` : `${node.function_id}`;
+}
+
+export function weightText(node: Node, weight: number): string {
+  return node.is_time ? duration(weight) : count(weight);
 }
