@@ -6,6 +6,7 @@
 extern const struct command power_command;
 extern const struct command record_command;
 extern const struct command stat_command;
+extern const struct command import_command;
 extern const struct command report_command;
 extern const struct command query_command;
 extern const struct command view_command;

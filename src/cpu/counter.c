@@ -74,6 +74,15 @@ bool counter_find_generic(const char *name, struct perf_event_attr *attributes)
            set_event(attributes, PERF_TYPE_RAW, strtoull(name + 1, NULL, 16));
 }
 
+const char *counter_generic_name(const struct perf_event_attr *attributes)
+{
+    for (size_t index = 0; index < LENGTH(generic_events); index++)
+        if (generic_events[index].type == attributes->type &&
+            generic_events[index].config == attributes->config)
+            return generic_events[index].name;
+    return NULL;
+}
+
 int counter_open(struct perf_event_attr *attributes, int pid, int cpu, int group_fd,
                  unsigned long flags)
 {

@@ -10,6 +10,9 @@
 // "L1-dcache-load-misses", in any case, or for a raw code such as "r00c0".
 bool counter_find_generic(const char *name, struct perf_event_attr *attributes);
 
+// The name of a hardware or software event, or NULL.
+const char *counter_generic_name(const struct perf_event_attr *attributes);
+
 // Closes on exec. Where the kernel may not be watched, sets `exclude_kernel` and watches the rest.
 // Gives -1 and errno on failure.
 int counter_open(struct perf_event_attr *attributes, int pid, int cpu, int group_fd,

@@ -63,8 +63,8 @@ static bool walk_range(struct walk *walk, const struct code_range *range, const 
         struct sampled_instruction sampled = {range->function, walk->by_function[range->function],
                                               .bytes = (const uint8_t *)range->bytes.data + offset};
         struct instruction *instruction = &sampled.instruction;
-        instruction_decode(sampled.bytes, range->bytes.size - offset, range->address + offset,
-                           instruction);
+        disassembler_decode(sampled.bytes, range->bytes.size - offset, range->address + offset,
+                            instruction);
         offset += instruction->size_bytes;
         for (; *next < end && (*next)->address - range->address < offset; ++*next)
             share_add(&sampled.share, (*next)->share);

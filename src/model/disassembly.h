@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/code.h"
-#include "model/instructions.h"
+#include "model/disassembler.h"
 #include "model/profile.h"
 
 struct sampled_instruction {

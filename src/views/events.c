@@ -28,7 +28,9 @@ static bool fill_events(struct model *model, const struct filter *filter, struct
         share_add(&shares[samples.event], samples.share);
     for (size_t id = shares[0].samples ? 0 : 1; id < events->all.count; id++) {
         const struct sampled_event *event = &events->all.items[id];
-        if (filter_has_name(filter, event->name))
+        // perf adds an event that counts nothing, to hear of mappings and threads.
+        bool is_dummy = !event->sample_count && strncmp(event->name, "dummy", strlen("dummy")) == 0;
+        if (!is_dummy && filter_has_name(filter, event->name))
             TABLE_ADD(table, cell_text(event->name), cell_integer(shares[id].samples),
                       cell_integer(shares[id].weight), cell_integer(event->count),
                       cell_text(event->is_time ? "ns" : "events"), cell_integer(event->period),

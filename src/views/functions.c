@@ -1,5 +1,6 @@
+#include "capture/opencl_tables.h"
 #include "views/cpu_profile.h"
-#include "views/view.h"
+#include "views/overview.h"
 
 static const struct column function_columns[] = {
     {"self_percent", COLUMN_PERCENT, "Share of the samples in the function itself"},
@@ -53,6 +54,32 @@ static bool fill_functions(struct model *model, const struct filter *filter, str
             break;
     }
     return true;
+}
+
+void overview_add_functions(struct overview *overview)
+{
+    AUTO(profile_free) struct profile profile = {0};
+    struct error error;
+    if (!profile_build(overview->model, overview->filter, &profile, &error)) {
+        table_note(overview->table, "%s; %s", error.message, error.remedy);
+        return;
+    }
+    AUTO(array_free) struct tally tally = profile_tally_functions(&profile);
+    // Without OpenCL's sections there is room for more.
+    size_t limit =
+        capture_row_count(overview->model->capture, &calls_table) ? OVERVIEW_ROWS_PER_SECTION : 10;
+    FOR_EACH (entry, &tally) {
+        if (!entry->self.samples || !limit--)
+            break;
+        AUTO_FREE char *detail =
+            memory_format("%s%s%s", stacks_module_of(profile.stacks, entry->key)->name,
+                          profile.event->is_time ? "" : ", by ",
+                          profile.event->is_time ? "" : profile.event->name);
+        overview_add(overview, (struct overview_row){
+                                   stacks_function_name(profile.stacks, entry->key),
+                                   profile_time(&profile, entry->self),
+                                   share_percent(entry->self, profile.whole), .detail = detail});
+    }
 }
 
 const struct view functions_view = {

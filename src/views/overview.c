@@ -10,7 +10,8 @@
     SECTION("Time", critical_path) \
     SECTION("Kernels", kernels) \
     SECTION("Transfers", transfers) \
-    SECTION("Calls", calls)
+    SECTION("Calls", calls) \
+    SECTION("Functions", functions)
 // clang-format on
 
 #define DECLARE(title, name) void overview_add_##name(struct overview *overview);

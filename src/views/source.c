@@ -79,10 +79,10 @@ static bool add_line(struct listing *listing, struct line_key key, const struct 
     bool has_text = sources_append_line(listing->sources, key.file, key.line, &listing->text);
     if (!entry && !has_text)
         return true;
-    if (!key.line)
+    if (!key.line && !stacks_module_of(stacks, key.function)->is_kernel)
         table_note(listing->table, "code with no place has no line information; build it with -g, "
                                    "or install its debug package");
-    else if (!has_text)
+    else if (key.line && !has_text)
         table_note(listing->table, "the capture lacks some source files: it keeps those that had "
                                    "samples in them and could be read while recording");
     cpu_view_note_source(listing->model, key.file, listing->table);
@@ -119,6 +119,17 @@ static int64_t first_line_to_show(struct listing *listing, struct line_key key)
     return (int64_t)key.line - CONTEXT_LINES;
 }
 
+// A few lines on, but not past a brace in the first column, which ends the function.
+static int64_t last_line_to_show(const struct listing *listing, struct line_key key)
+{
+    for (uint32_t line = key.line;; line++) {
+        AUTO(buffer_free) struct buffer text = {0};
+        sources_append_line(listing->sources, key.file, line, &text);
+        if (line == key.line + CONTEXT_LINES || *buffer_text(&text) == '}')
+            return line;
+    }
+}
+
 static int compare_in_order(const void *first_entry, const void *second_entry, void *context)
 {
     const struct listing *listing = context;
@@ -148,7 +159,8 @@ static void list_in_order(struct listing *listing)
         bool is_last = entry + 1 == lines->items + lines->count;
         struct line_key next = is_last ? (struct line_key){0} : key_of(listing, entry + 1);
         int64_t first = are_near(before, key) ? key.line : first_line_to_show(listing, key);
-        int64_t last = are_near(key, next) ? (int64_t)next.line - 1 : key.line + CONTEXT_LINES;
+        int64_t last =
+            are_near(key, next) ? (int64_t)next.line - 1 : last_line_to_show(listing, key);
         if (!add_quiet_lines(listing, key, first, (int64_t)key.line - 1) ||
             !add_line(listing, key, entry) || !add_quiet_lines(listing, key, key.line + 1, last))
             return;

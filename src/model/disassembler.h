@@ -18,5 +18,5 @@ struct instruction {
 };
 
 // Takes at least one byte: what is no instruction is one byte of the kind "invalid".
-void instruction_decode(const uint8_t *code, size_t size_bytes, uint64_t address,
-                        struct instruction *instruction);
+void disassembler_decode(const uint8_t *code, size_t size_bytes, uint64_t address,
+                         struct instruction *instruction);

@@ -1,4 +1,4 @@
-#include "model/instructions.h"
+#include "model/disassembler.h"
 
 #include <Zydis/Zydis.h>
 #include <stdio.h>
@@ -103,8 +103,8 @@ static void format(const ZydisDecodedInstruction *decoded, const ZydisDecodedOpe
                                     instruction->address, NULL);
 }
 
-void instruction_decode(const uint8_t *code, size_t size_bytes, uint64_t address,
-                        struct instruction *instruction)
+void disassembler_decode(const uint8_t *code, size_t size_bytes, uint64_t address,
+                         struct instruction *instruction)
 {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);

@@ -1,0 +1,1 @@
+add_part(exchange part_model part_cpu)

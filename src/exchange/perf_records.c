@@ -1,0 +1,283 @@
+#include "exchange/perf_records.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <zstd.h>
+
+// Several times the largest record, yet small enough to stay in the cache.
+#define BLOCK_BYTES ((size_t)512 << 10)
+// A recording that never says that a round is over is sorted in pieces of this size.
+#define BLOCK_LIMIT 512
+
+enum {
+    RECORD_FIRST_OF_PERF = 64,
+    RECORD_TRACING_DATA = 66,
+    RECORD_END_OF_ROUND = 68,
+    RECORD_PROCESSOR_TRACE = 71,
+    RECORD_COMPRESSED = 81,
+    RECORD_COMPRESSED_ALIGNED = 83,
+};
+
+// Waiting records stay where they were read; a block is used again once they have all left.
+struct block {
+    size_t user_count;
+    struct block *next_free;
+    uint8_t bytes[BLOCK_BYTES];
+};
+
+// There are two: the file's bytes, and what its compressed records unpack to.
+struct stream {
+    struct block *block;
+    size_t start;
+    size_t end;
+    uint64_t skip_bytes; // a payload that follows its record
+};
+
+struct waiting {
+    struct perf_record record;
+    uint64_t arrival;
+    struct block *block;
+};
+
+struct reader {
+    struct perf_header *header;
+    perf_record_taker *take;
+    void *context;
+    struct stream file;
+    struct stream unpacked;
+    ZSTD_DStream *zstd;
+    ARRAY(struct block *) blocks;
+    struct block *free_blocks;
+    ARRAY(struct waiting) queue;
+    uint64_t record_count;
+    uint64_t latest_ns;
+    uint64_t settled_ns; // no record yet to come is older
+};
+
+static void release(struct reader *reader, struct block *block)
+{
+    if (block && !--block->user_count) {
+        block->next_free = reader->free_blocks;
+        reader->free_blocks = block;
+    }
+}
+
+static int compare_waiting(const void *first_item, const void *second_item)
+{
+    const struct waiting *first = first_item;
+    const struct waiting *second = second_item;
+    return COMPARE(first->record.time_ns, second->record.time_ns)
+               ?: COMPARE(first->arrival, second->arrival);
+}
+
+static bool deliver(struct reader *reader, uint64_t until_ns, struct error *error)
+{
+    array_sort(&reader->queue, compare_waiting);
+    size_t done = 0;
+    for (; done < reader->queue.count; done++) {
+        const struct waiting *next = &reader->queue.items[done];
+        if (next->record.time_ns > until_ns)
+            break;
+        if (!reader->take(reader->context, &next->record, error))
+            return false;
+        release(reader, next->block);
+    }
+    reader->queue.count -= done;
+    if (done)
+        memmove(reader->queue.items, reader->queue.items + done,
+                reader->queue.count * sizeof *reader->queue.items);
+    return true;
+}
+
+// Leaves the stream with room to read into, behind the part of a record that it may hold.
+static bool make_room(struct reader *reader, struct stream *stream, struct error *error)
+{
+    if (stream->block && stream->end < BLOCK_BYTES)
+        return true;
+    if (!reader->free_blocks && reader->blocks.count >= BLOCK_LIMIT &&
+        !deliver(reader, UINT64_MAX, error))
+        return false;
+    struct block *block = reader->free_blocks;
+    if (block)
+        reader->free_blocks = block->next_free;
+    else
+        block = *array_push(&reader->blocks, memory_resize(NULL, 1, sizeof *block));
+    block->user_count = 1;
+    stream->end -= stream->start;
+    if (stream->block)
+        memcpy(block->bytes, stream->block->bytes + stream->start, stream->end);
+    release(reader, stream->block);
+    stream->block = block;
+    stream->start = 0;
+    return true;
+}
+
+// A field of `sample_type` among the words that start a sample, or that end any other record.
+static uint64_t read_field(struct cursor body, bool is_sample, uint64_t sample_type, uint64_t field)
+{
+    static const uint64_t from_start[] = {PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_IP,   PERF_SAMPLE_TID,
+                                          PERF_SAMPLE_TIME,       PERF_SAMPLE_ADDR, PERF_SAMPLE_ID};
+    static const uint64_t from_end[] = {PERF_SAMPLE_IDENTIFIER, PERF_SAMPLE_CPU,
+                                        PERF_SAMPLE_STREAM_ID,  PERF_SAMPLE_ID,
+                                        PERF_SAMPLE_TIME,       PERF_SAMPLE_TID};
+    if (!(sample_type & field))
+        return 0;
+    size_t bytes = 0;
+    for (const uint64_t *other = is_sample ? from_start : from_end; *other != field; other++)
+        bytes += sample_type & *other ? sizeof(uint64_t) : 0;
+    cursor_take(&body, is_sample ? bytes : body.remaining - bytes - sizeof(uint64_t));
+    return CURSOR_READ(&body, uint64_t);
+}
+
+static bool enqueue(struct reader *reader, struct block *block, struct bytes bytes, bool is_sample,
+                    struct cursor body, struct error *error)
+{
+    const struct perf_header *header = reader->header;
+    if (!header->events.count)
+        return fail_damaged_perf(error, header, "it has records but describes no event");
+    struct waiting waiting = {{bytes, is_sample}, reader->record_count, block};
+    // perf gives every event its id in the same place, so the first event's layout finds it.
+    const struct perf_event_attr *attributes = &header->events.items[0].attributes;
+    if (is_sample || attributes->sample_id_all) {
+        uint64_t field = attributes->sample_type & PERF_SAMPLE_IDENTIFIER ?: PERF_SAMPLE_ID;
+        const uint64_t *event = map_find(
+            &header->event_by_id, read_field(body, is_sample, attributes->sample_type, field));
+        if (!event && is_sample && header->events.count > 1)
+            return fail_damaged_perf(error, header, "record %lu is a sample of no known event",
+                                     reader->record_count);
+        waiting.record.event = event ? *event : 0;
+        attributes = &header->events.items[waiting.record.event].attributes;
+        waiting.record.time_ns =
+            read_field(body, is_sample, attributes->sample_type, PERF_SAMPLE_TIME);
+    }
+    reader->latest_ns = GREATER(reader->latest_ns, waiting.record.time_ns);
+    block->user_count++;
+    array_push(&reader->queue, waiting);
+    return true;
+}
+
+// A round reads every core's buffer once. What is older than all of the round before is complete.
+static bool end_round(struct reader *reader, struct error *error)
+{
+    uint64_t settled_ns = reader->settled_ns;
+    reader->settled_ns = reader->latest_ns;
+    return deliver(reader, settled_ns, error);
+}
+
+static bool parse(struct reader *reader, struct stream *stream, struct error *error);
+
+// All the compressed records together are one zstd stream, and a record may straddle two.
+static bool unpack(struct reader *reader, struct cursor body, struct error *error)
+{
+    if (!reader->zstd && !(reader->zstd = ZSTD_createDStream()))
+        return fail(error, "out of memory");
+    struct stream *stream = &reader->unpacked;
+    ZSTD_inBuffer in = {body.next, body.remaining, 0};
+    for (bool is_full = true; is_full || in.pos < in.size;) {
+        if (!make_room(reader, stream, error))
+            return false;
+        ZSTD_outBuffer out = {stream->block->bytes, BLOCK_BYTES, stream->end};
+        size_t result = ZSTD_decompressStream(reader->zstd, &out, &in);
+        if (ZSTD_isError(result))
+            return fail_damaged_perf(error, reader->header, "record %lu does not unpack: %s",
+                                     reader->record_count, ZSTD_getErrorName(result));
+        stream->end = out.pos;
+        is_full = out.pos == out.size;
+        if (!parse(reader, stream, error))
+            return false;
+    }
+    return true;
+}
+
+static bool take_own_record(struct reader *reader, struct stream *stream,
+                            const struct perf_event_header *record, struct cursor body,
+                            struct error *error)
+{
+    switch (record->type) {
+    case RECORD_END_OF_ROUND:
+        return end_round(reader, error);
+    case RECORD_TRACING_DATA:
+        stream->skip_bytes = CURSOR_READ(&body, uint32_t);
+        return true;
+    case RECORD_PROCESSOR_TRACE:
+        reader->header->has_processor_trace = true;
+        stream->skip_bytes = CURSOR_READ(&body, uint64_t);
+        return true;
+    case RECORD_COMPRESSED_ALIGNED:
+    case RECORD_COMPRESSED:
+        if (record->type == RECORD_COMPRESSED_ALIGNED) {
+            uint64_t size = CURSOR_READ(&body, uint64_t);
+            body.remaining = LESSER(body.remaining, size);
+        }
+        if (stream == &reader->unpacked)
+            return fail_damaged_perf(error, reader->header, "it is compressed twice");
+        return unpack(reader, body, error);
+    default:
+        return perf_header_take_record(reader->header, record, body, error);
+    }
+}
+
+// Takes every whole record that the stream holds.
+static bool parse(struct reader *reader, struct stream *stream, struct error *error)
+{
+    for (;;) {
+        size_t skipped = LESSER(stream->skip_bytes, stream->end - stream->start);
+        stream->skip_bytes -= skipped;
+        stream->start += skipped;
+        const uint8_t *start = stream->block->bytes + stream->start;
+        struct cursor in = cursor_over(start, stream->end - stream->start);
+        struct perf_event_header record = CURSOR_READ(&in, struct perf_event_header);
+        if (in.overran || record.size > in.remaining + sizeof record)
+            return true;
+        reader->record_count++;
+        if (record.size < sizeof record)
+            return fail_damaged_perf(error, reader->header, "record %lu has a size of %u bytes",
+                                     reader->record_count, record.size);
+        stream->start += record.size;
+        in.remaining = record.size - sizeof record;
+        bool is_sample = record.type == PERF_RECORD_SAMPLE;
+        if (record.type >= RECORD_FIRST_OF_PERF
+                ? !take_own_record(reader, stream, &record, in, error)
+                : !enqueue(reader, stream->block, (struct bytes){start, record.size}, is_sample, in,
+                           error))
+            return false;
+    }
+}
+
+static bool read_all(struct reader *reader, int fd, struct error *error)
+{
+    struct perf_header *header = reader->header;
+    struct stream *stream = &reader->file;
+    for (uint64_t left = header->data_bytes; left;) {
+        if (!make_room(reader, stream, error))
+            return false;
+        ssize_t size = TEMP_FAILURE_RETRY(
+            read(fd, stream->block->bytes + stream->end, LESSER(left, BLOCK_BYTES - stream->end)));
+        if (size < 0)
+            return fail(error, "cannot read %s: %m", header->path);
+        if (!size)
+            break;
+        left -= (size_t)size;
+        stream->end += (size_t)size;
+        if (!parse(reader, stream, error))
+            return false;
+    }
+    if ((stream->start < stream->end || stream->skip_bytes) && !header->is_unfinished)
+        return fail_damaged_perf(error, header, "it is cut short within record %lu",
+                                 reader->record_count + 1);
+    header->is_unfinished |= reader->unpacked.start < reader->unpacked.end;
+    return deliver(reader, UINT64_MAX, error);
+}
+
+bool perf_records_read(struct perf_header *header, int fd, perf_record_taker *take, void *context,
+                       struct error *error)
+{
+    struct reader reader = {header, take, context};
+    bool succeeded = read_all(&reader, fd, error);
+    FOR_EACH (block, &reader.blocks)
+        free(*block);
+    array_free(&reader.blocks);
+    array_free(&reader.queue);
+    ZSTD_freeDStream(reader.zstd);
+    return succeeded;
+}
