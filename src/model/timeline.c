@@ -25,6 +25,8 @@ struct track *timeline_add_track(struct timeline *timeline, const struct track_k
 
 struct track *thread_tracks_get(struct thread_tracks *tracks, int64_t pid, int64_t tid)
 {
+    if (tracks->last && tracks->last->owner.section == pid && tracks->last->owner.number == tid)
+        return tracks->last;
     struct timeline *timeline = tracks->timeline;
     uint64_t *slot = map_insert(&tracks->by_thread, thread_key(pid, tid));
     if (!*slot) {
@@ -36,7 +38,8 @@ struct track *thread_tracks_get(struct thread_tracks *tracks, int64_t pid, int64
                            (struct track_owner){pid, tid, section, thread ? thread : "Thread"});
         *slot = timeline->tracks.count;
     }
-    return timeline->tracks.items[*slot - 1];
+    tracks->last = timeline->tracks.items[*slot - 1];
+    return tracks->last;
 }
 
 void thread_tracks_free(struct thread_tracks *tracks)

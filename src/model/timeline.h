@@ -65,6 +65,7 @@ struct thread_tracks {
     struct model *model;
     const struct track_kind *kind;
     struct map by_thread;
+    struct track *last; // events come in runs by thread
 };
 
 struct track *thread_tracks_get(struct thread_tracks *tracks, int64_t pid, int64_t tid) NEVER_NULL;

@@ -1,5 +1,5 @@
 // The server answers every question with a table.
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { field, generation } from "./state";
 
 export type Cell = string | number | null;
@@ -108,7 +108,7 @@ export function useLoad<Value>(key: string | null, load: () => Promise<Value>): 
   const wanted = key === null ? null : `${field("capture")} ${generation.value} ${key}`;
   const [done, setDone] = useState<{ key?: string; value?: Value; refusal?: Refusal }>({});
   const [running] = useState({ isRunning: false });
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (wanted === null || wanted === done.key || running.isRunning) return;
     running.isRunning = true;
     load()

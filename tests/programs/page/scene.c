@@ -24,11 +24,11 @@ static void add_objects(struct capture_writer *writer)
         CAPTURE_APPEND(writer, &functions_table, {id}, {STORED_TEXT("opencl")},
                        {STORED_TEXT(functions[id - 1])});
     CAPTURE_APPEND(writer, &processes_table, {1}, {PID}, [PROCESS_NAME] = {STORED_TEXT("scene")});
-    CAPTURE_APPEND(writer, &objects_table, {1}, {OBJECT_DEVICE}, {1},
-                   [OBJECT_NAME] = {STORED_TEXT(MARKUP)});
+    CAPTURE_APPEND(writer, &objects_table, {1}, {OBJECT_DEVICE},
+                   {1}, [OBJECT_NAME] = {STORED_TEXT(MARKUP)});
     CAPTURE_APPEND(writer, &objects_table, {1}, {OBJECT_QUEUE}, {1}, [OBJECT_RELATED] = {1});
-    CAPTURE_APPEND(writer, &objects_table, {1}, {OBJECT_KERNEL}, {1},
-                   [OBJECT_NAME] = {STORED_TEXT("=step")});
+    CAPTURE_APPEND(writer, &objects_table, {1}, {OBJECT_KERNEL},
+                   {1}, [OBJECT_NAME] = {STORED_TEXT("=step")});
     capture_add_thread_name(writer, 0, PID, PID, MARKUP);
     capture_add_fact(writer, "command", "scene %s", MARKUP);
 }
@@ -74,7 +74,8 @@ static void add_samples(struct capture_writer *writer, int64_t count, int64_t we
             CAPTURE_APPEND(writer, &stack_nodes_table, {node + 1}, {level ? node : 1},
                            {rest % 10 + 1}, {STACK_COMPLETE});
         CAPTURE_APPEND(writer, &samples_table, {end_ns * (stack + 1) / count}, {PID}, {PID}, {0},
-                       {1}, {weight_ns}, {node});
+                       {1}, {weight_ns}, {node}, {NULL_INTEGER}, {NULL_INTEGER}, {NULL_INTEGER},
+                       {NULL_INTEGER});
     }
 }
 

@@ -51,6 +51,12 @@ function Value({ column, cell }: { column: Column; cell: Cell }) {
   const text = cellText(column.type, cell);
   if (cell === null) return <td class={`${column.type} dim`}>{text}</td>;
   if (column.type === "percent" && typeof cell === "number") return <Share percent={cell} />;
+  if (text.includes("\n"))
+    return (
+      <td class="text">
+        <pre>{text}</pre>
+      </td>
+    );
   const isLong = text.length > LONG_TEXT;
   return (
     <td class={column.type} data-tip={isLong ? text.slice(0, 2000) : undefined}>

@@ -4,7 +4,8 @@ import { capitalized } from "../format";
 
 /** A message from the server, in which `this` is something to type. */
 export function Prose({ text }: { text: string }) {
-  const pieces = capitalized(text).split("`");
+  const startsWithName = !/^[a-z]+[ :]/.test(text);
+  const pieces = (startsWithName ? text : capitalized(text)).split("`");
   return (
     <>{pieces.map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}</>
   );

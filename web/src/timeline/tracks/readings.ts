@@ -12,7 +12,7 @@ export const readings: TrackKind = {
     const top = box.y + box.height - height;
     pen.fillStyle = palette.value.warm;
     pen.fillRect(box.x, top - 1.5, box.width, 1.5);
-    pen.globalAlpha *= 0.25;
+    pen.globalAlpha *= 0.45;
     pen.fillRect(box.x, top, box.width, height);
   },
   describe: (bucket, { owner, unit }) => ({
