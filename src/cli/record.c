@@ -27,7 +27,16 @@ DEFINE_OPTION_GROUP(record_opencl_options, "OpenCL",
      "Keep by-value kernel arguments, which may be secrets"});
 
 DEFINE_OPTION_GROUP(record_cpu_options, "CPU",
-    {"no-cpu", 0, OPTION_FLAG, AT(cpu.is_off), NULL, "Do not sample the CPU"});
+    {"no-cpu", 0, OPTION_FLAG, AT(cpu.is_off), NULL, "Do not sample the CPU"},
+    {"frequency", 0, OPTION_COUNT, AT(cpu.frequency_hz), "HZ",
+     "Samples for each second of CPU time (default: 1000)"},
+    {"event", 'e', OPTION_TEXTS, AT(cpu.events), "E[@N]",
+     "Sample every Nth of this event, or a preset such as assess"},
+    {"stack-bytes", 0, OPTION_COUNT, AT(cpu.stack_bytes), "N",
+     "Copy this much stack for each sample (default: up to 65536)"},
+    {"cpus", 0, OPTION_TEXT, AT(cpu.cpus), "LIST", "Sample only on these cores, as in 0-3,8"},
+    {"system", 0, OPTION_FLAG, AT(cpu.is_system), NULL, "Sample every process"},
+    {"cgroup", 0, OPTION_TEXT, AT(cpu.cgroup), "FOLDER", "Sample every process in this cgroup"});
 
 DEFINE_OPTION_GROUP(record_power_options, "Power and GPU counters",
     {"no-power", 0, OPTION_FLAG, AT(power.is_off), NULL, "Do not read power sensors"},
@@ -81,7 +90,8 @@ const struct command record_command = {
                {&record_cpu_options},
                {&record_power_options}},
     .settings_bytes = sizeof(struct record_settings),
-    .defaults = &(const struct record_settings){.duration_ns = NO_DURATION},
+    .defaults = &(const struct record_settings){.cpu.frequency_hz = DEFAULT_FREQUENCY_HZ,
+                                                .duration_ns = NO_DURATION},
     .runs_program = true,
     .run = run_record,
 };

@@ -3,7 +3,6 @@
 #include "base/cursor.h"
 
 // Newer than some kernels' headers.
-#define FORMAT_LOST (1u << 4)
 #define BRANCH_COUNTERS (1u << 19)
 
 #define WORD_BYTES sizeof(uint64_t)

@@ -5,6 +5,9 @@
 #include "cpu/counter.h"
 #include "cpu/ibs.h"
 
+// A `read_format` that is newer than some kernels' headers.
+#define FORMAT_LOST (1u << 4)
+
 // What the attributes leave out is 0 or empty, but the processor and details are NULL_INTEGER.
 struct sample_record {
     int pid, tid;

@@ -1,11 +1,11 @@
 #include "cpu/sink.h"
 
+#include "base/clock.h"
 #include "base/cursor.h"
 #include "base/intern.h"
 #include "capture/run_tables.h"
+#include "cpu/procfs.h"
 #include "cpu/sample_stack.h"
-
-#include <sys/mman.h>
 
 struct sink {
     struct capture_writer *writer;
@@ -15,7 +15,8 @@ struct sink {
     struct intern_set build_id_paths;
     ARRAY(struct bytes) build_ids; // by the path's number
     bool has_switches;
-    uint64_t lost_count, dropped_count, throttle_count;
+    uint64_t lost_count, dropped_count, throttle_count; // since the last flush
+    uint64_t written_lost_count;
     struct batch samples;
     struct tasks tasks;
 };
@@ -42,8 +43,32 @@ static void write_loss(struct sink *sink, uint64_t *count, const char *reason, c
     *count = 0;
 }
 
+void sink_set_lost_count(struct sink *sink, uint64_t count)
+{
+    if (count > sink->written_lost_count + sink->lost_count)
+        sink->lost_count = count - sink->written_lost_count;
+}
+
+void sink_set_switches(struct sink *sink, bool is_on)
+{
+    sink->has_switches = is_on;
+    if (is_on)
+        procfs_rediscover(&sink->tasks, clock_now_ns(), true);
+    else
+        tasks_forget_states(&sink->tasks, clock_now_ns());
+}
+
+void sink_discover(struct sink *sink, int pid)
+{
+    procfs_discover(&sink->tasks, clock_now_ns(), pid, sink->has_switches);
+}
+
 void sink_flush(struct sink *sink)
 {
+    // Mappings may be among what was lost.
+    if (sink->lost_count && sink->is_live)
+        procfs_rediscover(&sink->tasks, clock_now_ns(), false);
+    sink->written_lost_count += sink->lost_count;
     write_loss(sink, &sink->lost_count,
                "samples and other records were lost: the recorder fell behind the kernel",
                "lower --frequency or --stack-bytes, or raise `ulimit -l` for larger buffers");
@@ -147,7 +172,7 @@ static void take_sample(struct sink *sink, uint32_t id, uint16_t misc, struct sa
     // Its start, or its return from a pause, may not have been seen.
     if (sink->has_switches)
         tasks_set_state(&sink->tasks, (int64_t)sample->time_ns, sample->pid, sample->tid,
-                          sample->cpu, THREAD_RUNNING);
+                        sample->cpu, THREAD_RUNNING);
     sink_add_sample(sink, id, sample,
                     sample_stack_add(&sink->stacks, &event->attributes, sample, is_in_kernel));
 }
@@ -212,11 +237,16 @@ static void take_life(struct sink *sink, struct perf_event_header header, struct
         tasks_end(&sink->tasks, task.time_ns, task.pid, task.tid);
         return;
     }
-    tasks_start(&sink->tasks, task.time_ns, task.pid, task.tid, task.parent_pid,
-                  task.parent_tid);
+    tasks_start(&sink->tasks, task.time_ns, task.pid, task.tid, task.parent_pid, task.parent_tid);
     if (sink->has_switches)
-        tasks_set_state(&sink->tasks, task.time_ns, task.pid, task.tid, NULL_INTEGER,
-                          THREAD_READY);
+        tasks_set_state(&sink->tasks, task.time_ns, task.pid, task.tid, NULL_INTEGER, THREAD_READY);
+}
+
+static void meet_thread(struct sink *sink, int64_t time_ns, int pid, int tid)
+{
+    struct thread_status status;
+    if (!tasks_has_ended(&sink->tasks, tid) && procfs_read_status(pid, tid, &status))
+        procfs_discover(&sink->tasks, time_ns, pid, sink->has_switches);
 }
 
 static enum thread_state switch_state(uint16_t misc)
@@ -236,6 +266,9 @@ bool sink_take(struct sink *sink, uint32_t event, struct bytes record)
     if (!record_decode(&sink->events.items[event - 1].attributes, record, &sample))
         return false;
     int64_t time_ns = (int64_t)sample.time_ns;
+    // In the whole system, a process is first heard of when it runs.
+    if (sink->is_live && sample.tid > 0 && !tasks_find(&sink->tasks, sample.tid))
+        meet_thread(sink, time_ns, sample.pid, sample.tid);
     switch (header.type) {
     case PERF_RECORD_SAMPLE:
         take_sample(sink, event, header.misc, &sample);
@@ -253,8 +286,9 @@ bool sink_take(struct sink *sink, uint32_t event, struct bytes record)
         break;
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
-        tasks_set_state(&sink->tasks, time_ns, sample.pid, sample.tid, sample.cpu,
-                          switch_state(header.misc));
+        if (sink->has_switches || !sink->is_live)
+            tasks_set_state(&sink->tasks, time_ns, sample.pid, sample.tid, sample.cpu,
+                            switch_state(header.misc));
         break;
     case PERF_RECORD_LOST:
         cursor_take(&in, sizeof(uint64_t));

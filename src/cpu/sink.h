@@ -29,6 +29,12 @@ void sink_set_build_id(struct sink *sink, const char *path, struct bytes build_i
 // Writes the rows held so far.
 void sink_flush(struct sink *sink);
 
+// These are for live recording. Thread states are kept only while switches are on.
+void sink_set_switches(struct sink *sink, bool is_on);
+void sink_discover(struct sink *sink, int pid);
+// The kernel's own count of lost records, which may be more than its records told of.
+void sink_set_lost_count(struct sink *sink, uint64_t count);
+
 // For those who learn of threads in other ways than records.
 struct tasks *sink_tasks(struct sink *sink);
 struct unwinder *sink_unwinder(struct sink *sink);

@@ -49,8 +49,8 @@ int64_t tasks_capture_time(const struct tasks *tasks, int64_t time_ns)
 static void add_change(struct tasks *tasks, int64_t time_ns, int pid, int tid,
                        enum task_change change, int parent_pid)
 {
-    CAPTURE_APPEND(tasks->writer, &tasks_table, {tasks_capture_time(tasks, time_ns)}, {pid},
-                   {tid}, {change}, {parent_pid});
+    CAPTURE_APPEND(tasks->writer, &tasks_table, {tasks_capture_time(tasks, time_ns)}, {pid}, {tid},
+                   {change}, {parent_pid});
 }
 
 static void remove_thread(struct tasks *tasks, int tid)
@@ -84,12 +84,11 @@ void tasks_rename(struct tasks *tasks, int64_t time_ns, int pid, int tid, const 
         add_change(tasks, time_ns, pid, tid, TASK_FOUND, 0);
     }
     snprintf(thread->name, sizeof thread->name, "%s", name);
-    capture_add_thread_name(tasks->writer, tasks_capture_time(tasks, time_ns), pid, tid,
-                            name);
+    capture_add_thread_name(tasks->writer, tasks_capture_time(tasks, time_ns), pid, tid, name);
 }
 
 void tasks_start(struct tasks *tasks, int64_t time_ns, int pid, int tid, int parent_pid,
-                   int parent_tid)
+                 int parent_tid)
 {
     if (pid == tid)
         address_spaces_fork(tasks->spaces, parent_pid, pid);
@@ -117,17 +116,25 @@ void tasks_end(struct tasks *tasks, int64_t time_ns, int pid, int tid)
     if (thread)
         add_change(tasks, time_ns, pid, tid, TASK_EXITED, 0);
     remove_thread(tasks, tid);
+    tasks->last_ended[tasks->ended_count++ % LENGTH(tasks->last_ended)] = tid;
+}
+
+bool tasks_has_ended(const struct tasks *tasks, int tid)
+{
+    for (size_t index = 0; index < LENGTH(tasks->last_ended); index++)
+        if (tasks->last_ended[index] == tid)
+            return true;
+    return false;
 }
 
 void tasks_set_state(struct tasks *tasks, int64_t time_ns, int pid, int tid, int64_t cpu,
-                       enum thread_state state)
+                     enum thread_state state)
 {
     struct task *thread = tasks_find(tasks, tid);
     // A thread is still switched a few times after its end has been told.
     if (!thread || thread->state == state)
         return;
     thread->state = state;
-    thread->has_wait_stack = false;
     if (state == THREAD_BLOCKED && !thread->is_listed) {
         thread->is_listed = true;
         array_push(&tasks->blocked, tid);
@@ -146,7 +153,6 @@ void tasks_forget_states(struct tasks *tasks, int64_t time_ns)
     for (size_t index = 0; index < tasks->by_tid.capacity; index++) {
         const struct task *thread = thread_at(tasks, index);
         if (thread)
-            tasks_set_state(tasks, time_ns, thread->pid, thread->tid, NULL_INTEGER,
-                              THREAD_UNKNOWN);
+            tasks_set_state(tasks, time_ns, thread->pid, thread->tid, NULL_INTEGER, THREAD_UNKNOWN);
     }
 }

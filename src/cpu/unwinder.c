@@ -106,14 +106,10 @@ uint32_t unwinder_unwind(struct unwinder *unwinder, const struct thread_snapshot
     return stack;
 }
 
-uint32_t unwinder_unwind_stopped(struct unwinder *unwinder, struct thread_snapshot *snapshot)
+void unwinder_read_stack(struct unwinder *unwinder, struct thread_snapshot *snapshot)
 {
     snapshot->stack.data = unwinder->stopped_stack;
     snapshot->stack.size =
         code_read_process(snapshot->tid, snapshot->registers.values[REGISTER_STACK],
                           unwinder->stopped_stack, sizeof unwinder->stopped_stack);
-    bool was_urgent = unwinder->is_urgent;
-    uint32_t stack = unwinder_unwind(unwinder, snapshot);
-    unwinder->is_urgent = was_urgent;
-    return stack;
 }

@@ -24,8 +24,8 @@ struct thread_snapshot {
 // 0 where the program counter is in no code that the process is known to have.
 uint32_t unwinder_unwind(struct unwinder *unwinder, const struct thread_snapshot *snapshot);
 
-// The same for a thread that stands still, whose stack is read here.
-uint32_t unwinder_unwind_stopped(struct unwinder *unwinder, struct thread_snapshot *snapshot);
+// Sets the stack of a thread that stands still. The copy holds until the next call.
+void unwinder_read_stack(struct unwinder *unwinder, struct thread_snapshot *snapshot);
 
 // When a thread ends or executes another program.
 void unwinder_forget_thread(struct unwinder *unwinder, int tid);

@@ -117,6 +117,12 @@ void launch_cancel(struct launch *launch)
         continue;
 }
 
+bool launch_reap(pid_t pid, int *wait_status)
+{
+    // A stop is reported too, while a thread of ours samples the program through ptrace.
+    return waitpid(pid, wait_status, WNOHANG) > 0 && !WIFSTOPPED(*wait_status);
+}
+
 int launch_exit_status(int wait_status)
 {
     return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);

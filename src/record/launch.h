@@ -27,5 +27,8 @@ bool launch_release(struct launch *launch, struct error *error);
 // Ends a child that was never released.
 void launch_cancel(struct launch *launch);
 
+// Whether the program has ended. Never waits.
+bool launch_reap(pid_t pid, int *wait_status);
+
 // 128 and the signal's number, where one ended the program.
 int launch_exit_status(int wait_status);

@@ -21,6 +21,7 @@
 
 static const struct source *const sources[] = {
     &opencl_source,
+    &cpu_source,
     &power_source,
     &counter_source,
 };
@@ -162,7 +163,7 @@ static bool pass_on_stop_signal(struct session *session, const siginfo_t *signal
     // `timeout` signals us and then our group, so two may come before the program can react.
     for (int attempt = 0; attempt < 100 && !session->has_exited; attempt++) {
         usleep(10000);
-        session->has_exited = waitpid(session->recording.pid, &session->wait_status, WNOHANG) > 0;
+        session->has_exited = launch_reap(session->recording.pid, &session->wait_status);
     }
     if (!session->has_exited)
         session->wait_status = W_EXITCODE(0, signal->si_signo);
@@ -176,8 +177,7 @@ static void wait_for_program(struct session *session)
         siginfo_t signal;
         int number = sigtimedwait(&session->handled_signals, &signal, &timeout);
         if (number == SIGCHLD)
-            session->has_exited =
-                waitpid(session->recording.pid, &session->wait_status, WNOHANG) > 0;
+            session->has_exited = launch_reap(session->recording.pid, &session->wait_status);
         else if (number == SIGUSR1)
             set_paused(session, !session->recording.is_paused);
         else if (number == PAUSE_REQUEST_SIGNAL)

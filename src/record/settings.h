@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "cpu/sampling.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -35,9 +36,7 @@ struct record_settings {
         bool keeps_argument_values;
     } opencl;
 
-    struct {
-        bool is_off;
-    } cpu;
+    struct sampling_options cpu;
 
     struct {
         bool is_off;

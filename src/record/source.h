@@ -37,6 +37,7 @@ struct source {
 
 // One file each.
 extern const struct source opencl_source;
+extern const struct source cpu_source;
 extern const struct source power_source;
 extern const struct source counter_source;
 

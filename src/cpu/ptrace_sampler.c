@@ -1,0 +1,207 @@
+// Samples by stopping threads, where perf events are refused. A thread is traced only for the
+// moment of its sample, so its signals and children never pass through us.
+#include "cpu/sampler.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "capture/run_tables.h"
+#include "cpu/procfs.h"
+
+#include <errno.h>
+#include <sys/ptrace.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+
+#define SURVEY_INTERVAL_NS (20 * NS_PER_MS)
+
+// The kernel's own code for a call that starts again unless a signal's handler runs.
+#define RESTART_UNLESS_HANDLED 514
+
+struct watched_thread {
+    int pid, tid;
+};
+
+struct ptrace_sampler {
+    struct sampler sampler;
+    struct sink *sink;
+    int64_t period_ns;
+    int pid;
+    bool is_paused, counts_from_zero, has_been_refused;
+    int64_t survey_at_ns;
+    ARRAY(struct watched_thread) threads;
+    struct number_list stopping; // told to stop, and not yet let go
+    struct map sampled_ns;       // by tid: its CPU time that samples stand for so far
+};
+
+static int64_t read_cpu_time_ns(int tid)
+{
+    AUTO_FREE char *path = memory_format("/proc/%d/schedstat", tid);
+    char line[128];
+    return file_read_line(path, line, sizeof line) ? strtoll(line, NULL, 10) : 0;
+}
+
+static void survey(struct ptrace_sampler *tracer)
+{
+    struct tasks *tasks = sink_tasks(tracer->sink);
+    AUTO(array_free) struct number_list pids = {0};
+    FOR_EACH (thread, &tracer->threads)
+        if (kill(thread->tid, 0) != 0 && errno == ESRCH) {
+            tasks_end(tasks, clock_now_ns(), thread->pid, thread->tid);
+            map_remove(&tracer->sampled_ns, (uint32_t)thread->tid);
+        }
+    tracer->threads.count = 0;
+    procfs_list_family(tracer->pid, &pids);
+    FOR_EACH (pid, &pids) {
+        AUTO(array_free) struct number_list tids = {0};
+        procfs_discover(tasks, clock_now_ns(), *pid, false);
+        procfs_list_threads(*pid, &tids);
+        FOR_EACH (tid, &tids) {
+            array_push(&tracer->threads, (struct watched_thread){*pid, *tid});
+            if (!tracer->counts_from_zero)
+                *map_insert(&tracer->sampled_ns, (uint32_t)*tid) = (uint64_t)read_cpu_time_ns(*tid);
+        }
+    }
+    tracer->counts_from_zero = true;
+    tracer->survey_at_ns = clock_now_ns() + SURVEY_INTERVAL_NS;
+}
+
+// A sample stands for the CPU time that its thread has used since the last one, so that waiting
+// for a processor does not count.
+static void take_sample(struct ptrace_sampler *tracer, int tid,
+                        const struct user_regs_struct *state)
+{
+    struct tasks *tasks = sink_tasks(tracer->sink);
+    const struct task *task = tasks_find(tasks, tid);
+    uint64_t *sampled_ns = map_insert(&tracer->sampled_ns, (uint32_t)tid);
+    uint64_t used_ns = (uint64_t)read_cpu_time_ns(tid);
+    if (!task || (used_ns && used_ns < *sampled_ns + (uint64_t)tracer->period_ns / 4))
+        return;
+    struct sample_record sample = {task->pid,
+                                   tid,
+                                   (uint64_t)clock_now_ns(),
+                                   .cpu = NULL_INTEGER,
+                                   .period = used_ns ? used_ns - *sampled_ns
+                                                     : (uint64_t)tracer->period_ns,
+                                   .details = NO_SAMPLE_DETAILS};
+    *sampled_ns = used_ns;
+    struct thread_snapshot snapshot = {
+        task->pid,
+        tid,
+        (int64_t)sample.time_ns,
+        {{state->rax, state->rdx, state->rcx, state->rbx, state->rsi, state->rdi, state->rbp,
+          state->rsp, state->r8, state->r9, state->r10, state->r11, state->r12, state->r13,
+          state->r14, state->r15, state->rip},
+         (1u << REGISTER_COUNT) - 1},
+        .is_sampled = true};
+    unwinder_read_stack(tasks->unwinder, &snapshot);
+    uint32_t stack = unwinder_unwind(tasks->unwinder, &snapshot);
+    if (!stack && address_spaces_read_process(tasks->spaces, task->pid))
+        stack = unwinder_unwind(tasks->unwinder, &snapshot);
+    if (stack)
+        sink_add_sample(tracer->sink, 1, &sample, stack);
+}
+
+// True once the thread has been let go, or has ended. This asks the thread and does not wait for
+// it: the session waits for the same child, and may take the news of its stop.
+static bool try_release(struct ptrace_sampler *tracer, int tid)
+{
+    siginfo_t cause = {0};
+    struct user_regs_struct state;
+    if (ptrace(PTRACE_GETSIGINFO, tid, NULL, &cause) != 0 ||
+        ptrace(PTRACE_GETREGS, tid, NULL, &state) != 0) {
+        int keeps_status = tid == tracer->pid ? WNOWAIT : 0;
+        return waitid(P_PID, (id_t)tid, &cause, WEXITED | WNOHANG | __WALL | keeps_status) != 0 ||
+               (cause.si_pid && cause.si_code != CLD_TRAPPED);
+    }
+    bool is_our_stop = cause.si_code >> 8 == PTRACE_EVENT_STOP;
+    // Some calls, such as epoll_wait, fail when they are merely stopped.
+    if (is_our_stop && cause.si_signo == SIGTRAP && (int64_t)state.orig_rax >= 0 &&
+        (int64_t)state.rax == -EINTR) {
+        state.rax = (uint64_t)-RESTART_UNLESS_HANDLED;
+        ptrace(PTRACE_SETREGS, tid, NULL, &state);
+    }
+    take_sample(tracer, tid, &state);
+    return ptrace(PTRACE_DETACH, tid, NULL, (void *)(intptr_t)(is_our_stop ? 0 : cause.si_signo)) ==
+           0;
+}
+
+static void release_stopped(struct ptrace_sampler *tracer)
+{
+    size_t count = 0;
+    FOR_EACH (tid, &tracer->stopping)
+        if (!try_release(tracer, *tid))
+            tracer->stopping.items[count++] = *tid;
+    tracer->stopping.count = count;
+}
+
+static void stop_running(struct ptrace_sampler *tracer)
+{
+    FOR_EACH (thread, &tracer->threads) {
+        struct thread_status status;
+        if (!procfs_read_status(thread->pid, thread->tid, &status) || !status.is_runnable)
+            continue;
+        if (ptrace(PTRACE_SEIZE, thread->tid, NULL, NULL) == 0) {
+            ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
+            array_push(&tracer->stopping, thread->tid);
+        } else if (errno != ESRCH && !tracer->has_been_refused &&
+                   procfs_read_status(thread->pid, thread->tid, &status)) {
+            tracer->has_been_refused = true;
+            capture_add_gap(sink_tasks(tracer->sink)->writer, "cpu",
+                            "some threads have no samples: ptrace was refused too",
+                            "allow perf_event_open, or ptrace", NULL_INTEGER);
+        }
+    }
+}
+
+static int64_t collect(struct sampler *sampler)
+{
+    struct ptrace_sampler *tracer = (struct ptrace_sampler *)sampler;
+    if (!tracer->stopping.count && !tracer->is_paused) {
+        if (clock_now_ns() >= tracer->survey_at_ns)
+            survey(tracer);
+        stop_running(tracer);
+    }
+    release_stopped(tracer);
+    return tracer->stopping.count ? 20 * NS_PER_US : tracer->period_ns;
+}
+
+static void set_paused(struct sampler *sampler, bool is_paused)
+{
+    struct ptrace_sampler *tracer = (struct ptrace_sampler *)sampler;
+    tracer->is_paused = is_paused;
+    tracer->counts_from_zero = false;
+    tracer->survey_at_ns = 0;
+}
+
+static bool start(struct sampler *sampler, const struct sampler_target *target,
+                  UNUSED struct error *error)
+{
+    struct ptrace_sampler *tracer = (struct ptrace_sampler *)sampler;
+    tracer->pid = target->pid;
+    tracer->is_paused = target->is_paused;
+    // Time in a system call goes to the code that made it, so none is left out.
+    sink_add_event(tracer->sink, &(struct event){"cpu-clock",
+                                                 {.type = PERF_TYPE_SOFTWARE,
+                                                  .config = PERF_COUNT_SW_CPU_CLOCK,
+                                                  .freq = true}});
+    return true;
+}
+
+// The kernel lets go of any thread that is still traced when the collecting thread ends.
+static void finish(struct sampler *sampler)
+{
+    struct ptrace_sampler *tracer = (struct ptrace_sampler *)sampler;
+    array_free(&tracer->threads);
+    array_free(&tracer->stopping);
+    map_free(&tracer->sampled_ns);
+    free(tracer);
+}
+
+struct sampler *ptrace_sampler_open(int64_t frequency_hz, struct sink *sink)
+{
+    struct ptrace_sampler *tracer = NEW(struct ptrace_sampler);
+    tracer->sampler = (struct sampler){start, collect, set_paused, finish, -1};
+    tracer->sink = sink;
+    tracer->period_ns = NS_PER_SECOND / frequency_hz;
+    return &tracer->sampler;
+}
