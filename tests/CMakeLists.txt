@@ -16,6 +16,19 @@ else()
     add_programs(fuzz fuzz_driver ${parts})
 endif()
 
+target_sources(fuzz_capture PRIVATE support/hostile_capture.c)
+
+# Hostile captures have rows of every stored table, without anyone having to list a new one.
+file(GLOB table_sources CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/src/capture/*_tables.c)
+set(stored_tables "")
+foreach(source ${table_sources})
+    file(STRINGS ${source} lines REGEX "^DEFINE_STORED_TABLE")
+    list(TRANSFORM lines REPLACE "^DEFINE_STORED_TABLE\\(([a-z_0-9]+).*" "STORED(\\1)\n")
+    string(APPEND stored_tables ${lines})
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table_sources})
+file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/stored_tables.inc CONTENT "${stored_tables}")
+
 # Programs under study, a folder for each area. They are built as users build theirs: unchecked.
 file(GLOB areas CONFIGURE_DEPENDS programs/*/CMakeLists.txt)
 foreach(area ${areas})

@@ -12,6 +12,8 @@
 // Less than this is noise, and more is a jump or a wrong stamp.
 #define JUMP_NS 20000
 #define LOOK_AHEAD 5
+#define PART_COUNT 6
+#define PART_MINIMUM 4
 
 // The offset, which added to a stamp gives the capture's time, is within these.
 struct bounds {
@@ -136,6 +138,20 @@ static struct bounds common_bounds(const struct clock_sample *samples, size_t co
     return common;
 }
 
+// Long calls leave room for one offset though the clock drifts. Drift still shows in how far the
+// line lies above the nearest lower bound in each part of the run, given samples enough.
+static double widest_miss(const struct clock_sample *samples, size_t count, double drift,
+                          struct bounds line)
+{
+    size_t part_size = count / PART_COUNT;
+    double miss = 0;
+    for (size_t part = 0; part < PART_COUNT && part_size >= PART_MINIMUM; part++)
+        miss = fmax(miss,
+                    line.low -
+                        common_bounds(samples + part * part_size, part_size, samples, drift).low);
+    return miss;
+}
+
 static int64_t rounded_up(double time_ns)
 {
     return (int64_t)ceil(fmax(-(double)TIME_LIMIT_NS, fmin((double)TIME_LIMIT_NS, time_ns)));
@@ -148,10 +164,14 @@ static void fit_pieces(struct clock_fit *fit, struct clock_sample *samples, size
 {
     double drift = 0;
     struct bounds common = common_bounds(samples, count, samples, drift);
-    if (common.low > common.high) {
+    double miss = widest_miss(samples, count, drift, common);
+    if (common.low > common.high || miss > TICK_NS) {
         double slope = drift_of(samples, count, samples);
         struct bounds sloped = common_bounds(samples, count, samples, slope);
-        if (sloped.high - sloped.low > common.high - common.low) {
+        if (common.low > common.high
+                ? sloped.high - sloped.low > common.high - common.low
+                : sloped.low <= sloped.high &&
+                      widest_miss(samples, count, slope, sloped) < miss / PART_COUNT) {
             drift = slope;
             common = sloped;
         }

@@ -1,0 +1,175 @@
+#include "support/hostile_capture.h"
+
+#include "api/calls.h"
+#include "capture/opencl_tables.h"
+#include "capture/writer.h"
+#include "query/query.h"
+#include "table/printer.h"
+#include "views/list.h"
+
+#include <math.h>
+
+#define STORED(table) extern const struct stored_table table;
+#include "stored_tables.inc"
+#undef STORED
+
+#define STORED(table) &(table),
+static const struct stored_table *const stored_tables[] = {
+#include "stored_tables.inc"
+};
+
+// Mostly small, so that rows refer to each other, in circles too.
+static int64_t choose_integer(struct cursor *script)
+{
+    static const int64_t edges[] = {
+        INT64_MIN, INT64_MIN + 1,    INT64_MAX,        INT64_MAX - 1,   -1, -30, UINT32_MAX,
+        INT32_MIN, INT64_C(1) << 32, INT64_C(1) << 59, INT64_C(1) << 62};
+    uint8_t choice = CURSOR_READ(script, uint8_t);
+    return choice < 110   ? 1
+           : choice < 150 ? choice % 3
+           : choice < 190 ? choice % 14
+           : choice < 215 ? CURSOR_READ(script, uint8_t) * INT64_C(1000000)
+           : choice < 250 ? edges[choice % LENGTH(edges)]
+                          : CURSOR_READ(script, int64_t);
+}
+
+static double choose_real(struct cursor *script)
+{
+    static const double edges[] = {NAN, INFINITY, -INFINITY, 1e308, -1e308, 5e-324};
+    uint8_t choice = CURSOR_READ(script, uint8_t);
+    return choice < 200 ? (double)choose_integer(script) : edges[choice % LENGTH(edges)];
+}
+
+static struct bytes choose_bytes(struct cursor *script, int64_t words[static 9])
+{
+    static const char *const texts[] = {
+        "",
+        "a",
+        "source",
+        "opencl",
+        "W",
+        "J",
+        "MHz",
+        "1",
+        "-1",
+        "1e999",
+        "9223372036854775807",
+        "Image",
+        "build",
+        "%s%n\033[2J\n\xff=\"",
+        "OpenCL 3.0",
+        "CL_DEVICE_VERSION",
+        "CL_DEVICE_MAX_COMPUTE_UNITS",
+        "CL_DEVICE_HOST_UNIFIED_MEMORY",
+        "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
+        "CL_KERNEL_WORK_GROUP_SIZE",
+        "opencl_call_cost_ns",
+        "command",
+        "cpu-clock",
+    };
+    uint8_t choice = CURSOR_READ(script, uint8_t);
+    if (choice < 150)
+        return (struct bytes){texts[choice % LENGTH(texts)], strlen(texts[choice % LENGTH(texts)])};
+    for (size_t index = 0; index < 9; index++)
+        words[index] = choose_integer(script);
+    return (struct bytes){words, choice < 240 ? choice % 4 * 24 : choice % 72};
+}
+
+// Views and rules look for functions by name.
+static void name_function(union stored_value *row, struct cursor *script)
+{
+    static const char *const names[] = {
+        "clFinish",
+        "clWaitForEvents",
+        "clGetEventInfo",
+        "clCreateBuffer",
+        "clReleaseMemObject",
+        "clRetainMemObject",
+        "clEnqueueWriteBuffer",
+        "clEnqueueNDRangeKernel",
+        "clEnqueueTask",
+        "clSetEventCallback",
+        "clSetKernelArg",
+    };
+    const struct api_call *call =
+        opencl_call_named(names[CURSOR_READ(script, uint8_t) % LENGTH(names)]);
+    row[FUNCTION_NAME] = (union stored_value){STORED_TEXT(call->name)};
+    row[FUNCTION_PARAMETERS] = (union stored_value){STORED_TEXT(call->parameters)};
+}
+
+void hostile_capture_write(int fd, struct cursor script)
+{
+    AUTO(capture_writer_free_at_exit)
+    struct capture_writer *writer = capture_writer_new(fd, "hostile");
+    bool is_whole = CURSOR_READ(&script, uint8_t) % 4;
+    while (script.remaining) {
+        const struct stored_table *table =
+            stored_tables[CURSOR_READ(&script, uint8_t) % LENGTH(stored_tables)];
+        union stored_value row[STORED_COLUMN_LIMIT];
+        int64_t words[STORED_COLUMN_LIMIT][9];
+        for (size_t column = 0; column < table->column_count; column++) {
+            if (table->columns[column].type == STORED_BYTES)
+                row[column].bytes = choose_bytes(&script, words[column]);
+            else if (table->columns[column].type == STORED_REAL)
+                row[column].real = choose_real(&script);
+            else
+                row[column].integer = choose_integer(&script);
+        }
+        if (table == &functions_table && CURSOR_READ(&script, uint8_t) % 8)
+            name_function(row, &script);
+        capture_append(writer, table, row);
+    }
+    capture_writer_flush(writer);
+    if (is_whole)
+        capture_writer_finish(writer, &(struct error){0});
+}
+
+// Printing reads every byte of every cell.
+static struct printer discarding_printer(const struct column *columns, size_t column_count)
+{
+    static FILE *nowhere;
+    nowhere = nowhere ?: fopen("/dev/null", "we");
+    return printer_make(nowhere, (struct print_settings){PRINT_TEXT, true, 1000}, columns,
+                        column_count);
+}
+
+static uint64_t run_views(struct model *model, const struct filter *filter)
+{
+    uint64_t row_count = 0;
+    for (size_t index = 0; index < view_count; index++) {
+        const struct view *view = view_list[index];
+        AUTO(printer_free)
+        struct printer printer = discarding_printer(view->columns, view->column_count);
+        struct error error;
+        if (view_run(view, model, filter, &printer.table, &error))
+            printer_finish(&printer, &error);
+        row_count += printer.row_count;
+    }
+    return row_count;
+}
+
+static uint64_t run_join(struct model *model)
+{
+    AUTO(query_close_at_exit) struct query *query = NULL;
+    struct error error;
+    if (!query_open(model,
+                    "SELECT * FROM commands c LEFT JOIN calls ON calls.id = c.call_id LEFT JOIN "
+                    "queues ON queues.id = c.queue_id",
+                    0, &query, &error))
+        return 0;
+    size_t column_count;
+    const struct column *columns = query_columns(query, &column_count);
+    AUTO(printer_free) struct printer printer = discarding_printer(columns, column_count);
+    query_run(query, &printer.table, &error);
+    return printer.row_count;
+}
+
+uint64_t hostile_capture_read(const char *path)
+{
+    AUTO(model_close_at_exit) struct model *model = NULL;
+    if (!model_open(path, &model, &(struct error){0}))
+        return 0;
+    struct filter narrow = {1, 100000000, .pids = {(int64_t[]){1}, 1},
+                            .tids = {(int64_t[]){1, 2}, 2}, .name = "a"};
+    return run_views(model, &FILTER_ALL) + run_views(model, &narrow) + run_join(model);
+}
