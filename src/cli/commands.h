@@ -3,6 +3,8 @@
 
 #include "cli/command.h"
 
+extern const struct command diff_command;
+extern const struct command export_command;
 extern const struct command power_command;
 extern const struct command info_command;
 extern const struct command record_command;

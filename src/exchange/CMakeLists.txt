@@ -1,1 +1,2 @@
-add_part(exchange part_model part_cpu)
+find_archive(z)
+add_part(exchange part_query part_cpu ${z_LIBRARY} m)

@@ -1,24 +1,43 @@
+#include "capture/sensor_tables.h"
+#include "model/levels.h"
 #include "model/timeline.h"
 
-#include "model/readings.h"
+static const struct track_kind level_kind = {"readings", SIDE_SENSORS, .has_values = true};
+static const struct track_kind throttling_kind = {"markers", SIDE_SENSORS};
 
-static const struct track_kind reading_tracks = {"readings", SIDE_SENSORS, .has_values = true};
+struct track_maker {
+    struct level_sink sink;
+    struct timeline *timeline;
+    struct track *track;
+};
+
+static void start_track(struct level_sink *sink, const char *component, const char *label,
+                        const char *unit)
+{
+    struct track_maker *maker = (struct track_maker *)sink;
+    bool is_mark = strcmp(unit, UNIT_THROTTLED) == 0;
+    AUTO_FREE char *name = memory_format("%s.%s", component, label);
+    struct track_owner owner = {0, (int64_t)maker->timeline->tracks.count, "Sensors and counters",
+                                name, is_mark ? NULL : unit};
+    maker->track =
+        timeline_add_track(maker->timeline, is_mark ? &throttling_kind : &level_kind, owner);
+}
+
+static void add_level(struct level_sink *sink, struct span span, double value)
+{
+    struct track_maker *maker = (struct track_maker *)sink;
+    struct slice slice = {span.start_ns, span.end_ns};
+    if (maker->track->kind->has_values)
+        slice.value = value;
+    else if (value)
+        slice.name = timeline_name(maker->timeline, "throttled");
+    else
+        return;
+    track_add(maker->timeline, maker->track, slice);
+}
 
 void timeline_add_readings(struct timeline *timeline, struct model *model)
 {
-    const struct readings *readings = model_readings(model);
-    FOR_EACH (series, &readings->series) {
-        // An energy counter only climbs; its component has a power series that shows the same.
-        if (series->readings.count < 2 || series_has_unit(series, "J"))
-            continue;
-        struct track_owner owner = {0, series - readings->series.items, "Sensors and counters",
-                                    series->name, series->unit};
-        struct track *track = timeline_add_track(timeline, &reading_tracks, owner);
-        FOR_EACH (reading, &series->readings) {
-            struct span span = series_span(series, reading, (struct span){0, timeline->end_ns});
-            if (span.end_ns > span.start_ns)
-                track_add(timeline, track,
-                          (struct slice){span.start_ns, span.end_ns, .value = reading->value});
-        }
-    }
+    struct track_maker maker = {{start_track, add_level}, timeline};
+    levels_visit(model, &maker.sink);
 }

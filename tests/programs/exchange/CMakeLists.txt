@@ -1,0 +1,3 @@
+add_executable(write_capture write_capture.c)
+target_link_libraries(write_capture part_capture jansson)
+set_target_properties(write_capture PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
