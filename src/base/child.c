@@ -4,14 +4,15 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-bool child_start(const char *const *command, pid_t *pid, struct error *error)
+bool child_start(const char *const *command, int output_fd, pid_t *pid, struct error *error)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_t attributes;
@@ -22,4 +23,16 @@ bool child_start(const char *const *command, pid_t *pid, struct error *error)
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return !cause || fail(error, "cannot start %s: %s", command[0], strerror(cause));
+}
+
+bool child_run(const char *const *command, int output_fd, struct error *error)
+{
+    pid_t pid;
+    int status;
+    if (!child_start(command, output_fd, &pid, error))
+        return false;
+    if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid || status)
+        return fail_with_remedy(error, "its own message is in the terminal", "`%s %s` failed",
+                                basename(command[0]), command[1] ?: "");
+    return true;
 }

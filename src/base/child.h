@@ -5,5 +5,8 @@
 #include <sys/types.h>
 
 // Starts a command, found on PATH, apart from our terminal: Ctrl-C does not reach it, it reads
-// nothing, and what it prints goes to our stderr. `command` ends in NULL.
-bool child_start(const char *const *command, pid_t *pid, struct error *error);
+// nothing, and its stdout is `output_fd`. `command` ends in NULL.
+bool child_start(const char *const *command, int output_fd, pid_t *pid, struct error *error);
+
+// The same, and waits for it to succeed.
+bool child_run(const char *const *command, int output_fd, struct error *error);

@@ -15,6 +15,7 @@ add_custom_command(OUTPUT ${bundle} WORKING_DIRECTORY ${web}
     DEPENDS ${page_sources} ${web}/package-lock.json COMMENT "Bundling the page")
 
 get_property(parts GLOBAL PROPERTY HETSCOPE_PARTS)
-add_part(server ${parts} microhttpd)
+find_archive(jansson)
+add_part(server ${parts} microhttpd ${jansson_LIBRARY})
 set_source_files_properties(assets.c PROPERTIES OBJECT_DEPENDS "${bundle}"
                             COMPILE_DEFINITIONS PAGE_FOLDER="${page}")

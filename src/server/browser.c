@@ -26,7 +26,7 @@ bool browser_open(const char *url, char **launch_path, struct error *error)
     if (dprintf(fd, "<!doctype html><meta http-equiv=refresh content=\"0;url=%s\">\n", url) < 0)
         return fail(error, "cannot write %s: %m", *launch_path);
     const char *command[] = {setting("BROWSER", "xdg-open"), *launch_path, NULL};
-    return child_start(command, &(pid_t){0}, error);
+    return child_start(command, STDERR_FILENO, &(pid_t){0}, error);
 }
 
 void browser_clean_up(char **launch_path)

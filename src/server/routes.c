@@ -5,6 +5,7 @@
 #define EACH_ROUTE(ROUTE) \
     ROUTE(captures, DESK_NONE) \
     ROUTE(views, DESK_NONE) \
+    ROUTE(machine, DESK_NONE, .is_action = true) \
     ROUTE(sample, DESK_NONE, .is_action = true) \
     ROUTE(run, DESK_TIMELINE) \
     ROUTE(tracks, DESK_TIMELINE) \
@@ -16,6 +17,7 @@
     ROUTE(frames, DESK_TABLES) \
     ROUTE(excerpt, DESK_TABLES) \
     ROUTE(view, DESK_TABLES) \
+    ROUTE(diff, DESK_TABLES) \
     ROUTE(sql, DESK_TABLES, .is_action = true)
 // clang-format on
 

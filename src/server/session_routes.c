@@ -1,12 +1,14 @@
-// What there is to look at: captures, views, and the sample.
+// What there is to look at: captures, views, this machine and the sample.
 #include "server/request.h"
 
 #include "base/child.h"
 #include "base/file.h"
+#include "probes/probes.h"
 #include "views/list.h"
 
+#include <jansson.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 bool answer_captures(struct request *request, UNUSED struct error *error)
 {
@@ -49,6 +51,36 @@ bool answer_views(struct request *request, UNUSED struct error *error)
     return true;
 }
 
+static bool find_own_path(char **path, struct error *error)
+{
+    *path = realpath("/proc/self/exe", NULL);
+    return *path || fail_with_remedy(error, "start `hetscope view` again",
+                                     "cannot find hetscope's own executable: %m");
+}
+
+// Probing forks and loads drivers, which a process with threads must leave to another.
+bool answer_machine(struct request *request, struct error *error)
+{
+    AUTO_FREE char *hetscope = NULL;
+    AUTO_CLOSE int fd = memfd_create("info", MFD_CLOEXEC);
+    if (!find_own_path(&hetscope, error) ||
+        !child_run((const char *[]){hetscope, "info", "--format", "json", NULL}, fd, error))
+        return false;
+    lseek(fd, 0, SEEK_SET);
+    json_auto_t *rows = json_loadfd(fd, 0, NULL);
+    if (!rows)
+        return fail(error, "cannot read what `hetscope info` printed");
+    struct table *table = REPLY_BEGIN(&request->reply, probe_columns);
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        struct cell cells[PROBE_COLUMN_COUNT];
+        for (size_t column = 0; column < PROBE_COLUMN_COUNT; column++)
+            cells[column] = cell_text(json_string_value(
+                json_object_get(json_array_get(rows, row), probe_columns[column].name)));
+        table_add_row(table, cells);
+    }
+    return true;
+}
+
 static char *unused_sample_path(void)
 {
     for (int number = 1;; number++) {
@@ -62,16 +94,12 @@ bool answer_sample(struct request *request, struct error *error)
 {
     AUTO_FREE char *sample = NULL;
     AUTO_FREE char *path = unused_sample_path();
-    if (!file_find_companion("matmul", &sample, error))
+    AUTO_FREE char *hetscope = NULL;
+    if (!file_find_companion("matmul", &sample, error) || !find_own_path(&hetscope, error))
         return false;
-    const char *command[] = {"/proc/self/exe", "record", "--quiet", "-o", path, "--", sample, NULL};
-    pid_t pid;
-    int status;
-    if (!child_start(command, &pid, error))
+    const char *command[] = {hetscope, "record", "--quiet", "-o", path, "--", sample, NULL};
+    if (!child_run(command, STDERR_FILENO, error))
         return false;
-    if (waitpid(pid, &status, 0) != pid || status)
-        return fail_with_remedy(error, "the terminal of `hetscope view` says why",
-                                "the sample could not be recorded");
     static const struct column columns[] = {{"id", COLUMN_INTEGER}};
     TABLE_ADD(REPLY_BEGIN(&request->reply, columns),
               cell_integer((int64_t)shelf_add(request->shelf, path)));

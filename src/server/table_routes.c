@@ -1,6 +1,7 @@
 // The tables that the command line prints too.
 #include "server/request.h"
 
+#include "exchange/diff.h"
 #include "query/query.h"
 #include "views/list.h"
 
@@ -12,6 +13,18 @@ bool answer_view(struct request *request, struct error *error)
         return fail_usage(error, "there is no such view");
     struct table *table = reply_begin(&request->reply, view->columns, view->column_count);
     return view_run(view, request->model, &request->filter, table, error);
+}
+
+bool answer_diff(struct request *request, struct error *error)
+{
+    struct model *before;
+    AUTO(diff_free_at_exit) struct diff *diff = diff_new((struct diff_settings)DIFF_DEFAULTS);
+    if (!request_model(request, "against", DESK_TABLES, &before, error) ||
+        !diff_add(diff, DIFF_BEFORE, before, &request->filter, error) ||
+        !diff_add(diff, DIFF_AFTER, request->model, &request->filter, error))
+        return false;
+    diff_fill(diff, REPLY_BEGIN(&request->reply, diff_columns));
+    return true;
 }
 
 bool answer_sql(struct request *request, struct error *error)

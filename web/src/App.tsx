@@ -1,13 +1,12 @@
 import { useEffect } from "preact/hooks";
 import { modes } from "./modes";
-import { Welcome } from "./modes/Welcome";
 import { type Session, SessionContext, useRun, useSessionLoad } from "./session";
 import { adjust, field } from "./state";
 import { Header } from "./ui/Header";
 import { Loaded } from "./ui/Loaded";
 import { Tooltip } from "./ui/tooltip";
 
-function Workspace({ session }: { session: Session }) {
+function Shell({ session }: { session: Session }) {
   const capture = session.captures[Number(field("capture") || Number.NaN)];
   const answer = useRun();
   const mode = modes.find(({ name }) => name === field("mode")) ?? modes[0];
@@ -23,7 +22,7 @@ function Workspace({ session }: { session: Session }) {
         {capture ? (
           <Loaded answer={answer}>{(run) => <mode.Body run={run} />}</Loaded>
         ) : (
-          !named && <Welcome />
+          !named && <mode.Body />
         )}
       </main>
     </SessionContext.Provider>
@@ -33,7 +32,7 @@ function Workspace({ session }: { session: Session }) {
 export function App() {
   return (
     <>
-      <Loaded answer={useSessionLoad()}>{(session) => <Workspace session={session} />}</Loaded>
+      <Loaded answer={useSessionLoad()}>{(session) => <Shell session={session} />}</Loaded>
       <Tooltip />
     </>
   );

@@ -40,6 +40,8 @@ export interface Question {
   parameters?: Parameters;
   /** Makes it a POST. */
   body?: string;
+  /** The answer does not depend on the capture, so it is not asked again as that grows. */
+  isSteady?: boolean;
 }
 
 export class Refusal extends Error {
@@ -104,8 +106,12 @@ export interface Answer<Value> {
  * Loads again when the key changes or the capture grows. One load runs at a time and the latest
  * wish follows it, so dragging never piles work up on the server.
  */
-export function useLoad<Value>(key: string | null, load: () => Promise<Value>): Answer<Value> {
-  const wanted = key === null ? null : `${field("capture")} ${generation.value} ${key}`;
+export function useLoad<Value>(
+  key: string | null,
+  load: () => Promise<Value>,
+  isSteady = false,
+): Answer<Value> {
+  const wanted = key === null || isSteady ? key : `${field("capture")} ${generation.value} ${key}`;
   const [done, setDone] = useState<{ key?: string; value?: Value; refusal?: Refusal }>({});
   const [running] = useState({ isRunning: false });
   useLayoutEffect(() => {
@@ -126,7 +132,11 @@ export function useLoad<Value>(key: string | null, load: () => Promise<Value>): 
 }
 
 export function useTable<Shape = Row>(question: Question | null): Answer<Table<Shape>> {
-  return useLoad(question && JSON.stringify(question), () => ask<Shape>(question as Question));
+  return useLoad(
+    question && JSON.stringify(question),
+    () => ask<Shape>(question as Question),
+    question?.isSteady,
+  );
 }
 
 /** A pattern that only this name matches, where the name itself would match longer ones too. */

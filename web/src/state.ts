@@ -4,6 +4,7 @@ import { computed, type ReadonlySignal, signal } from "@preact/signals";
 export type Key =
   | "capture"
   | "against" // the capture to compare with
+  | "comparing" // how: "" as a table, or "flame"
   | "mode"
   | "panel"
   | "table"
@@ -94,8 +95,12 @@ export function adjust(change: Change) {
 }
 
 /** Leaves behind all that belonged to the capture before. */
-export function openCapture(capture: number | null) {
-  go({ ...Object.fromEntries([...address.peek().keys()].map((key) => [key, null])), capture });
+export function openCapture(capture: number | null, change: Change = {}) {
+  go({
+    ...Object.fromEntries([...address.peek().keys()].map((key) => [key, null])),
+    capture,
+    ...change,
+  });
 }
 
 /** Forgets how the table before was sorted, searched and paged. */

@@ -19,14 +19,15 @@ interface Flames {
   notes: string[];
 }
 
-/** By module; in a comparison, red where it grew and blue where it shrank. */
+/** The program blue, libraries green, the kernel amber; in a comparison, red where it grew and blue where it shrank. */
 function colourOf(node: Node): string {
   if (node.before !== null) {
     const change = (node.total - node.before) / Math.max(node.total, node.before, 1);
     return fill(change > 0 ? 8 : 215, 90 * Math.sqrt(Math.abs(change)));
   }
   if (node.module === null) return palette.value.line;
-  return fill(hueOf(node.module, 10, 260) + hueOf(node.function, -8, 8));
+  const hue = node.module === "[kernel]" ? 32 : /\.so\b|^\[/.test(node.module) ? 165 : 220;
+  return fill(hue + hueOf(node.function, -10, 10));
 }
 
 function describe(node: Node): Tip {

@@ -8,6 +8,7 @@ import { Details } from "../timeline/Details";
 import { useSelection } from "../timeline/selection";
 import { Timeline } from "../timeline/Timeline";
 import { Splitter } from "../ui/Splitter";
+import { Welcome } from "./Welcome";
 
 function Chip({ text, clear }: { text: string; clear: () => void }) {
   return (
@@ -40,7 +41,7 @@ function FilterChips() {
   );
 }
 
-export function Profile({ run }: { run: Run }) {
+function Workspace({ run }: { run: Run }) {
   const current = panels.find(({ name }) => name === field("panel")) ?? panels[0];
   const offered = useMemo(
     () => panels.filter((panel) => panel === current || (panel.suits?.(run) ?? true)),
@@ -90,4 +91,8 @@ export function Profile({ run }: { run: Run }) {
       </div>
     </>
   );
+}
+
+export function Profile({ run }: { run?: Run }) {
+  return run ? <Workspace run={run} /> : <Welcome />;
 }

@@ -1,54 +1,60 @@
-// The machine that the capture was made on, which need not be this one.
-import { useTable } from "../api";
+// The machine that the capture was made on, and this one, which need not be the same.
+import { type Answer, type Table, useTable } from "../api";
 import { bytes, title } from "../format";
+import type { Run } from "../session";
 import { Pairs } from "../table/Pairs";
 import { Loaded } from "../ui/Loaded";
 
 interface Fact {
+  section: string;
   name: string;
   value: string;
+  reason?: string | null;
+  remedy?: string | null;
 }
 
 /** Each process describes the platforms and devices that it used. */
-const PROPERTIES = `SELECT DISTINCT object, name, value FROM properties
-  WHERE object GLOB 'Platform*' OR object GLOB 'Device*' ORDER BY object, name`;
+const RECORDED = `SELECT 'System and run' AS section, name, value FROM facts UNION ALL
+  SELECT DISTINCT object, name, value FROM properties
+  WHERE object GLOB 'Platform*' OR object GLOB 'Device*'`;
 
-function Card({ heading, facts }: { heading: string; facts: Fact[] }) {
-  const pairs = facts.map(({ name, value }) => ({
-    name:
-      /^[A-Z]/.test(name) && !/^CL_/.test(name)
-        ? name
-        : title(name.replace(/^CL_(DEVICE|PLATFORM)?_?|_bytes$/, "").toLowerCase()),
-    value: /(_bytes|(MEM|ALLOC|BUFFER|CACHE)_SIZE)$/.test(name) ? bytes(Number(value)) : value,
-    help: name,
-  }));
+function pairOf({ name, value, reason, remedy }: Fact) {
+  const query = /^CL_(?:DEVICE_|PLATFORM_)?(.*)/.exec(name)?.[1]?.toLowerCase();
+  const isSize = /(_bytes|(MEM|ALLOC|BUFFER|CACHE)_SIZE)$/.test(name);
+  return {
+    name: title((query ?? name).replace(/_bytes$/, "")),
+    value: isSize ? bytes(Number(value)) : value,
+    remark: [reason, remedy].filter(Boolean).join("; "),
+  };
+}
+
+function Cards({ heading, answer }: { heading: string; answer: Answer<Table<Fact>> }) {
   return (
-    <section class="card">
-      <h2>{heading}</h2>
-      <Pairs pairs={pairs} />
-    </section>
+    <>
+      <h1>{heading}</h1>
+      <div class="cards">
+        <Loaded answer={answer}>
+          {({ rows }) =>
+            [...new Set(rows.map(({ section }) => section))].map((section) => (
+              <section class="card" key={section}>
+                <h2>{section}</h2>
+                <Pairs pairs={rows.filter((row) => row.section === section).map(pairOf)} />
+              </section>
+            ))
+          }
+        </Loaded>
+      </div>
+    </>
   );
 }
 
-export function System() {
-  const facts = useTable<Fact>({ path: "view", parameters: { view: "facts" } });
-  const properties = useTable<Fact & { object: string }>({ path: "sql", body: PROPERTIES });
+export function System({ run }: { run?: Run }) {
+  const recorded = useTable<Fact>(run ? { path: "sql", body: RECORDED } : null);
+  const here = useTable<Fact>({ path: "machine", body: "", isSteady: true });
   return (
-    <div class="sheet cards">
-      <Loaded answer={facts}>
-        {({ rows }) => <Card heading="The machine and the run" facts={rows} />}
-      </Loaded>
-      <Loaded answer={properties}>
-        {({ rows }) =>
-          [...new Set(rows.map(({ object }) => object))].map((object) => (
-            <Card
-              key={object}
-              heading={object}
-              facts={rows.filter((row) => row.object === object)}
-            />
-          ))
-        }
-      </Loaded>
+    <div class="sheet system">
+      {run && <Cards heading="Where it was recorded" answer={recorded} />}
+      <Cards heading="This machine" answer={here} />
     </div>
   );
 }

@@ -5,7 +5,8 @@ import { System } from "./System";
 
 export interface Mode {
   name: string;
-  Body: FunctionComponent<{ run: Run }>;
+  /** Gets no run where no capture is open. */
+  Body: FunctionComponent<{ run?: Run }>;
 }
 
 /** The first is the default. */

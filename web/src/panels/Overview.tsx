@@ -56,7 +56,7 @@ export function Overview() {
   return (
     <Loaded answer={useTable<Item>(viewQuestion("overview"))}>
       {({ rows, notes }) => (
-        <div class="sheet cards">
+        <div class="scroller cards">
           {[...new Set(rows.map(({ section }) => section))].map((section) => (
             <section class="card" key={section}>
               <h2>{capitalized(section)}</h2>

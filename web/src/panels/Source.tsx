@@ -131,9 +131,12 @@ function Sides({ name }: { name: string }) {
 }
 
 export function Source() {
-  const hottest = useTable<{ function: string }>(viewQuestion("functions", { limit: 50 }));
+  const hottest = useTable<{ function: string; file: string | null }>(
+    viewQuestion("functions", { limit: 50 }),
+  );
   const names = hottest.value?.rows.map((row) => row.function) ?? [];
-  const name = field("function") || names[0];
+  const name =
+    field("function") || hottest.value?.rows.find(({ file }) => file)?.function || names[0];
   return (
     <>
       <div class="toolbar">

@@ -3,6 +3,7 @@ import { FlameGraph } from "../cpu/FlameGraph";
 import type { Run } from "../session";
 import { ViewTable } from "../table/DataTable";
 import { CallTree } from "./CallTree";
+import { Compare } from "./Compare";
 import { Functions } from "./Functions";
 import { Kernels } from "./Kernels";
 import { Overview } from "./Overview";
@@ -23,7 +24,7 @@ const withSamples = (run: Run) => run.has_samples > 0;
 
 const Calls = () => <ViewTable view="calls" />;
 const Flame = () => (
-  <FlameGraph caption="Callers above callees, as wide as their samples. Click to zoom." />
+  <FlameGraph caption="Callers above callees: the program blue, libraries green, the kernel amber. Click to zoom." />
 );
 
 /** The first is the default. */
@@ -35,6 +36,7 @@ export const panels: [Panel, ...Panel[]] = [
   { name: "flame", title: "Flame graph", Body: Flame, suits: withSamples },
   { name: "tree", title: "Call tree", Body: CallTree, suits: withSamples },
   { name: "source", title: "Source", Body: Source, suits: withSamples },
+  { name: "compare", title: "Compare", Body: Compare },
   { name: "tables", title: "Tables", Body: Tables },
   { name: "sql", title: "SQL", Body: Sql },
 ];

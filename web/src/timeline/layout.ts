@@ -33,7 +33,9 @@ function endOf(bands: Band[]): number {
   return last ? last.top + last.height : 0;
 }
 
-export function layOut(tracks: Track[], collapsed: string[]): Layout {
+export function layOut(all: Track[], collapsed: string[]): Layout {
+  // A sensor that read 0 throughout has nothing to draw.
+  const tracks = all.filter(({ peak }) => peak !== 0);
   const bands: Band[] = [];
   const byId = new Map<number, PlacedTrack>();
   const addBand = (title: string, height: number) =>

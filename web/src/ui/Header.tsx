@@ -48,17 +48,16 @@ export function Header({ mode, run }: { mode: Mode; run?: Run }) {
         hetscope
       </button>
       <nav class="modes" aria-label="Modes">
-        {run &&
-          modes.map(({ name }) => (
-            <button
-              key={name}
-              type="button"
-              aria-current={name === mode.name}
-              onClick={() => go({ mode: name })}
-            >
-              {title(name)}
-            </button>
-          ))}
+        {modes.map(({ name }) => (
+          <button
+            key={name}
+            type="button"
+            aria-current={name === mode.name}
+            onClick={() => go({ mode: name })}
+          >
+            {title(name)}
+          </button>
+        ))}
       </nav>
       <div class="capture">{run && <CapturePicker run={run} />}</div>
       <button
