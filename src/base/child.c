@@ -1,5 +1,6 @@
 #include "base/child.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
