@@ -12,4 +12,5 @@ extern const struct command stat_command;
 extern const struct command import_command;
 extern const struct command report_command;
 extern const struct command query_command;
+extern const struct command analyze_command;
 extern const struct command view_command;

@@ -1,0 +1,1 @@
+add_part(analysis part_table part_model)

@@ -1,0 +1,51 @@
+#include "analysis/worker.h"
+
+#include "analysis/job.h"
+#include "base/cleanup.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+static bool read_back(int fd, struct buffer *out, struct error *error)
+{
+    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
+    return file_read(path, ANSWER_LIMIT_BYTES, out, error);
+}
+
+bool worker_run(const char *path, const char *verb, const struct buffer *request,
+                struct buffer *answer, struct error *error)
+{
+    AUTO_CLOSE int input = memfd_create("request", MFD_CLOEXEC);
+    AUTO_CLOSE int output = memfd_create("answer", MFD_CLOEXEC);
+    AUTO_CLOSE int complaint = memfd_create("complaint", MFD_CLOEXEC);
+    if (input < 0 || output < 0 || complaint < 0 ||
+        !file_write_all(input, request->data, request->size))
+        return fail(error, "cannot prepare the kernel worker's input: %m");
+
+    AUTO(posix_spawn_file_actions_destroy) posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, complaint, STDERR_FILENO);
+    char *const command[] = {(char *)path, (char *)verb, NULL};
+    pid_t pid;
+    int status = posix_spawn(&pid, path, &actions, NULL, command, environ);
+    if (status != 0)
+        return fail(error, "cannot run %s: %s", path, strerror(status));
+    if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+        return fail(error, "cannot wait for the kernel worker: %m");
+    if (status == 0)
+        return read_back(output, answer, error);
+
+    AUTO(buffer_free) struct buffer cause = {0};
+    if (WIFSIGNALED(status))
+        buffer_append_text(&cause, strsignal(WTERMSIG(status)));
+    else if (!read_back(complaint, &cause, error))
+        return false;
+    return fail_with_remedy(error, WEXITSTATUS(status) == 127 ? "install libllvm19" : "",
+                            "the kernel worker failed: %s", buffer_text(&cause));
+}

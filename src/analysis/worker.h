@@ -1,0 +1,11 @@
+// Runs the kernel worker, the only process that has LLVM in it.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#define WORKER_NAME "hetscope-kernel"
+
+// Gives it the request as its standard input, and waits for all of its standard output.
+bool worker_run(const char *path, const char *verb, const struct buffer *request,
+                struct buffer *answer, struct error *error);

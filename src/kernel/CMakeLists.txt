@@ -1,0 +1,8 @@
+# The only part that links LLVM. It is no entry of HETSCOPE_PARTS, so that nothing else does.
+find_path(LLVM_INCLUDE_FOLDER llvm-c/Core.h HINTS /usr/lib/llvm-19/include REQUIRED)
+find_library(LLVM_LIBRARY LLVM-19 HINTS /usr/lib/llvm-19/lib REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(hetscope-kernel ${sources})
+target_include_directories(hetscope-kernel SYSTEM PRIVATE ${LLVM_INCLUDE_FOLDER})
+target_link_libraries(hetscope-kernel part_analysis ${LLVM_LIBRARY})

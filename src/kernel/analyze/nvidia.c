@@ -1,0 +1,89 @@
+// PTX from LLVM; then registers from ptxas and SASS from nvdisasm, as far as those are installed.
+#include "analysis/text.h"
+#include "base/cleanup.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "kernel/analyze/object.h"
+#include "kernel/confine.h"
+
+#include <ctype.h>
+
+// The number before the label, as in "12 bytes smem"; 0 where ptxas leaves it out.
+static int64_t number_before(const char *line, const char *label)
+{
+    const char *digits = strstr(line, label);
+    while (digits && digits > line && isdigit(digits[-1]))
+        digits--;
+    return digits ? strtoll(digits, NULL, 10) : 0;
+}
+
+static void read_statistics(const struct step *step, char *report)
+{
+    const char *function = "";
+    for (char *line; (line = text_next_line(&report));) {
+        if (strstr(line, "Function properties for ")) {
+            function = strrchr(line, ' ') + 1;
+        } else if (strstr(line, " bytes stack frame")) {
+            step_fact(step, "scratch_bytes", function, number_before(line, " bytes stack"), "");
+            step_fact(step, "vgpr_spills", function, number_before(line, " bytes spill stores") / 4,
+                      "");
+        } else if (strstr(line, ": Used ")) {
+            step_fact(step, "vgprs", function, number_before(line, " registers"), "");
+            step_fact(step, "lds_bytes", function, number_before(line, " bytes smem"), "");
+        } else if (strstr(line, "warning")) {
+            dprintf(STDERR_FILENO, "%s\n", line);
+        }
+    }
+}
+
+static bool assemble(const struct step *step, struct error *error)
+{
+    AUTO_FREE char *processor = memory_format("-arch=%s", step->target->name);
+    const char *report_path = step_path(step, "report");
+    const char *command[] = {
+        tool_path(TOOL_PTXAS),     "-v", "-lineinfo", processor, step_path(step, PART_IL), "-o",
+        step_path(step, "object"), NULL};
+    AUTO(buffer_free) struct buffer report = {0};
+    if (!confine_run(&step->job->settings, command, NULL, report_path, error) ||
+        !file_read(report_path, SOURCE_LIMIT_BYTES, &report, error))
+        return false;
+    read_statistics(step, report.data);
+    return true;
+}
+
+// nvdisasm prints source lines or live registers, but not both at once.
+static bool disassemble(const struct step *step, struct error *error)
+{
+    const char *object = step_path(step, "object");
+    const char *with_lines[] = {tool_path(TOOL_NVDISASM), "-c", "-g", object, NULL};
+    const char *with_ranges[] = {
+        tool_path(TOOL_NVDISASM), "-c", "-plr", "-lrm", "count", object, NULL};
+    return step_run(step, with_lines, PART_ISA, error) &&
+           (!step->job->settings.wants_il || step_run(step, with_ranges, PART_RANGES, error));
+}
+
+// LLVM's C API cannot turn off the form `.file 1 "folder" "name"`, which ptxas refuses.
+static void join_file_names(const struct buffer *assembly, struct buffer *out)
+{
+    char *rest = assembly->data;
+    for (char *line; (line = text_next_line(&rest));) {
+        char *joint = text_after(line, "\t.file") ? strstr(line, "\" \"") : NULL;
+        if (joint)
+            buffer_format(out, "%.*s%s\n", (int)strcspn(line, "\""), line, joint + 2);
+        else
+            buffer_format(out, "%s\n", line);
+    }
+}
+
+bool nvidia_finish(const struct step *step, struct buffer *assembly, struct error *error)
+{
+    AUTO(buffer_free) struct buffer ptx = {0};
+    join_file_names(assembly, &ptx);
+    if (!step_write(step, PART_IL, ptx.data, ptx.size, error))
+        return false;
+    if (!tool_path(TOOL_PTXAS))
+        return !step->job->settings.wants_binary ||
+               step_write(step, PART_BINARY, ptx.data, ptx.size, error);
+    return assemble(step, error) && (!tool_path(TOOL_NVDISASM) || disassemble(step, error)) &&
+           object_finish(step, error);
+}
