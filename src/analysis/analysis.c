@@ -100,14 +100,15 @@ static void derive_occupancy(struct kernel *kernel)
         else
             kernel->unsized_argument = remark->text;
     }
-    struct target target = *kernel->build->target;
+    kernel->model = *kernel->build->target;
+    struct compute_unit *unit = &kernel->model.unit;
     // A shader may run in waves of 64 where a kernel's have 32, and then takes twice the registers.
-    if (target.unit.wave_size == 32 && figures[FIGURE_WAVE_SIZE] == 64) {
-        target.unit.wave_size = 64;
-        target.unit.vgprs_per_lane /= 2;
-        target.unit.vgpr_granule /= 2;
+    if (unit->wave_size == 32 && figures[FIGURE_WAVE_SIZE] == 64) {
+        unit->wave_size = 64;
+        unit->vgprs_per_lane /= 2;
+        unit->vgpr_granule /= 2;
     }
-    kernel->occupancy = occupancy_compute(&target, kernel->use);
+    kernel->occupancy = occupancy_compute(&kernel->model, kernel->use);
 }
 
 static void read_answer(struct analysis *analysis, struct compilation *build,

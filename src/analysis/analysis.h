@@ -69,6 +69,7 @@ struct kernel {
     struct resource_use use; // with the local memory that arguments add
     bool is_group_assumed;
     const char *unsized_argument; // a __local one whose size nobody gave
+    struct target model;          // the build's, as it is for this kernel's size of wave
     struct occupancy occupancy;
     size_t position; // of its name among all kernels'
 };

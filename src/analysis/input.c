@@ -36,7 +36,6 @@ bool input_add_job(struct analysis *analysis, const struct job *job, struct erro
     if (job->targets.count)
         return analysis_add(analysis, job, error);
     AUTO(array_free) target_list usable = {0};
-    AUTO(array_free) word_list skipped = {0};
     bool is_shader = job->settings.language != LANGUAGE_OPENCL;
     for (const struct target *target = targets; target < targets + target_count; target++) {
         if (!(target->traits & TARGET_IS_DEFAULT) || (is_shader && !target->shader_family))

@@ -106,12 +106,12 @@ static void read_directive(struct parser *parser, char *line)
     } else if ((rest = strstr(line, ".entry ") ?: strstr(line, ".func ")) && *line == '.') {
         if (!text_after(line, ".extern"))
             begin_routine(parser, strstr(rest, ") ") ? strstr(rest, ") ") + 1 : strchr(rest, ' '));
-    } else if (text_after(line, "//## File")) {
+    } else if (text_after(line, "//## File") || text_after(line, "FILE ")) {
         parser->file = text_of(parser, read_file_name(parser, line));
         parser->line = text_number_after(line, "\", line", 0);
     } else if ((rest = text_after(line, "// File: "))) {
         parser->file = text_of(parser, intern_span(parser, rest, strcspn(rest, "\r")));
-    } else if ((rest = text_after(line, "// Line "))) {
+    } else if ((rest = text_after(line, "// Line ") ?: text_after(line, "LOC "))) {
         parser->line = strtoll(rest, NULL, 10);
     } else if (text_after(line, ".Lfunc_end") || text_after(line, "$L__func_end") ||
                text_after(line, ".amdgpu_metadata")) {
@@ -236,9 +236,10 @@ void listing_parse(struct listing *listing, const char *text, enum dialect diale
     char *rest = arena_copy_text(&listing->arena, text);
     for (char *line; (line = text_next_line(&rest));) {
         line = text_skip_blanks(line);
-        if (*line && strchr("./$", *line))
+        bool is_visa_place = text_after(line, "FILE ") || text_after(line, "LOC ");
+        if (is_visa_place || (*line && strchr("./$", *line)))
             read_directive(&parser, line);
-        if (parser.routine)
+        if (parser.routine && !is_visa_place)
             read_statement(&parser, line);
     }
     end_routine(&parser);

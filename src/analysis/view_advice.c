@@ -74,7 +74,7 @@ static void check_occupancy_step(const struct advisor *advisor)
     struct resource_use use = kernel->use;
     int64_t most = GREATER((int64_t)(use.vgprs * NEAR_STEP_SHARE), NEAR_STEP_VGPRS);
     for (int64_t fewer = 1; fewer <= most && --use.vgprs > 0; fewer++) {
-        double percent = occupancy_compute(kernel->build->target, use).percent;
+        double percent = occupancy_compute(&kernel->model, use).percent;
         if (percent > kernel->occupancy.percent) {
             advise_at_peak(advisor,
                            memory_format("with %ld fewer of its %ld registers, occupancy would "
@@ -123,5 +123,5 @@ static void fill(struct analysis *analysis, const struct analysis_query *query, 
 }
 
 const struct analysis_view analysis_advice_view = {
-    "advice", "What to change, with its line", annotation_columns, ANNOTATION_COLUMN_COUNT, false,
+    "advice", "What to change, with its line", annotation_columns, ANNOTATION_COLUMN_COUNT, true,
     fill};

@@ -25,7 +25,7 @@ static struct occupancy occupancy_at(const struct kernel *kernel, const struct c
 {
     struct resource_use use = kernel->use;
     *(int64_t *)((char *)&use + curve->offset) = value;
-    return occupancy_compute(kernel->build->target, use);
+    return occupancy_compute(&kernel->model, use);
 }
 
 // Occupancy only falls as a resource grows, so a step's end can be found by halving.
@@ -66,7 +66,7 @@ static void fill(struct analysis *analysis, const struct analysis_query *query, 
     FOR_EACH (kernel, &analysis->kernels) {
         if (!kernel->occupancy.limited_by || !analysis_query_has(query, kernel->name))
             continue;
-        const struct compute_unit *unit = &kernel->build->target->unit;
+        const struct compute_unit *unit = &kernel->model.unit;
         const struct curve curves[] = {
             {"group_size", offsetof(struct resource_use, group_size), GROUP_SIZE_LIMIT,
              unit->wave_size},

@@ -8,7 +8,7 @@ static const struct column columns[] = {
     {"spills", COLUMN_COUNT, "Vector registers moved to scratch memory for lack of room"},
     {"lds_bytes", COLUMN_BYTES, "Local memory of each group, without __local arguments"},
     {"scratch_bytes", COLUMN_BYTES, "Private memory of each work-item that is not in registers"},
-    {"code_bytes", COLUMN_BYTES, "Machine code, without the functions that it calls"},
+    {"code_bytes", COLUMN_BYTES, "Machine code; on AMD, without the functions that it calls"},
     {"instructions", COLUMN_COUNT, "Instructions in that code"},
     {"occupancy_percent", COLUMN_PERCENT, "Waves that fit at once, of the most that could"},
     {"limited_by", COLUMN_TEXT, "What keeps more from fitting: vgprs, sgprs, lds or group_size"},

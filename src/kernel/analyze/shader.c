@@ -51,8 +51,7 @@ static void read_statistics(const struct step *step, const struct radv *radv,
                                           {"Spilled SGPRs", "sgpr_spills"},
                                           {"LDS size", "lds_bytes"},
                                           {"Code size", "code_bytes"},
-                                          {"Scratch size", "scratch_bytes"},
-                                          {"Subgroups per SIMD", "compiler_waves"}};
+                                          {"Scratch size", "scratch_bytes"}};
     VkPipelineExecutableStatisticKHR statistics[64];
     uint32_t count = LENGTH(statistics);
     for (uint32_t index = 0; index < count; index++)
