@@ -17,7 +17,7 @@ static void grow(struct map *map)
 {
     struct map old = *map;
     map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->entries = memory_allocate(map->capacity, sizeof *map->entries);
+    map->entries = memory_allocate_filled(map->capacity, sizeof *map->entries);
     for (size_t index = 0; index < old.capacity; index++)
         if (old.entries[index].is_used)
             *place_of(map, old.entries[index].key) = old.entries[index];
