@@ -2,10 +2,14 @@
 
 #include "capture/run_tables.h"
 #include "cpu/sink.h"
+#include "exchange/perf_naming.h"
 #include "exchange/perf_records.h"
 
 // What comes before the first record with a time waits for it, up to this much.
 #define PRELUDE_BYTES_LIMIT ((size_t)256 << 20)
+
+// PERF_FORMAT_LOST, which headers before Linux 6.0 lack.
+#define READS_LOSSES (1 << 4)
 
 struct import {
     struct perf_header header;
@@ -19,6 +23,8 @@ struct import {
     uint64_t origin_ns;
     uint64_t end_ns;
     uint64_t sample_count;
+    uint64_t lost_count;       // as the kernel told along the way
+    uint64_t final_lost_count; // the same losses and later ones, as perf summed them at the end
 };
 
 // How exact the samples are, and whether guests count, does not change what an event is: so
@@ -106,11 +112,30 @@ static bool begin(struct import *import, uint64_t origin_ns, struct error *error
     return true;
 }
 
+// True for a record of a full buffer. Those are summed here, since newer perfs tell them twice.
+static bool take_loss(struct import *import, const struct perf_record *record)
+{
+    struct cursor in = cursor_over(record->bytes.data, record->bytes.size);
+    uint32_t type = CURSOR_READ(&in, struct perf_event_header).type;
+    uint64_t read_format = import->header.events.items[record->event].attributes.read_format;
+    if (type == PERF_RECORD_LOST) {
+        cursor_take(&in, sizeof(uint64_t));
+        import->lost_count += CURSOR_READ(&in, uint64_t);
+        return true;
+    }
+    if (type != PERF_RECORD_LOST_SAMPLES || record->time_ns || !(read_format & READS_LOSSES))
+        return false;
+    import->final_lost_count += CURSOR_READ(&in, uint64_t);
+    return true;
+}
+
 static bool take_record(void *context, const struct perf_record *record, struct error *error)
 {
     struct import *import = context;
     if (record->time_ns > INT64_MAX)
         return fail_damaged_perf(error, &import->header, "a record's time is out of range");
+    if (take_loss(import, record))
+        return true;
     import->sample_count += record->is_sample;
     if (!import->sink && !record->time_ns && !record->is_sample &&
         import->prelude.size < PRELUDE_BYTES_LIMIT) {
@@ -136,6 +161,11 @@ static void add_anchor(struct import *import, uint64_t time_ns)
 static void add_gaps(struct import *import)
 {
     const struct perf_header *header = &import->header;
+    uint64_t lost_count = GREATER(import->lost_count, import->final_lost_count);
+    if (lost_count)
+        capture_add_gap(import->writer, "cpu", "perf lost samples and other records",
+                        "give `perf record` a lower -F or a larger -m",
+                        (int64_t)(lost_count & INT64_MAX));
     if (header->is_unfinished)
         capture_add_gap(
             import->writer, "cpu",
@@ -159,6 +189,7 @@ static void describe(struct import *import)
     capture_add_fact(import->writer, "imported_from", "%s", basename(import->header.path));
     FOR_EACH (fact, &import->header.facts)
         capture_add_fact(import->writer, fact->name, "%s", fact->value);
+    capture_add_thread_name(import->writer, 0, 0, 0, "idle"); // no record names it
     add_anchor(import, import->origin_ns);
     add_anchor(import, import->end_ns);
     add_gaps(import);
@@ -182,11 +213,12 @@ bool perf_import(int fd, const char *path, struct capture_writer *writer, uint64
                  struct error *error)
 {
     struct import import = {.writer = writer, .stacks = stack_store_new(writer)};
+    struct naming naming;
+    naming_start(&naming, import.stacks);
     bool succeeded = convert(&import, fd, path, error);
     if (import.sink)
         sink_finish(import.sink);
-    if (succeeded)
-        stack_store_flush(import.stacks, true);
+    naming_finish(&naming);
     *sample_count = import.sample_count;
     stack_store_free(import.stacks);
     perf_header_free(&import.header);

@@ -82,6 +82,16 @@ const struct thread_history *threads_find(const struct thread_histories *threads
     return index_plus_one ? &threads->all.items[*index_plus_one - 1] : NULL;
 }
 
+const char *thread_state_name(enum thread_state state)
+{
+    static const char *const names[] = {[THREAD_UNKNOWN] = "unknown",
+                                        [THREAD_RUNNING] = "running",
+                                        [THREAD_READY] = "ready",
+                                        [THREAD_BLOCKED] = "blocked",
+                                        [THREAD_EXITED] = "exited"};
+    return names[state];
+}
+
 size_t thread_change_at(const struct thread_history *thread, int64_t time_ns)
 {
     size_t low = 0;

@@ -27,6 +27,8 @@ struct thread_histories {
 
 const struct thread_histories *model_threads(struct model *model) NEVER_NULL;
 
+const char *thread_state_name(enum thread_state state);
+
 static inline uint64_t thread_key(int64_t pid, int64_t tid)
 {
     return (uint64_t)pid << 32 | (uint32_t)tid;

@@ -100,7 +100,7 @@ const struct view callers_view = {
     .summary = "Who calls a function (--name), by CPU samples",
     .columns = caller_columns,
     .column_count = LENGTH(caller_columns),
-    .gap_subject = "cpu",
+    .gap_subject = "cpu symbols",
     .fill = fill_callers,
 };
 
@@ -109,6 +109,6 @@ const struct view callees_view = {
     .summary = "What a function (--name) calls, by CPU samples",
     .columns = callee_columns,
     .column_count = LENGTH(callee_columns),
-    .gap_subject = "cpu",
+    .gap_subject = "cpu symbols",
     .fill = fill_callees,
 };

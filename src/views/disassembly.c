@@ -133,7 +133,7 @@ const struct view disassembly_view = {
     .summary = "CPU samples by instruction, among the source lines (--name for one function)",
     .columns = listing_columns,
     .column_count = LENGTH(listing_columns),
-    .gap_subject = "cpu",
+    .gap_subject = "cpu symbols",
     .fill = fill_listing,
 };
 
@@ -209,6 +209,6 @@ const struct view instruction_mix_view = {
     .summary = "CPU samples by kind of instruction (--name for one function)",
     .columns = mix_columns,
     .column_count = LENGTH(mix_columns),
-    .gap_subject = "cpu",
+    .gap_subject = "cpu symbols",
     .fill = fill_mix,
 };

@@ -87,6 +87,6 @@ const struct view functions_view = {
     .summary = "CPU samples by function, in itself and with its callees",
     .columns = function_columns,
     .column_count = LENGTH(function_columns),
-    .gap_subject = "cpu",
+    .gap_subject = "cpu symbols",
     .fill = fill_functions,
 };

@@ -45,6 +45,7 @@
     VIEW(cache_levels) \
     VIEW(markers) \
     VIEW(marker_ranges) \
+    VIEW(thread_states) \
     VIEW(samples) \
     VIEW(stacks) \
     /* Power and counters */ \

@@ -47,6 +47,6 @@ const struct view modules_view = {
     .summary = "CPU samples by executable and library",
     .columns = module_columns,
     .column_count = LENGTH(module_columns),
-    .gap_subject = "cpu",
+    .gap_subject = "cpu symbols",
     .fill = fill_modules,
 };

@@ -4,7 +4,8 @@
 #include "views/view.h"
 
 // Lines shown around those with samples, and the longest run without any that is shown whole.
-#define CONTEXT_LINES 3
+#define HEADING_LINES 6
+#define TRAILING_LINES 3
 #define QUIET_LINE_LIMIT 40
 
 static const struct column source_columns[] = {
@@ -107,27 +108,37 @@ static bool add_quiet_lines(struct listing *listing, struct line_key key, int64_
     return true;
 }
 
-// From just above the function's first instruction, where that is near.
+// NUL for a line that is empty or missing.
+static char first_character(const struct listing *listing, uint32_t file, uint32_t line)
+{
+    AUTO(buffer_free) struct buffer text = {0};
+    sources_append_line(listing->sources, file, line, &text);
+    return *buffer_text(&text);
+}
+
+// The function's heading, where its first instruction is near: that lies between the instruction's
+// line and the empty line or closing brace above.
 static int64_t first_line_to_show(struct listing *listing, struct line_key key)
 {
     const struct code *code = model_code(listing->model);
     size_t count;
     const struct code_range *range = code_ranges_of(code, key.function, &count);
     const struct code_line *entry = range ? code_line_at(code, key.function, range->address) : NULL;
-    if (entry && entry->file == key.file && key.line - entry->line <= QUIET_LINE_LIMIT)
-        return (int64_t)entry->line - 1;
-    return (int64_t)key.line - CONTEXT_LINES;
+    bool is_near = entry && entry->file == key.file && key.line - entry->line <= QUIET_LINE_LIMIT;
+    uint32_t line = is_near ? entry->line : key.line;
+    for (int left = HEADING_LINES;
+         left && !strchr("}", first_character(listing, key.file, line - 1)); left--)
+        line--;
+    return line;
 }
 
 // A few lines on, but not past a brace in the first column, which ends the function.
 static int64_t last_line_to_show(const struct listing *listing, struct line_key key)
 {
-    for (uint32_t line = key.line;; line++) {
-        AUTO(buffer_free) struct buffer text = {0};
-        sources_append_line(listing->sources, key.file, line, &text);
-        if (line == key.line + CONTEXT_LINES || *buffer_text(&text) == '}')
-            return line;
-    }
+    uint32_t line = key.line;
+    while (line < key.line + TRAILING_LINES && first_character(listing, key.file, line) != '}')
+        line++;
+    return line;
 }
 
 static int compare_in_order(const void *first_entry, const void *second_entry, void *context)
@@ -193,6 +204,6 @@ const struct view source_view = {
     .summary = "CPU samples by source line: the hottest, or a function's (--name) in order",
     .columns = source_columns,
     .column_count = LENGTH(source_columns),
-    .gap_subject = "cpu",
+    .gap_subject = "cpu symbols",
     .fill = fill_source,
 };

@@ -87,7 +87,7 @@ const struct view tree_view = {
     .summary = "The call tree, from the outermost functions inwards",
     .columns = tree_columns,
     .column_count = LENGTH(tree_columns),
-    .gap_subject = "cpu",
+    .gap_subject = "cpu symbols",
     .fill = fill_tree,
 };
 
@@ -96,6 +96,6 @@ const struct view inverted_view = {
     .summary = "The call tree, from where samples fell out to their callers",
     .columns = tree_columns,
     .column_count = LENGTH(tree_columns),
-    .gap_subject = "cpu",
+    .gap_subject = "cpu symbols",
     .fill = fill_inverted,
 };

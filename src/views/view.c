@@ -3,6 +3,8 @@
 #include "model/run.h"
 #include "table/units.h"
 
+#define SYMBOL_NOTE_LIMIT 2
+
 static void read_rows(const struct view *view, struct model *model, const struct filter *filter,
                       struct table *table)
 {
@@ -26,15 +28,20 @@ static bool is_affected(const struct view *view, const struct gap *gap)
 {
     return strcmp(gap->subject, GAP_OF_CAPTURE) == 0 ||
            (view->gap_subject &&
-            (strcmp(view->gap_subject, "*") == 0 || strcmp(view->gap_subject, gap->subject) == 0));
+            (strcmp(view->gap_subject, "*") == 0 || strstr(view->gap_subject, gap->subject)));
 }
 
 void view_add_notes(const struct view *view, struct model *model, struct table *table)
 {
     const struct run *run = model_run(model);
+    size_t nameless_count = 0; // there may be one for each library of a whole system
     FOR_EACH (gap, &run->gaps)
-        if (is_affected(view, gap))
+        if (is_affected(view, gap) &&
+            (strcmp(gap->subject, "symbols") != 0 || ++nameless_count <= SYMBOL_NOTE_LIMIT))
             gap_note(gap, table);
+    if (nameless_count > SYMBOL_NOTE_LIMIT)
+        table_note(table, "the gaps view lists more files without symbols (%zu)",
+                   nameless_count - SYMBOL_NOTE_LIMIT);
     if (view->gap_subject && run->pauses.count)
         table_note(table, "recording was paused for %s of the run's %s",
                    units_duration(run->duration_ns - run_recorded_ns(run, &FILTER_ALL)).text,

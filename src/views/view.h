@@ -29,7 +29,7 @@ struct view {
     const char *summary;
     const struct column *columns;
     size_t column_count;
-    const char *gap_subject; // gaps with this subject become notes under the table; "*" for all
+    const char *gap_subject; // gaps with these subjects become notes under the table; "*" for all
 
     // One of these two.
     bool (*fill)(struct model *model, const struct filter *filter, struct table *table,

@@ -17,15 +17,15 @@ static const struct column wait_columns[] = {
     {"function", COLUMN_TEXT, "The innermost function, where the thread was seen while blocked"},
     {"site", COLUMN_TEXT, "The innermost place in the program's own code"},
     {"pid", COLUMN_INTEGER, "Process", true},
-    {"stack_id", COLUMN_INTEGER, "Its row in stacks", true},
+    {"stack_id", COLUMN_INTEGER, "The longest one's row in stacks", true},
     {"start_ns", COLUMN_TIME, "When the longest began", true},
 };
 
 struct wait_place {
     uint32_t thread;
     uint32_t call_function; // 0 outside any call
-    uint32_t stack;
-    uint32_t call_stack;
+    uint32_t function;      // where it blocked, plus one; 0 where that was not seen
+    uint32_t site_function, site_file, site_line;
 };
 
 struct wait_total {
@@ -33,6 +33,8 @@ struct wait_total {
     int64_t blocked_ns;
     int64_t count;
     struct span longest;
+    uint32_t stack;      // of the longest
+    uint32_t site_stack; // the same, or its call's
 };
 
 struct wait_totals {
@@ -53,6 +55,14 @@ static void wait_totals_free(struct wait_totals *totals)
     array_free(&totals->all);
 }
 
+static uint32_t blocking_function_plus_one(const struct stacks *stacks, uint32_t stack)
+{
+    for (struct stack_walk walk = {stacks, stack}; stack_walk_next(&walk);)
+        if (!stacks->modules.items[walk.frame->module].is_kernel)
+            return walk.location->function + 1;
+    return 0;
+}
+
 static void count_wait(struct wait_totals *totals, const struct thread_history *thread,
                        size_t index, const struct call *call)
 {
@@ -65,19 +75,27 @@ static void count_wait(struct wait_totals *totals, const struct thread_history *
     int64_t blocked_ns = span_overlap_ns(span, totals->range);
     if (!blocked_ns)
         return;
-    place.stack = stacks_checked_id(totals->stacks, change->stack);
-    if (call) {
-        place.call_function = call->function->index;
-        place.call_stack = stacks_checked_id(totals->stacks, call->stack_id);
-    }
+    const struct stacks *stacks = totals->stacks;
+    uint32_t stack = stacks_checked_id(stacks, change->stack);
+    uint32_t site_stack = stacks_checked_id(stacks, call ? call->stack_id : 0) ?: stack;
+    const struct location *site = stacks_call_site(stacks, site_stack) ?: stacks->locations.items;
+    place = (struct wait_place){place.thread,
+                                call ? call->function->index : 0,
+                                blocking_function_plus_one(stacks, stack),
+                                site->function,
+                                site->file,
+                                site->line};
     size_t number = intern_bytes(&totals->places, &place, sizeof place);
     if (number == totals->all.count)
         array_push(&totals->all, (struct wait_total){place});
     struct wait_total *total = &totals->all.items[number];
     total->blocked_ns += blocked_ns;
     total->count++;
-    if (blocked_ns > span_overlap_ns(total->longest, totals->range))
+    if (blocked_ns > span_overlap_ns(total->longest, totals->range)) {
         total->longest = span;
+        total->stack = stack;
+        total->site_stack = site_stack;
+    }
 }
 
 // A call made inside another is stored first, so a wait goes to the innermost.
@@ -113,14 +131,6 @@ static int compare_waits(const void *first_item, const void *second_item)
                ?: COMPARE(first->longest.start_ns, second->longest.start_ns);
 }
 
-static const char *blocking_function(const struct stacks *stacks, uint32_t stack)
-{
-    for (struct stack_walk walk = {stacks, stack}; stack_walk_next(&walk);)
-        if (!stacks->modules.items[walk.frame->module].is_kernel)
-            return stacks_function_name(stacks, walk.location->function);
-    return NULL;
-}
-
 static bool add_wait(struct model *model, const struct wait_totals *totals,
                      const struct wait_total *total, const struct filter *filter,
                      struct table *table)
@@ -129,10 +139,10 @@ static bool add_wait(struct model *model, const struct wait_totals *totals,
     const struct thread_history *thread = &totals->threads->all.items[place.thread];
     const char *call =
         place.call_function ? model_functions(model)->all.items[place.call_function].name : NULL;
-    const char *function = blocking_function(totals->stacks, place.stack);
+    const char *function =
+        place.function ? stacks_function_name(totals->stacks, place.function - 1) : NULL;
     AUTO(buffer_free) struct buffer label = {0};
-    const char *site =
-        stacks_call_site_label(totals->stacks, place.call_stack ?: place.stack, &label);
+    const char *site = stacks_call_site_label(totals->stacks, total->site_stack, &label);
     if (!filter_has_name(filter, call ?: "") && !filter_has_name(filter, function ?: "") &&
         !filter_has_name(filter, site ?: ""))
         return true;
@@ -143,7 +153,7 @@ static bool add_wait(struct model *model, const struct wait_totals *totals,
                      cell_integer(total->blocked_ns), cell_integer(total->count),
                      cell_integer(span_overlap_ns(total->longest, totals->range)), cell_text(call),
                      cell_text(function), cell_text(site), cell_integer(thread->pid),
-                     place.stack ? cell_integer(place.stack) : cell_null(),
+                     total->stack ? cell_integer(total->stack) : cell_null(),
                      cell_integer(total->longest.start_ns));
 }
 

@@ -183,6 +183,15 @@ def test_the_recording_itself_is_never_replaced(hetscope):
     hetscope.run("import", "perf.data", "-o", "./perf.data", "--force", status=2)
 
 
+def test_losses_that_perf_tells_twice_count_once(hetscope):
+    stream = PerfStream()
+    stream.sample(stream.event(0, 0, read_format=1 << 4), 0x1000)
+    stream.add(2, struct.pack("<QQ", 1, 500))
+    stream.add(13, struct.pack("<Q", 580))
+    stream.import_into(hetscope)
+    assert hetscope.value("SELECT sum(count) FROM gaps WHERE subject = 'cpu'") == 580
+
+
 def test_ratios_by_function(hetscope):
     stream = PerfStream()
     cycles, instructions = stream.event(0, 0), stream.event(0, 1, "instructions:pp")
@@ -220,3 +229,20 @@ def test_latency_and_misses_by_cache_line(hetscope):
         (0x8000, 2, 150, 75, 50), (0x8040, 1, 100, 25, 100)]
     [place] = hetscope.report("accesses")
     assert (place["loads"], place["max_cycles"], place["tlb_miss_percent"]) == (3, 296, None)
+
+
+def test_instruction_based_samples(hetscope):
+    stream = PerfStream()
+    operations = stream.event(11, 0, "ibs_op//", stream.RAW)
+    stream.map(0x1000, "/absent/walk")
+    # AMD's IbsOpData and IbsOpData3, and in the latter the valid bit of the linear address.
+    branch, mispredicted, load, cache_miss, has_address = 1 << 37, 1 << 36, 1, 1 << 7, 1 << 17
+    for data, data3 in [(branch, 0), (branch | mispredicted, 0), (0, load | has_address),
+                        (0, load | has_address | cache_miss | 300 << 32)]:
+        raw = struct.pack("<I7Q", 0, 0, 0x1000, data, 0, data3, 0x8008, 0)
+        stream.sample(operations, 0x1000, rest=struct.pack("<I", len(raw)) + raw)
+    stream.import_into(hetscope)
+    [place] = hetscope.report("accesses")
+    columns = ("samples", "loads", "miss_percent", "max_cycles", "branches", "mispredicted")
+    assert tuple(map(place.get, columns)) == (4, 2, 50, 300, 2, 1)
+    assert [row["address"] for row in hetscope.report("cache_lines")] == [0x8000]

@@ -62,10 +62,10 @@ class PerfStream:
         body += bytes(-len(body) % 8)
         self.data += struct.pack("<IHH", kind, flags, 8 + len(body)) + body
 
-    def event(self, kind, config, name=None, fields=0):
+    def event(self, kind, config, name=None, fields=0, read_format=0):
         self.event_count += 1
         fields |= self.IDENTIFIER | self.IP | self.TID | self.TIME | self.PERIOD
-        attributes = struct.pack("<IIQQQ", kind, 128, config, 1000, fields).ljust(128, b"\0")
+        attributes = struct.pack("<IIQQQQ88x", kind, 128, config, 1000, fields, read_format)
         self.add(64, attributes + struct.pack("<Q", self.event_count))
         if name:
             self.add(78, struct.pack("<QQ", 2, self.event_count) + name.encode() + b"\0")
