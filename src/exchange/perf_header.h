@@ -33,6 +33,7 @@ struct perf_header {
     uint64_t data_bytes; // UINT64_MAX where the records run to the end of the input
     bool is_unfinished;  // perf was killed before it could complete the file
     bool has_processor_trace;
+    bool is_sorted_in_pieces;
 
     ARRAY(struct perf_event) events;
     struct map event_by_id;

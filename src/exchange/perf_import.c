@@ -171,6 +171,11 @@ static void add_gaps(struct import *import)
             import->writer, "cpu",
             "perf did not finish the recording, so its end and its build ids are missing",
             "stop perf with Ctrl-C and let it finish", NULL_INTEGER);
+    if (header->is_sorted_in_pieces)
+        capture_add_gap(import->writer, "cpu",
+                        "over 1 GiB or 8 million records were out of order at once, so some "
+                        "samples may lack their names",
+                        "give `perf record` a smaller -m", NULL_INTEGER);
     if (header->has_processor_trace)
         capture_add_gap(import->writer, "cpu", "the recording's processor trace was not decoded",
                         "turn it into samples with `perf inject --itrace`", NULL_INTEGER);

@@ -6,8 +6,9 @@
 
 // Several times the largest record, yet small enough to stay in the cache.
 #define BLOCK_BYTES ((size_t)512 << 10)
-// A recording that never says that a round is over is sorted in pieces of this size.
-#define BLOCK_LIMIT 512
+// Rounds that are larger than either of these are sorted in pieces.
+#define BLOCK_LIMIT 2048
+#define QUEUE_LIMIT ((size_t)8 << 20)
 
 enum {
     RECORD_FIRST_OF_PERF = 64,
@@ -94,9 +95,12 @@ static bool make_room(struct reader *reader, struct stream *stream, struct error
 {
     if (stream->block && stream->end < BLOCK_BYTES)
         return true;
-    if (!reader->free_blocks && reader->blocks.count >= BLOCK_LIMIT &&
-        !deliver(reader, UINT64_MAX, error))
-        return false;
+    if ((!reader->free_blocks && reader->blocks.count >= BLOCK_LIMIT) ||
+        reader->queue.count >= QUEUE_LIMIT) {
+        reader->header->is_sorted_in_pieces = true;
+        if (!deliver(reader, UINT64_MAX, error))
+            return false;
+    }
     struct block *block = reader->free_blocks;
     if (block)
         reader->free_blocks = block->next_free;

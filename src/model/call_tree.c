@@ -63,7 +63,7 @@ static struct growing_tree merge_stacks(const struct profile *profile, const boo
 static bool is_light(const struct call_tree *tree, uint32_t node, double least_percent)
 {
     return (double)tree->items[node].total.weight * 100 <
-           (double)tree->items[0].total.weight * least_percent;
+           (double)GREATER(tree->items[0].total.weight, 1) * least_percent;
 }
 
 // All the stacks climb one level at a time, so that light branches can be dropped as they appear.
@@ -82,7 +82,7 @@ static struct growing_tree invert(const struct call_tree *plain, struct call_tre
             share_add(&tree.nodes.items[0].total, node->self);
         }
     }
-    while (climbers.count) {
+    for (int depth = 0; climbers.count && depth < INVERTED_DEPTH_LIMIT; depth++) {
         FOR_EACH (climber, &climbers) {
             climber->to = child_of(&tree, climber->to, plain->items[climber->from].function);
             climber->from = plain->items[climber->from].parent;

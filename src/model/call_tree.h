@@ -3,6 +3,9 @@
 
 #include "model/profile.h"
 
+// An inverted tree ends here, or deep recursion would take time in the square of its depth.
+#define INVERTED_DEPTH_LIMIT 1000
+
 struct call_node {
     uint32_t parent; // an index, lower than this node's
     uint32_t function;

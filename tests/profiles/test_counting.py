@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -90,7 +91,7 @@ def test_event_sets_explain_a_refusal(names, message):
 @pytest.mark.plain_only
 def test_the_library_needs_only_libc_and_serves_cpp(tmp_path):
     dynamic = subprocess.check_output(["readelf", "-d", BUILD / "libhetscope.so"], text=True)
-    assert [line.split()[-1] for line in dynamic.splitlines() if "NEEDED" in line] == ["[libc.so.6]"]
+    assert re.findall(r"NEEDED.*\[(.*)\]", dynamic) == ["libc.so.6"]
     source = """#include <hetscope.h>
         int main() {
             hetscope::marker scope("all");

@@ -102,8 +102,9 @@ def test_precise_loads_equal_perfs(hetscope):
 def test_fresh_recordings(hetscope, options):
     command = ["record", "-e", "cpu-clock/freq=4000/", *options.split(), SPLIT, 150]
     if "-o -" in options:
-        (hetscope.folder / "perf.data").write_bytes(perf(hetscope.folder, *command, text=False))
-        with subprocess.Popen(["cat", hetscope.folder / "perf.data"], stdout=subprocess.PIPE) as cat:
+        copy = hetscope.folder / "perf.data"
+        copy.write_bytes(perf(hetscope.folder, *command, text=False))
+        with subprocess.Popen(["cat", copy], stdout=subprocess.PIPE) as cat:
             hetscope.run("import", "-", "-o", "run.hets", stdin=cat.stdout)
     else:
         perf(hetscope.folder, *command)
@@ -172,7 +173,8 @@ def test_damage_is_refused_and_the_old_capture_stays(hetscope, recording, kind):
 @needs_perf
 def test_what_a_killed_perf_left_is_imported(hetscope, recording):
     start, size = struct.unpack_from("<QQ", recording, 40)
-    (hetscope.folder / "perf.data").write_bytes(overwrite(recording, 48, bytes(8))[:start + size - 99])
+    unfinished = overwrite(recording, 48, bytes(8))[:start + size - 99]
+    (hetscope.folder / "perf.data").write_bytes(unfinished)
     hetscope.run("import", "perf.data", "-o", "run.hets")
     assert counts_by_event(hetscope)["cpu-clock"] > 50
     assert "did not finish" in hetscope.run("report", "functions", "run.hets").stdout

@@ -141,8 +141,9 @@ def test_source_and_disassembly_outlive_the_binary(hetscope):
     (folder / "split.c").write_bytes(("\ufeff" + source.replace("\n", "\r\n")).encode())
     subprocess.run(["cc", "-O2", "-g", "split.c", "-o", "split"], cwd=folder, check=True)
     hetscope.record(folder / "split", 100)
-    before = [hetscope.report(view, "--name", "heavy") for view in ("source", "disassembly")]
+    views = ("source", "disassembly")
+    before = [hetscope.report(view, "--name", "heavy") for view in views]
     shutil.rmtree(folder)
-    assert before == [hetscope.report(view, "--name", "heavy") for view in ("source", "disassembly")]
+    assert before == [hetscope.report(view, "--name", "heavy") for view in views]
     assert "    SPIN(2) // heavy, greater" in [row["text"] for row in before[0]]
     assert any("imul" in row["text"] for row in before[1])
