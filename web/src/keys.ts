@@ -24,7 +24,8 @@ export function useShortcuts(own: Shortcut[]) {
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const owner = "input, textarea, select, dialog, [contenteditable]";
-  if (event.target instanceof Element && event.target.closest(owner)) return;
+  const [target] = event.composedPath();
+  if (target instanceof Element && target.closest(owner)) return;
   const shortcut = shortcuts.value.find(({ keys }) => keys.includes(event.key));
   if (!shortcut) return;
   event.preventDefault();

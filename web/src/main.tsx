@@ -6,5 +6,6 @@ import "./style/table.css";
 import "./style/timeline.css";
 import "./style/panels.css";
 import "./style/cpu.css";
+import "./style/analyze.css";
 
 render(<App />, document.body);

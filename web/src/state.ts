@@ -23,7 +23,14 @@ export type Key =
   | "event"
   | "root"
   | "inverted"
-  | "sql";
+  | "sql"
+  | "target"
+  | "beside" // a second target
+  | "result"
+  | "options"
+  | "global"
+  | "local"
+  | "arguments";
 
 export type Change = Partial<Record<Key, string | number | null>>;
 

@@ -1,5 +1,6 @@
 import type { FunctionComponent } from "preact";
 import type { Run } from "../session";
+import { Analyze } from "./Analyze";
 import { Profile } from "./Profile";
 import { System } from "./System";
 
@@ -12,5 +13,6 @@ export interface Mode {
 /** The first is the default. */
 export const modes: [Mode, ...Mode[]] = [
   { name: "profile", Body: Profile },
+  { name: "analyze", Body: Analyze },
   { name: "system", Body: System },
 ];

@@ -1,3 +1,5 @@
+import { useState } from "preact/hooks";
+import { analyzeRecorded } from "../analyze/draft";
 import { exactly, type Row, useTable } from "../api";
 import { count, duration } from "../format";
 import { field, go } from "../state";
@@ -43,18 +45,17 @@ function Bars({ bins }: { bins: Bin[] }) {
   );
 }
 
-function Histogram({ kernel }: { kernel: string }) {
+function Histogram({ kernel, row }: { kernel: string; row?: Row }) {
   const answer = useTable<Bin>(viewQuestion("durations", { name: exactly(kernel) }));
   return (
     <figure class="histogram">
       <figcaption class="heading">
-        <span>
+        <span class="wide">
           <b>{kernel}</b> <span class="dim">dispatches by duration, on a logarithmic scale</span>
         </span>
-        <button
-          type="button"
-          class="icon"
-          aria-label="Close the histogram"
+        {row && <button type="button" class="plain" onClick={() => analyzeRecorded(row)}>Analyze</button>}
+        {row?.command_id && <button type="button" class="plain" onClick={() => select(`commands:${row.command_id}`)}>Show the longest</button>}
+        <button type="button" class="icon" aria-label="Close the histogram"
           onClick={() => go({ kernel: null, search: null })}
         >
           ×
@@ -67,16 +68,23 @@ function Histogram({ kernel }: { kernel: string }) {
   );
 }
 
-function chooseKernel({ name }: Row) {
-  return { isCurrent: name === field("kernel"), follow: () => go({ kernel: name, search: name }) };
-}
-
 export function Kernels() {
   const kernel = field("kernel");
+  // One name may have several rows, by launch shape and build. After a reload the first stands in.
+  const [clicked, setClicked] = useState<Row>();
+  const first = useTable(kernel ? viewQuestion("kernels", { name: exactly(kernel), limit: 1 }) : null);
+  const chosen = clicked?.name === kernel ? clicked : first.value?.rows[0];
+  const link = (row: Row) => ({
+    isCurrent: row.name === kernel,
+    follow: () => {
+      setClicked(row);
+      go({ kernel: row.name, search: row.name });
+    },
+  });
   return (
     <>
-      <ViewTable view="kernels" link={chooseKernel} />
-      {kernel && <Histogram kernel={kernel} />}
+      <ViewTable view="kernels" link={link} />
+      {kernel && <Histogram kernel={kernel} row={chosen} />}
     </>
   );
 }

@@ -1,0 +1,126 @@
+// The editor. It lives in a shadow root, where CodeMirror can style itself under a policy that
+// allows no inline styles.
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, HighlightStyle, indentUnit, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { clike } from "@codemirror/legacy-modes/mode/clike";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { Compartment, type Text } from "@codemirror/state";
+import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import type { Annotation } from "./analysis";
+import { chosenLine, hoveredLine, tintOf } from "./draft";
+
+const KEYWORDS = `if else for while do switch case default break continue return goto sizeof typedef
+  struct union enum static inline const volatile restrict kernel global local constant private
+  __kernel __global __local __constant __private read_only write_only __attribute__`;
+const TYPES = /^(void|bool|unsigned|size_t|image\w+_t|(u?(char|short|int|long)|half|float|double)\d*)$/;
+
+const openCl = clike({
+  name: "opencl",
+  keywords: Object.fromEntries(KEYWORDS.split(/\s+/).map((word) => [word, true])),
+  types: ((word: string) => TYPES.test(word)) as never,
+  hooks: {
+    "#": (stream: { skipToEnd(): void }) => {
+      stream.skipToEnd();
+      return "meta";
+    },
+  },
+});
+
+const colours = HighlightStyle.define([
+  { tag: tags.keyword, color: "var(--accent)" },
+  { tag: tags.typeName, color: "var(--good)" },
+  { tag: [tags.number, tags.string, tags.meta], color: "var(--warn)" },
+  { tag: tags.comment, color: "var(--dim)" },
+]);
+
+const look = EditorView.theme({
+  "&": { height: "100%" },
+  "&.cm-focused": { outline: "none" },
+  ".cm-scroller": { font: "12px / 19px var(--mono)" },
+  "& .cm-content": { caretColor: "var(--text)" },
+  "& .cm-gutters": { background: "var(--surface)", color: "var(--dim)", border: "0" },
+  "& .cm-tooltip": { background: "var(--raised)", border: "1px solid var(--line)" },
+  ".tinted": { background: "hsl(var(--tint) 75% 55% / var(--tint-strength))" },
+  ".hovered": { "--tint-strength": "0.4" },
+});
+
+function diagnosticOf(text: Text, { line, column, severity, message }: Annotation): Diagnostic {
+  const { from, to, text: content } = text.line(Math.min(line ?? 1, text.lines));
+  const start = Math.min(from + (column ? column - 1 : Math.max(0, content.search(/\S/))), to);
+  const level = severity === "error" || severity === "warning" ? severity : "info";
+  return { from: start, to, severity: level, message };
+}
+
+export class CodeEditor {
+  private readonly view: EditorView;
+  private readonly tints = new Compartment();
+
+  constructor(host: HTMLElement, text: string, onChange: (text: string) => void) {
+    const root = host.attachShadow({ mode: "open" });
+    const extensions = [
+      lineNumbers(),
+      history(),
+      bracketMatching(),
+      indentUnit.of("    "),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      StreamLanguage.define(openCl),
+      syntaxHighlighting(colours),
+      look,
+      this.tints.of([]),
+      EditorView.contentAttributes.of({ "aria-label": "Kernel source" }),
+      EditorView.domEventHandlers({
+        mousemove: (event, view) => {
+          hoveredLine.value = view.state.doc.lineAt(view.posAtCoords(event, false)).number;
+        },
+        mouseleave: () => {
+          hoveredLine.value = null;
+        },
+        // A dropped file replaces the source, which the mode sees to.
+        drop: (event) => Boolean(event.dataTransfer?.files.length),
+      }),
+      EditorView.updateListener.of(({ state, docChanged, selectionSet }) => {
+        if (docChanged) onChange(state.doc.toString());
+        else if (selectionSet)
+          chosenLine.value = { line: state.doc.lineAt(state.selection.main.head).number, by: "editor" };
+      }),
+    ];
+    this.view = new EditorView({ doc: text, extensions, root, parent: root });
+  }
+
+  setText(text: string) {
+    const { doc } = this.view.state;
+    if (text !== doc.toString()) this.view.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
+  }
+
+  /** Colours the lines that became instructions. */
+  tint(lines: number[], hovered: number | null) {
+    const decorations = EditorView.decorations.compute(["doc"], ({ doc }) => {
+      const ranges = lines
+        .filter((line) => line <= doc.lines)
+        .map((line) =>
+          Decoration.line({
+            class: line === hovered ? "tinted hovered" : "tinted",
+            attributes: { style: `--tint: ${tintOf(line)}` },
+          }).range(doc.line(line).from),
+        );
+      return Decoration.set(ranges, true);
+    });
+    this.view.dispatch({ effects: this.tints.reconfigure(decorations) });
+  }
+
+  annotate(annotations: Annotation[]) {
+    const { state } = this.view;
+    this.view.dispatch(setDiagnostics(state, annotations.map((each) => diagnosticOf(state.doc, each))));
+  }
+
+  reveal(line: number) {
+    const { doc } = this.view.state;
+    const { from } = doc.line(Math.min(line, doc.lines));
+    this.view.dispatch({ effects: EditorView.scrollIntoView(from, { yMargin: 60 }) });
+  }
+
+  destroy() {
+    this.view.destroy();
+  }
+}
