@@ -5,10 +5,13 @@
 #include "server/server.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 
 struct view_settings {
     struct server_settings server;
+    struct text_list include_folders;
     bool skips_browser;
+    bool ends_with_parent;
 };
 
 #define AT(member) offsetof(struct view_settings, member)
@@ -17,13 +20,19 @@ struct view_settings {
 DEFINE_OPTION_GROUP(view_options, "Options",
     {"port", 0, OPTION_COUNT, AT(server.port), "N", "Listen on 127.0.0.1:N (default: a free port)"},
     {"no-browser", 0, OPTION_FLAG, AT(skips_browser), NULL, "Only print the address"},
+    {"include", 'I', OPTION_TEXTS, AT(include_folders), "FOLDER",
+     "Where kernels in the Analyze mode find their headers"},
+    {"end-with-parent", 0, OPTION_FLAG, AT(ends_with_parent), NULL,
+     "End when the process that started this one does"},
     {"time-limit", 0, OPTION_SECONDS, AT(server.time_limit_ns), "S",
-     "Give up on a table or a query after S seconds (default: 20)"});
+     "Give up on a table, query or compilation after S seconds (default: 20)"});
 // clang-format on
 
 static bool run_view(struct invocation *invocation, struct error *error)
 {
-    const struct view_settings *settings = invocation->settings;
+    struct view_settings *settings = invocation->settings;
+    settings->server.include_folders = settings->include_folders.items;
+    settings->server.include_folder_count = settings->include_folders.count;
     if (settings->server.port > UINT16_MAX)
         return fail_usage(error, "--port must be at most %d", UINT16_MAX);
     if (!settings->server.time_limit_ns)
@@ -34,6 +43,8 @@ static bool run_view(struct invocation *invocation, struct error *error)
     sigaddset(&stops, SIGTERM);
     sigaddset(&stops, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &stops, NULL);
+    if (settings->ends_with_parent)
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
 
     AUTO(server_stop_at_exit) struct server *server = NULL;
     if (!server_start(invocation->operands, invocation->operand_count, &settings->server, &server,

@@ -52,8 +52,24 @@ static void write_row(struct reply *reply, int64_t position, const struct cell *
     buffer_append_byte(&reply->json, ']');
 }
 
-static bool holds(const struct table *table, const struct cell *cells, const char *wanted)
+// The count where there is none.
+static size_t column_named(const struct table *table, const char *name)
 {
+    size_t column = 0;
+    while (column < table->column_count && strcmp(table->columns[column].name, name) != 0)
+        column++;
+    return column;
+}
+
+static bool is_found(const struct reply *reply, const struct cell *cells)
+{
+    const struct table *table = &reply->table;
+    const char *wanted = reply->settings.find;
+    if (reply->settings.find_in) {
+        size_t column = column_named(table, reply->settings.find_in);
+        return column < table->column_count && cells[column].kind == CELL_TEXT &&
+               strcmp(cells[column].text, wanted) == 0;
+    }
     for (size_t column = 0; column < table->column_count; column++) {
         enum column_type type = table->columns[column].type;
         struct cell cell = cells[column];
@@ -75,7 +91,7 @@ static bool take_row(struct table *table, const struct cell *cells)
         reply->is_late = clock_now_ns() > reply->deadline_ns;
     if (reply->is_late)
         return false;
-    if (settings->find && !holds(table, cells, settings->find))
+    if (settings->find && !is_found(reply, cells))
         return true;
     int64_t position = reply->found_count++;
     if (reply->sorted.table.take_row)
@@ -91,10 +107,10 @@ static void begin_sorting(struct reply *reply)
     const struct table *table = &reply->table;
     bool is_descending = *settings->sort == '-';
     size_t wanted_count = (size_t)LESSER(settings->offset + settings->limit, SORTING_LIMIT);
-    for (size_t column = 0; column < table->column_count; column++)
-        if (strcmp(table->columns[column].name, settings->sort + is_descending) == 0)
-            reply->sorted = sorted_table_make(table->columns, table->column_count, column,
-                                              is_descending, wanted_count);
+    size_t column = column_named(table, settings->sort + is_descending);
+    if (column < table->column_count)
+        reply->sorted = sorted_table_make(table->columns, table->column_count, column,
+                                          is_descending, wanted_count);
 }
 
 static void append_columns(struct buffer *json, const struct table *table)

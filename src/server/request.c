@@ -57,6 +57,8 @@ bool request_parse(struct request *request, struct error *error)
     filter->event = request_text(request, "event");
     struct reply_settings *settings = &request->reply.settings;
     settings->find = request_text(request, "find");
+    settings->find_in = request_text(request, "find_in");
+    settings->time_limit_ns = request->settings->time_limit_ns;
     settings->sort = request_text(request, "sort");
     settings->is_csv = request_text(request, "csv");
     settings->limit = TIME_LIMIT_NS;

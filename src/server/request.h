@@ -3,13 +3,17 @@
 
 #include "model/filter.h"
 #include "server/reply.h"
+#include "server/server.h"
 #include "server/shelf.h"
+#include "server/workbench.h"
 
 #define PICTURE_WIDTH_LIMIT 16384
 
 struct request {
     struct MHD_Connection *connection;
+    const struct server_settings *settings;
     struct shelf *shelf;
+    struct workbench *workbench;
     const char *body;
     struct reply reply;
 

@@ -7,6 +7,8 @@
     ROUTE(views, DESK_NONE) \
     ROUTE(machine, DESK_NONE, .is_action = true) \
     ROUTE(sample, DESK_NONE, .is_action = true) \
+    ROUTE(targets, DESK_NONE) \
+    ROUTE(analysis, DESK_NONE, .is_action = true) \
     ROUTE(run, DESK_TIMELINE) \
     ROUTE(tracks, DESK_TIMELINE) \
     ROUTE(spans, DESK_TIMELINE) \

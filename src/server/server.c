@@ -16,7 +16,8 @@ struct server {
     struct MHD_Daemon *daemon;
     struct guard guard;
     struct shelf shelf;
-    int64_t time_limit_ns;
+    struct workbench workbench;
+    struct server_settings settings;
     char url[96];
 };
 
@@ -92,7 +93,8 @@ static enum MHD_Result answer(struct server *server, struct MHD_Connection *conn
         .connection = connection,
         .shelf = &server->shelf,
         .body = buffer_text(&admitted->body),
-        .reply.settings.time_limit_ns = server->time_limit_ns,
+        .workbench = &server->workbench,
+        .settings = &server->settings,
     };
     struct MHD_Response *response;
     struct error error;
@@ -168,7 +170,8 @@ bool server_start(char *const *paths, size_t path_count, const struct server_set
                   struct server **out, struct error *error)
 {
     AUTO(server_stop_at_exit) struct server *server = NEW(struct server);
-    server->time_limit_ns = settings->time_limit_ns;
+    server->settings = *settings;
+    pthread_mutex_init(&server->workbench.lock, NULL);
     if (!shelf_open(&server->shelf, paths, path_count, error) ||
         !listen_on_loopback(server, (int)settings->port, error))
         return false;
@@ -182,6 +185,7 @@ void server_stop(struct server *server)
 {
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
+    workbench_clear(&server->workbench);
     shelf_close(&server->shelf);
     free(server);
 }

@@ -9,8 +9,10 @@
 struct server;
 
 struct server_settings {
-    int64_t port;          // 0 picks a free one
-    int64_t time_limit_ns; // for one table or query
+    int64_t port;                       // 0 picks a free one
+    int64_t time_limit_ns;              // for one table, query, or step of compiling
+    const char *const *include_folders; // for the kernels that the page compiles
+    size_t include_folder_count;
 };
 
 // With no paths, the page offers the current folder's captures.

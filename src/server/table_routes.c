@@ -30,7 +30,7 @@ bool answer_diff(struct request *request, struct error *error)
 bool answer_sql(struct request *request, struct error *error)
 {
     AUTO(query_close_at_exit) struct query *query = NULL;
-    int64_t time_limit_ns = request->reply.settings.time_limit_ns;
+    int64_t time_limit_ns = request->settings->time_limit_ns;
     if (!query_open(request->model, request->body, time_limit_ns, &query, error))
         return false;
     size_t column_count;

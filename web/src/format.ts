@@ -51,15 +51,15 @@ export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-const ACRONYMS = /\b(api|cpu|id|ipc|pid|tid|lds|[sv]gpr(?=s?\b))/g;
+const ACRONYMS = /\b(api|cpu|gpu|id|ipc|lds|pid|tid|tlb|[sv]gpr)(s?)\b/g;
 
 export function title(name: string): string {
   const words = name.replaceAll(/[_-]/g, " ");
-  return capitalized(
-    words.replace(ACRONYMS, (word, _, at: number) =>
-      /^s?\b/.test(words.slice(at + word.length)) ? word.toUpperCase() : word,
-    ),
-  );
+  return capitalized(words.replace(ACRONYMS, (_, word, plural) => word.toUpperCase() + plural));
+}
+
+export function counted(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
 /** Values carry their unit, so the title drops the one in the column's name. */

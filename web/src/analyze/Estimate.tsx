@@ -1,5 +1,6 @@
 import { useContext } from "preact/hooks";
 import { useTable } from "../api";
+import { field } from "../state";
 import { Grid } from "../table/Grid";
 import { Loaded } from "../ui/Loaded";
 import { analysisQuestion, JobContext, type Subject } from "./analysis";
@@ -11,9 +12,13 @@ export function Estimate({ subject: { kernel, target } }: { subject: Subject }) 
       <Loaded answer={answer}>
         {(table) => (
           <>
-            <Grid table={table} link={() => null} shows={({ name, is_detail }) => !is_detail && name !== "kernel"} />
+            <Grid
+              table={table}
+              link={() => null}
+              shows={({ name, is_detail }) => !is_detail && name !== "kernel"}
+            />
             <p class="aside">
-              For a time, give the global size above. Assumed for {target}:{" "}
+              {!field("global") && "For a time, give the global size above. "}Assumed for {target}:{" "}
               {table.rows.find((row) => row.target === target)?.assumptions ?? "nothing"}.
             </p>
           </>

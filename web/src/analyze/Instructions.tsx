@@ -21,7 +21,9 @@ interface Instruction {
 
 function Rows({ table: { rows, columns }, target }: { table: Table<Instruction>; target: string }) {
   const body = useRef<HTMLTableSectionElement>(null);
-  const rowsOf = (line?: number | null) => [...(body.current?.querySelectorAll(`[data-line="${line}"]`) ?? [])];
+  const rowsOf = (line?: number | null) => [
+    ...(body.current?.querySelectorAll(`[data-line="${line}"]`) ?? []),
+  ];
   // Straight on the elements: rendering thousands of rows again would make the pointer lag.
   useSignalEffect(() => {
     const marked = rowsOf(hoveredLine.value);
@@ -31,7 +33,8 @@ function Rows({ table: { rows, columns }, target }: { table: Table<Instruction>;
     };
   });
   useSignalEffect(() => {
-    if (chosenLine.value?.by === "editor") rowsOf(chosenLine.value.line)[0]?.scrollIntoView({ block: "center" });
+    if (chosenLine.value?.by === "editor")
+      rowsOf(chosenLine.value.line)[0]?.scrollIntoView({ block: "center" });
   });
   const peak = Math.max(0, ...rows.map((row) => row.live_vgprs ?? 0));
   const hasCosts = rows.some((row) => row.cycles);
@@ -43,28 +46,50 @@ function Rows({ table: { rows, columns }, target }: { table: Table<Instruction>;
           <th data-tip={help("line")}>Line</th>
           {peak > 0 && <th data-tip={help("live_vgprs")}>VGPRs</th>}
           {hasCosts && <th data-tip={help("cycles")}>Cycles</th>}
-          <th class="text">{target}</th>
+          <th class="text">Instruction</th>
         </tr>
       </thead>
-      <tbody ref={body} onPointerLeave={() => { hoveredLine.value = null; }}>
+      <tbody
+        ref={body}
+        onPointerLeave={() => {
+          hoveredLine.value = null;
+        }}
+      >
         {rows.flatMap((row, index) => {
           const line = row.file?.endsWith(DRAFT_NAME) ? row.line : null;
           return [
             row.label && (
               <tr key={`label ${index}`} class="subheading">
-                <td class="code" colSpan={4}>{row.label}:</td>
+                <td class="code" colSpan={4}>
+                  {row.label}:
+                </td>
               </tr>
             ),
-            <tr key={index} class={line ? "tinted" : ""} data-line={line} style={{ "--tint": tintOf(line ?? 0) }}
-              onPointerEnter={() => { hoveredLine.value = line; }}
-              onClick={() => { chosenLine.value = line ? { line, by: "results" } : null; }}>
+            <tr
+              key={index}
+              class={line ? "tinted" : ""}
+              data-line={line}
+              style={{ "--tint": tintOf(line ?? 0) }}
+              onPointerEnter={() => {
+                hoveredLine.value = line;
+              }}
+              onClick={() => {
+                chosenLine.value = line ? { line, by: "results" } : null;
+              }}
+            >
               <td class="dim">{line}</td>
               {peak > 0 && (
                 <td class="percent">
-                  <span style={{ "--share": `${(100 * (row.live_vgprs ?? 0)) / peak}%` }}>{row.live_vgprs}</span>
+                  <span style={{ "--share": `${(100 * (row.live_vgprs ?? 0)) / peak}%` }}>
+                    {row.live_vgprs}
+                  </span>
                 </td>
               )}
-              {hasCosts && <td class="dim" data-tip={row.unit}>{row.cycles}</td>}
+              {hasCosts && (
+                <td class="dim" data-tip={row.unit}>
+                  {row.cycles}
+                </td>
+              )}
               <td class="code">{row.text}</td>
             </tr>,
           ];
@@ -80,8 +105,18 @@ export function Instructions({ view, subject }: { view: string; subject: Subject
       <Loaded answer={useSubjectRows<Instruction>(view, subject, ROW_LIMIT)}>
         {(table) => (
           <>
-            {table.total !== table.rows.length && <Notes notes={[`only the first ${count(ROW_LIMIT)} instructions are here; \`hetscope analyze --show ${view}\` prints all`]} />}
-            {table.rows.length ? <Rows table={table} target={subject.target} /> : <Empty what={`No instructions for ${subject.target}`} />}
+            {table.total !== table.rows.length && (
+              <Notes
+                notes={[
+                  `only the first ${count(ROW_LIMIT)} instructions are here; \`hetscope analyze --show ${view}\` prints all`,
+                ]}
+              />
+            )}
+            {table.rows.length ? (
+              <Rows table={table} target={subject.target} />
+            ) : (
+              <Empty what={`No instructions for ${subject.target}`} />
+            )}
           </>
         )}
       </Loaded>

@@ -25,17 +25,36 @@ function Curve({ points, axis }: { points: Point[]; axis: (typeof AXES)[number] 
     <figure class="card">
       <figcaption class="heading">
         <b>{axis.title}</b>
-        {current && <span class="dim">now {axis.format(current.value)}: {percent(current.occupancy_percent ?? 0)}</span>}
+        {current && (
+          <span class="dim">
+            now {axis.format(current.value)}: {percent(current.occupancy_percent ?? 0)}
+          </span>
+        )}
       </figcaption>
       <div class="curve">
         {points.map(({ value, occupancy_percent, limited_by }, index) => (
-          <div key={index} style={{ flexGrow: value - (points[index - 1]?.value ?? 0), "--share": `${occupancy_percent ?? 0}%` }}
-            data-tip={`Up to ${axis.format(value)}: ${percent(occupancy_percent ?? 0)}${limited_by ? `, limited by ${limited_by}` : ""}`} />
+          <div
+            key={index}
+            style={{
+              flexGrow: value - (points[index - 1]?.value ?? 0),
+              "--share": `${occupancy_percent ?? 0}%`,
+            }}
+            data-tip={`Up to ${axis.format(value)}: ${percent(occupancy_percent ?? 0)}${limited_by ? `, limited by ${limited_by}` : ""}`}
+          />
         ))}
-        {current && <i style={{ left: `${(100 * current.value) / last}%`, bottom: `${current.occupancy_percent}%` }} />}
+        {current && (
+          <i
+            style={{
+              left: `${(100 * current.value) / last}%`,
+              bottom: `${current.occupancy_percent}%`,
+            }}
+          />
+        )}
       </div>
       <div class="heading dim">
-        {[0, last / 2, last].map((mark) => <span key={mark}>{axis.format(mark)}</span>)}
+        {[0, last / 2, last].map((mark) => (
+          <span key={mark}>{axis.format(mark)}</span>
+        ))}
       </div>
     </figure>
   );
@@ -48,7 +67,11 @@ export function Occupancy({ subject }: { subject: Subject }) {
         rows.length ? (
           <div class="scroller cards">
             {AXES.map((axis) => (
-              <Curve key={axis.varying} axis={axis} points={rows.filter(({ varying }) => varying === axis.varying)} />
+              <Curve
+                key={axis.varying}
+                axis={axis}
+                points={rows.filter(({ varying }) => varying === axis.varying)}
+              />
             ))}
           </div>
         ) : (

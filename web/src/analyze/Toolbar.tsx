@@ -12,14 +12,26 @@ export async function openFile(files?: FileList | null) {
   if (files?.[0]) setDraft((await files[0].text()).replace(/\r\n?/g, "\n"));
 }
 
-export function TargetPicker({ name, value, targets }: { name: "target" | "beside"; value: string; targets: Target[] }) {
+export function TargetPicker({
+  name,
+  value,
+  targets,
+}: {
+  name: "target" | "beside";
+  value: string;
+  targets: Target[];
+}) {
   return (
-    <select aria-label={name === "target" ? "Target" : "Second target"} value={value}
-      onChange={({ currentTarget }) => go({ [name]: currentTarget.value })}>
+    <select
+      aria-label={name === "target" ? "Target" : "Second target"}
+      value={value}
+      onChange={({ currentTarget }) => go({ [name]: currentTarget.value })}
+    >
       {name === "beside" && <option value="">Beside it…</option>}
       {targets.map(({ target, available, products }) => (
         <option key={target} value={target} disabled={!available}>
-          {target}: {products}{available ? "" : " (not installed)"}
+          {target}: {products}
+          {available ? "" : " (not installed)"}
         </option>
       ))}
     </select>
@@ -28,8 +40,15 @@ export function TargetPicker({ name, value, targets }: { name: "target" | "besid
 
 function Setting({ name, hint, help }: { name: Key; hint: string; help: string }) {
   return (
-    <input class={name} placeholder={hint} aria-label={hint} data-tip={help} spellcheck={false} value={field(name)}
-      onInput={({ currentTarget }) => adjust({ [name]: currentTarget.value })} />
+    <input
+      class={name}
+      placeholder={hint}
+      aria-label={hint}
+      data-tip={help}
+      spellcheck={false}
+      value={field(name)}
+      onInput={({ currentTarget }) => adjust({ [name]: currentTarget.value })}
+    />
   );
 }
 
@@ -47,14 +66,33 @@ export function Toolbar({ kernels, kernel, targets, target }: ToolbarProps) {
         Open…
         <input type="file" onChange={({ currentTarget }) => openFile(currentTarget.files)} />
       </label>
-      <select aria-label="Kernel" value={kernel} disabled={!kernel} onChange={({ currentTarget }) => go({ kernel: currentTarget.value })}>
-        {kernels.map((name) => <option key={name}>{name}</option>)}
+      <select
+        aria-label="Kernel"
+        value={kernel}
+        disabled={!kernel}
+        onChange={({ currentTarget }) => go({ kernel: currentTarget.value })}
+      >
+        {kernels.map((name) => (
+          <option key={name}>{name}</option>
+        ))}
       </select>
       <TargetPicker name="target" value={target} targets={targets} />
-      <Setting name="options" hint="Build options" help="As for clBuildProgram: -DTILE=8 -cl-fast-relaxed-math" />
-      <Setting name="global" hint="Global size" help="Work-items, as in 1024x1024; the estimate needs it" />
+      <Setting
+        name="options"
+        hint="Build options"
+        help="As for clBuildProgram: -DTILE=8 -cl-fast-relaxed-math"
+      />
+      <Setting
+        name="global"
+        hint="Global size"
+        help="Work-items, as in 1024x1024; the estimate needs it"
+      />
       <Setting name="local" hint="Local size" help="Work-items in a group, as in 16x16" />
-      <Setting name="arguments" hint="Arguments" help="Values, as in n=1024; for a __local one, its bytes" />
+      <Setting
+        name="arguments"
+        hint="Arguments"
+        help="Values, as in n=1024; for a __local one, its bytes"
+      />
     </div>
   );
 }

@@ -21,8 +21,19 @@ export interface Subject {
 }
 
 /** The rows of one kernel on one target. */
-export function useSubjectRows<Shape = Row>(view: string, { kernel, target }: Subject, limit?: number) {
-  return useTable<Shape>(analysisQuestion(useContext(JobContext), view, { kernel, find: target, limit }));
+export function useSubjectRows<Shape = Row>(
+  view: string,
+  { kernel, target }: Subject,
+  limit?: number,
+) {
+  return useTable<Shape>(
+    analysisQuestion(useContext(JobContext), view, {
+      kernel,
+      find: target,
+      find_in: "target",
+      limit,
+    }),
+  );
 }
 
 /** A compiler's message or a piece of advice. */

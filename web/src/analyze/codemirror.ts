@@ -1,7 +1,13 @@
 // The editor. It lives in a shadow root, where CodeMirror can style itself under a policy that
 // allows no inline styles.
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { bracketMatching, HighlightStyle, indentUnit, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import {
+  bracketMatching,
+  HighlightStyle,
+  indentUnit,
+  StreamLanguage,
+  syntaxHighlighting,
+} from "@codemirror/language";
 import { clike } from "@codemirror/legacy-modes/mode/clike";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { Compartment, type Text } from "@codemirror/state";
@@ -13,7 +19,8 @@ import { chosenLine, hoveredLine, tintOf } from "./draft";
 const KEYWORDS = `if else for while do switch case default break continue return goto sizeof typedef
   struct union enum static inline const volatile restrict kernel global local constant private
   __kernel __global __local __constant __private read_only write_only __attribute__`;
-const TYPES = /^(void|bool|unsigned|size_t|image\w+_t|(u?(char|short|int|long)|half|float|double)\d*)$/;
+const TYPES =
+  /^(void|bool|unsigned|size_t|image\w+_t|(u?(char|short|int|long)|half|float|double)\d*)$/;
 
 const openCl = clike({
   name: "opencl",
@@ -82,7 +89,10 @@ export class CodeEditor {
       EditorView.updateListener.of(({ state, docChanged, selectionSet }) => {
         if (docChanged) onChange(state.doc.toString());
         else if (selectionSet)
-          chosenLine.value = { line: state.doc.lineAt(state.selection.main.head).number, by: "editor" };
+          chosenLine.value = {
+            line: state.doc.lineAt(state.selection.main.head).number,
+            by: "editor",
+          };
       }),
     ];
     this.view = new EditorView({ doc: text, extensions, root, parent: root });
@@ -90,7 +100,8 @@ export class CodeEditor {
 
   setText(text: string) {
     const { doc } = this.view.state;
-    if (text !== doc.toString()) this.view.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
+    if (text !== doc.toString())
+      this.view.dispatch({ changes: { from: 0, to: doc.length, insert: text } });
   }
 
   /** Colours the lines that became instructions. */
@@ -111,7 +122,12 @@ export class CodeEditor {
 
   annotate(annotations: Annotation[]) {
     const { state } = this.view;
-    this.view.dispatch(setDiagnostics(state, annotations.map((each) => diagnosticOf(state.doc, each))));
+    this.view.dispatch(
+      setDiagnostics(
+        state,
+        annotations.map((each) => diagnosticOf(state.doc, each)),
+      ),
+    );
   }
 
   reveal(line: number) {

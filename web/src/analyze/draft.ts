@@ -55,5 +55,12 @@ export async function analyzeRecorded(kernel: Row) {
   });
   setDraft(`${rows[0]?.source ?? "// The capture has no source for this kernel.\n"}`);
   const { name, options, global_size, local_size } = kernel;
-  go({ mode: "analyze", kernel: name, options, global: global_size, local: local_size, arguments: null });
+  go({
+    mode: "analyze",
+    kernel: name,
+    options,
+    global: global_size,
+    local: local_size,
+    arguments: null,
+  });
 }

@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import { ask, type Parameters, useLoad } from "../api";
-import { count, percent } from "../format";
+import { counted, percent } from "../format";
 import { field, go, openSource } from "../state";
 import { fill, hueOf, palette } from "../theme";
 import { label, type Pen, usePaint, useSize } from "../ui/canvas";
@@ -32,7 +32,7 @@ function colourOf(node: Node): string {
 
 function describe(node: Node): Tip {
   const lines = [
-    `${weightText(node, node.total)}, ${percent(node.percent ?? 0)} of all, in ${count(node.samples)} samples`,
+    `${weightText(node, node.total)}, ${percent(node.percent ?? 0)} of all, in ${counted(node.samples, "sample")}`,
     node.before === null
       ? `${weightText(node, node.self)} in itself`
       : `Before: ${weightText(node, node.before)}`,

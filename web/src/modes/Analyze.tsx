@@ -1,6 +1,12 @@
 import type { FunctionComponent } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { type Annotation, analysisQuestion, type Job, JobContext, type Subject } from "../analyze/analysis";
+import {
+  type Annotation,
+  analysisQuestion,
+  type Job,
+  JobContext,
+  type Subject,
+} from "../analyze/analysis";
 import { chosenLine, DRAFT_NAME, draft } from "../analyze/draft";
 import { Editor } from "../analyze/Editor";
 import { Estimate } from "../analyze/Estimate";
@@ -25,7 +31,10 @@ const results: Record<string, FunctionComponent<{ subject: Subject }>> = {
 
 /** Follows the draft and the settings once typing pauses. */
 function useJob(targets: string[]): Job {
-  const settings = (["options", "global", "local", "arguments"] as const).map((key) => [key, field(key)]);
+  const settings = (["options", "global", "local", "arguments"] as const).map((key) => [
+    key,
+    field(key),
+  ]);
   const wanted = JSON.stringify({ source: draft.value, parameters: Object.fromEntries(settings) });
   const [settled, setSettled] = useState(wanted);
   useEffect(() => {
@@ -57,7 +66,13 @@ async function compile(job: Job): Promise<Outcome> {
 
 const isInDraft = ({ file }: { file: string | null }) => file?.endsWith(DRAFT_NAME);
 
-function Findings({ outcome: { summary, annotations }, subject }: { outcome: Outcome; subject: Subject }) {
+function Findings({
+  outcome: { summary, annotations },
+  subject,
+}: {
+  outcome: Outcome;
+  subject: Subject;
+}) {
   const rows = summary.rows.filter(({ kernel }) => kernel === subject.kernel);
   const hasErrors = annotations.some(({ severity }) => severity === "error");
   return (
@@ -65,17 +80,40 @@ function Findings({ outcome: { summary, annotations }, subject }: { outcome: Out
       {annotations
         .filter(({ kernel }) => !kernel || kernel === subject.kernel)
         .map(({ severity, line, message, targets, ...rest }, index) => (
-          <button key={index} type="button" class="sentence"
-            onClick={() => { chosenLine.value = line && isInDraft(rest) ? { line, by: "results" } : null; }}>
-            <span class={`badge ${severity}`}>{severity}</span>{" "}
-            {line && <b>{isInDraft(rest) ? "Line " : `${rest.file}:`}{line}</b>} {message} <span class="dim">{targets}</span>
+          <button
+            key={index}
+            type="button"
+            class="sentence"
+            onClick={() => {
+              chosenLine.value = line && isInDraft(rest) ? { line, by: "results" } : null;
+            }}
+          >
+            <span class="badge" data-severity={severity}>
+              {severity}
+            </span>{" "}
+            {line && (
+              <b>
+                {isInDraft(rest) ? "Line " : `${rest.file}:`}
+                {line}
+              </b>
+            )}{" "}
+            {message} <span class="dim">{targets}</span>
           </button>
         ))}
-      <Notes notes={summary.notes.filter((note) => !hasErrors || !note.includes("did not compile"))} />
+
       {rows.length > 0 && (
-        <Grid table={{ ...summary, rows }} shows={({ name, is_detail }) => !is_detail && name !== "kernel"}
-          link={({ target }) => ({ isCurrent: target === subject.target, follow: () => go({ target }) })} />
+        <Grid
+          table={{ ...summary, rows }}
+          shows={({ name, is_detail }) => !is_detail && name !== "kernel"}
+          link={({ target }) => ({
+            isCurrent: target === subject.target,
+            follow: () => go({ target }),
+          })}
+        />
       )}
+      <Notes
+        notes={summary.notes.filter((note) => !hasErrors || !note.includes("did not compile"))}
+      />
     </div>
   );
 }
@@ -88,7 +126,14 @@ function Results({ job, subject, targets }: { job: Job; subject: Subject; target
     <section class="panels">
       <nav class="tabs" aria-label="Results">
         {Object.keys(results).map((name) => (
-          <button key={name} type="button" aria-current={name === shown} onClick={() => go({ result: name })}>{name}</button>
+          <button
+            key={name}
+            type="button"
+            aria-current={name === shown}
+            onClick={() => go({ result: name })}
+          >
+            {name}
+          </button>
         ))}
         <div class="chips">
           <TargetPicker name="beside" value={beside} targets={targets} />
@@ -96,8 +141,14 @@ function Results({ job, subject, targets }: { job: Job; subject: Subject; target
       </nav>
       <JobContext.Provider value={job}>
         <div class="beside sides">
-          <Result subject={subject} />
-          {beside && Result !== Estimate && <Result subject={{ ...subject, target: beside }} />}
+          {(beside && Result !== Estimate ? [subject.target, beside] : [subject.target]).map(
+            (target, side, sides) => (
+              <div class="stack" key={side}>
+                {sides.length > 1 && <h2 class="side-title">{target}</h2>}
+                <Result subject={{ ...subject, target }} />
+              </div>
+            ),
+          )}
         </div>
       </JobContext.Provider>
     </section>
@@ -115,22 +166,41 @@ function Workbench({ targets }: { targets: Target[] }) {
   const subject = { kernel: kernel ?? "", target };
   const annotations = useMemo(() => outcome?.annotations.filter(isInDraft) ?? [], [outcome]);
   const tintedLines = useMemo(
-    () => (outcome?.lines ?? []).flatMap((row) => (row.line && row.kernel === kernel && row.target === target && isInDraft(row) ? [row.line] : [])),
+    () =>
+      (outcome?.lines ?? []).flatMap((row) =>
+        row.line && row.kernel === kernel && row.target === target && isInDraft(row)
+          ? [row.line]
+          : [],
+      ),
     [outcome, kernel, target],
   );
   const firstLine = Math.min(...tintedLines);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: typing must not move the view
+  // Only for another kernel: typing must not move the view.
   useEffect(() => {
-    if (Number.isFinite(firstLine) && field("kernel")) chosenLine.value = { line: firstLine, by: "results" };
+    if (Number.isFinite(firstLine) && field("kernel"))
+      chosenLine.value = { line: firstLine, by: "results" };
   }, [kernel]);
   return (
-    <section class="stack" aria-label="Analyze" onDragOver={(event) => event.preventDefault()}
-      onDrop={(event) => { event.preventDefault(); openFile(event.dataTransfer?.files); }}>
+    <section
+      class="stack"
+      aria-label="Analyze"
+      onDragOver={(event) => event.preventDefault()}
+      onDrop={(event) => {
+        event.preventDefault();
+        openFile(event.dataTransfer?.files);
+      }}
+    >
       <Toolbar kernels={kernels} kernel={kernel} targets={targets} target={target} />
       <div class="beside">
         <Editor tintedLines={tintedLines} annotations={annotations} />
         <Loaded answer={answer}>
-          {({ job }) => (kernel ? <Results job={job} subject={subject} targets={targets} /> : <Empty what="No kernel compiled" />)}
+          {({ job }) =>
+            kernel ? (
+              <Results job={job} subject={subject} targets={targets} />
+            ) : (
+              <Empty what="No kernel compiled" />
+            )
+          }
         </Loaded>
       </div>
       {outcome && <Findings outcome={outcome} subject={subject} />}

@@ -53,9 +53,20 @@ function Histogram({ kernel, row }: { kernel: string; row?: Row }) {
         <span class="wide">
           <b>{kernel}</b> <span class="dim">dispatches by duration, on a logarithmic scale</span>
         </span>
-        {row && <button type="button" class="plain" onClick={() => analyzeRecorded(row)}>Analyze</button>}
-        {row?.command_id && <button type="button" class="plain" onClick={() => select(`commands:${row.command_id}`)}>Show the longest</button>}
-        <button type="button" class="icon" aria-label="Close the histogram"
+        {row && (
+          <button type="button" class="plain" onClick={() => analyzeRecorded(row)}>
+            Analyze
+          </button>
+        )}
+        {row?.command_id && (
+          <button type="button" class="plain" onClick={() => select(`commands:${row.command_id}`)}>
+            Show the longest
+          </button>
+        )}
+        <button
+          type="button"
+          class="icon"
+          aria-label="Close the histogram"
           onClick={() => go({ kernel: null, search: null })}
         >
           ×
@@ -72,7 +83,9 @@ export function Kernels() {
   const kernel = field("kernel");
   // One name may have several rows, by launch shape and build. After a reload the first stands in.
   const [clicked, setClicked] = useState<Row>();
-  const first = useTable(kernel ? viewQuestion("kernels", { name: exactly(kernel), limit: 1 }) : null);
+  const first = useTable(
+    kernel ? viewQuestion("kernels", { name: exactly(kernel), limit: 1 }) : null,
+  );
   const chosen = clicked?.name === kernel ? clicked : first.value?.rows[0];
   const link = (row: Row) => ({
     isCurrent: row.name === kernel,

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { type Question, type Refusal, type Row, saveCsv, type Table, useTable } from "../api";
-import { count } from "../format";
+import { count, counted } from "../format";
 import { useSession } from "../session";
 import { adjust, chosenRange, field, filter, go } from "../state";
 import { Empty, Loaded, Notes, Problem } from "../ui/Loaded";
@@ -33,8 +33,7 @@ function currentSorting(): Sorting {
 
 function Pager({ page, table: { rows, total } }: { page: number; table: Table }) {
   const end = page * PAGE_ROWS + rows.length;
-  if (!page && end === total)
-    return <span class="dim">{`${count(end)} row${end === 1 ? "" : "s"}`}</span>;
+  if (!page && end === total) return <span class="dim">{counted(end, "row")}</span>;
   return (
     <>
       <span class="dim">
