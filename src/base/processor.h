@@ -17,3 +17,10 @@ static inline uint64_t processor_ticks(void)
 {
     return __builtin_ia32_rdtsc();
 }
+
+// Not taken until the instructions before it have finished.
+static inline uint64_t processor_ticks_in_order(void)
+{
+    __builtin_ia32_lfence();
+    return __builtin_ia32_rdtsc();
+}

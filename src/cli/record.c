@@ -24,7 +24,9 @@ DEFINE_OPTION_GROUP(record_opencl_options, "OpenCL",
     {"no-device-times", 0, OPTION_FLAG, AT(opencl.skips_device_times), NULL,
      "Do not time commands on the device, which is cheaper"},
     {"arg-values", 0, OPTION_FLAG, AT(opencl.keeps_argument_values), NULL,
-     "Keep by-value kernel arguments, which may be secrets"});
+     "Keep by-value kernel arguments, which may be secrets"},
+    {"hash-transfers", 0, OPTION_FLAG, AT(opencl.hashes_transfers), NULL,
+     "Hash what is written to buffers, to find data sent again"});
 
 DEFINE_OPTION_GROUP(record_cpu_options, "CPU",
     {"no-cpu", 0, OPTION_FLAG, AT(cpu.is_off), NULL, "Do not sample the CPU"},

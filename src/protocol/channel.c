@@ -71,6 +71,8 @@ bool channel_send(int socket_fd, const struct message *message, int memory_fd)
 {
     struct envelope envelope;
     prepare_envelope(&envelope, message);
+    if (memory_fd < 0)
+        envelope.header.msg_controllen = 0;
     struct cmsghdr rights = {CMSG_LEN(sizeof memory_fd), SOL_SOCKET, SCM_RIGHTS};
     memcpy(envelope.control, &rights, sizeof rights);
     memcpy(envelope.control + CMSG_LEN(0), &memory_fd, sizeof memory_fd);
@@ -135,4 +137,11 @@ void futex_wait(atomic_uint *word, unsigned value, int64_t timeout_ns)
 void futex_wake(atomic_uint *word)
 {
     syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX);
+}
+
+void doorbell_ring(struct doorbell *doorbell)
+{
+    atomic_uint *state = &doorbell->state;
+    if (*state != DOORBELL_RUNG && atomic_exchange(state, DOORBELL_RUNG) == DOORBELL_ASLEEP)
+        futex_wake(state);
 }

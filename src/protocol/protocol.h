@@ -17,8 +17,8 @@
 // stay as they are in every version.
 #define PROTOCOL_VERSION 1
 
-// Holds "SOCKET:TOKEN": a name in the abstract namespace, and a secret, since anyone can list
-// those.
+// Holds "SOCKET:TOKEN:OPTIONS": a name in the abstract namespace; a secret, since anyone can list
+// those names; and options in hexadecimal, which so hold even if the recorder is slow to answer.
 #define ADDRESS_VARIABLE "HETSCOPE_AGENT"
 #define SOCKET_NAME_BYTES 32
 #define TOKEN_BYTES 32
@@ -26,6 +26,7 @@
 struct recorder_address {
     char socket_name[SOCKET_NAME_BYTES + 1];
     char token[TOKEN_BYTES + 1];
+    uint32_t options; // enum link_option
 };
 
 enum message_kind {
@@ -40,8 +41,7 @@ struct message {
     char token[TOKEN_BYTES];
     int32_t pid; // as the program sees it, which may be in a namespace
     int32_t parent_pid;
-    uint64_t link_id;      // the same in a hello and its rings
-    uint32_t counts_ticks; // times are the processor's ticks, not CAPTURE_CLOCK's nanoseconds
+    uint64_t link_id; // the same in a hello and its rings
     char program[256];
 };
 
@@ -57,6 +57,7 @@ enum link_option {
     LINK_KEEPS_VALUES = 1 << 1,
     LINK_HASHES_TRANSFERS = 1 << 2,
     LINK_SKIPS_OPENCL = 1 << 3, // markers only
+    LINK_COUNTS_TICKS = 1 << 4, // times are the processor's ticks, not CAPTURE_CLOCK's nanoseconds
 };
 
 enum request_kind {
@@ -67,7 +68,6 @@ enum request_kind {
 struct control_page {
     // Written by the recorder.
     alignas(PAGE_BYTES) atomic_uint mode;
-    atomic_uint options;
 
     // To ask, the recorder sets `request_kind` and raises `request_number`; the agent's service
     // thread does the work and sets `reply_number` to match. Both numbers are futexes.
@@ -78,6 +78,7 @@ struct control_page {
     // Written by the agent.
     alignas(CACHE_LINE_BYTES) atomic_uint reply_number;
     atomic_uint is_serving;
+    atomic_uint pauses_itself;
     atomic_ullong dropped_calls;
     atomic_ullong dropped_details; // commands, times, objects and markers
 };

@@ -38,6 +38,10 @@ struct record_header {
     uint32_t value;
 };
 
+#define NO_DRIVER_REMEDY                                                                           \
+    "install your device's driver, or pocl-opencl-icd for the CPU; `hetscope info` lists those "   \
+    "found"
+
 #define NO_STATUS INT32_MAX
 #define NESTING_LIMIT 32
 #define SITE_LIMIT 2048

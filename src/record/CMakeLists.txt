@@ -1,1 +1,1 @@
-add_part(record part_capture part_sensors part_cpu part_api)
+add_part(record part_capture part_sensors part_cpu part_api part_protocol)

@@ -1,12 +1,167 @@
+// Traces OpenCL calls and markers through the agent.
 #include "record/source.h"
 
+#include "base/file.h"
+#include "base/memory.h"
 #include "capture/run_tables.h"
+#include "protocol/records.h"
+#include "record/launch.h"
+#include "record/trace/executable.h"
+#include "record/trace/listener.h"
 
-static bool prepare(struct recording *recording, UNUSED void **state, UNUSED struct error *error)
+#include <glob.h>
+#include <libgen.h>
+
+#define AGENT_FILE "libhetscope-agent.so"
+
+struct opencl_state {
+    struct trace trace;
+    struct recorder_address address;
+    char *agent_path;
+    struct drains *drains;
+    struct agents *agents;
+    struct listener *listener;
+    bool expects_calls; // so that it is worth saying if there were none
+};
+
+static uint32_t link_options(const struct record_settings *settings, bool counts_ticks)
 {
-    capture_add_gap(recording->writer, "opencl", "this build has no OpenCL agent", "",
-                    NULL_INTEGER);
+    return (settings->opencl.is_off ? LINK_SKIPS_OPENCL : 0) |
+           (settings->opencl.skips_device_times ? LINK_SKIPS_DEVICE_TIMES : 0) |
+           (settings->opencl.keeps_argument_values ? LINK_KEEPS_VALUES : 0) |
+           (settings->opencl.hashes_transfers ? LINK_HASHES_TRANSFERS : 0) |
+           (counts_ticks ? LINK_COUNTS_TICKS : 0);
+}
+
+static void add_to_list(struct recording *recording, const char *variable, const char *item)
+{
+    const char *list = getenv(variable);
+    bool has_items = list && *list;
+    array_push(&recording->environment, memory_format("%s=%s%s%s", variable, has_items ? list : "",
+                                                      has_items ? ":" : "", item));
+}
+
+static bool preload_agent(struct opencl_state *state, struct error *error)
+{
+    struct recording *recording = state->trace.recording;
+    if (strpbrk(state->agent_path, ":;$"))
+        return fail_with_remedy(error, "move hetscope to a folder without : ; or $ in its path",
+                                "the dynamic linker cannot preload %s", state->agent_path);
+    // LD_PRELOAD splits at spaces, and the search path does not.
+    AUTO_FREE char *folder =
+        strchr(state->agent_path, ' ') ? memory_copy_text(state->agent_path) : NULL;
+    if (folder)
+        add_to_list(recording, "LD_LIBRARY_PATH", dirname(folder));
+    add_to_list(recording, "LD_PRELOAD", folder ? AGENT_FILE : state->agent_path);
+    array_push(&recording->environment,
+               memory_format(ADDRESS_VARIABLE "=%s:%s:%x", state->address.socket_name,
+                             state->address.token, state->address.options));
     return true;
 }
 
-const struct source opencl_source = {.prepare = prepare};
+static bool prepare_launch(struct opencl_state *state, struct error *error)
+{
+    struct recording *recording = state->trace.recording;
+    const char *name = recording->settings->command[0];
+    AUTO_FREE char *path = NULL;
+    struct error obstacle;
+    if (!launch_find_program(name, &path, &(int){0}, error))
+        return false;
+    if (executable_takes_agent(path, name, true, &obstacle))
+        return preload_agent(state, error);
+    if (!recording->settings->opencl.is_off)
+        recording_warn(recording, "opencl", obstacle.message, obstacle.remedy);
+    state->trace.has_gap = true;
+    // A static program may be a wrapper that starts others; the rest would print a complaint.
+    return !strstr(obstacle.message, "statically") || preload_agent(state, error);
+}
+
+static bool prepare(struct recording *recording, void **out, struct error *error)
+{
+    struct opencl_state *state = *out = NEW(struct opencl_state);
+    struct trace *trace = &state->trace;
+    trace->recording = recording;
+    trace->clock = tick_clock_make(ticks_are_steady(), recording->origin_ns);
+    pthread_mutex_init(&trace->lock, NULL);
+    state->address.options = link_options(recording->settings, trace->clock.counts_ticks);
+    if (!file_find_companion(AGENT_FILE, &state->agent_path, error) ||
+        !listener_choose_address(&state->address, error))
+        return false;
+    if (recording->settings->opencl.skips_device_times)
+        capture_add_fact(recording->writer, "device_times", "off");
+    state->drains = drains_new(trace);
+    state->agents = agents_new(trace, state->drains, &state->address);
+    return !recording->settings->command || prepare_launch(state, error);
+}
+
+// The socket is made only now: a forked child that waits to exec would hold it open.
+static bool start(void *opaque, struct error *error)
+{
+    struct opencl_state *state = opaque;
+    const struct record_settings *settings = state->trace.recording->settings;
+    state->expects_calls = !settings->opencl.is_off && settings->command;
+    return listener_start(&state->address, state->agents, &state->listener, error);
+}
+
+static void set_paused(void *opaque, bool is_paused)
+{
+    struct opencl_state *state = opaque;
+    agents_set_paused(state->agents, is_paused, state->trace.recording->is_program_request);
+}
+
+static void flush(void *opaque)
+{
+    struct opencl_state *state = opaque;
+    agents_check(state->agents);
+}
+
+static bool is_driver_installed(void)
+{
+    glob_t found;
+    bool has_files = glob("/etc/OpenCL/vendors/*.icd", 0, NULL, &found) == 0;
+    globfree(&found);
+    return has_files || getenv("OCL_ICD_VENDORS") || getenv("OCL_ICD_FILENAMES");
+}
+
+static void explain_emptiness(struct trace *trace)
+{
+    if (trace->last_call_id || trace->has_gap)
+        return;
+    if (!is_driver_installed())
+        recording_warn(trace->recording, "opencl",
+                       "the program made no OpenCL call, and no OpenCL driver is installed",
+                       NO_DRIVER_REMEDY);
+    else
+        recording_warn(
+            trace->recording, "opencl", "the program made no OpenCL call while recorded",
+            "add --no-opencl if it should make none; if a wrapper clears the environment "
+            "or leaves the network namespace, record inside it");
+}
+
+static void finish(void *opaque)
+{
+    struct opencl_state *state = opaque;
+    struct recording *recording = state->trace.recording;
+    if (state->listener) {
+        listener_catch_up(state->listener);
+        size_t running_count = agents_end(state->agents);
+        listener_stop(state->listener);
+        agents_end(state->agents);
+        if (running_count && recording->has_exited)
+            recording_warn(
+                recording, "opencl",
+                "child processes outlived the program, and their later calls are missing",
+                "have the program wait for them, as a shell does with `wait`");
+    }
+    if (state->drains) {
+        drains_finish(state->drains);
+        agents_free(state->agents);
+    }
+    if (state->expects_calls && recording->is_under_way)
+        explain_emptiness(&state->trace);
+    intern_free(&state->trace.functions);
+    free(state->agent_path);
+    free(state);
+}
+
+const struct source opencl_source = {prepare, start, set_paused, flush, finish};

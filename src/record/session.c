@@ -40,7 +40,6 @@ struct session {
     int64_t flush_at_ns;
 
     bool is_finished; // the capture is closed; the program may still run
-    bool has_exited;
     int wait_status;
     int stop_signal_count;
     bool is_written;
@@ -83,13 +82,14 @@ static void block_signals(struct session *session)
     pthread_sigmask(SIG_BLOCK, &blocked, &session->original_mask);
 }
 
-static void set_paused(struct session *session, bool is_paused)
+static void set_paused(struct session *session, bool is_paused, bool is_program_request)
 {
     struct recording *recording = &session->recording;
     if (session->is_finished || recording->is_paused == is_paused)
         return;
     int64_t now_ns = clock_now_ns();
     recording->is_paused = is_paused;
+    recording->is_program_request = is_program_request;
     session->resume_at_ns = NEVER;
     if (session->end_at_ns == NEVER && !is_paused && recording->settings->duration_ns >= 0)
         session->end_at_ns = now_ns + recording->settings->duration_ns;
@@ -105,7 +105,7 @@ static void finish(struct session *session)
         return;
     session->is_finished = true;
     facts_record_anchor(&session->recording);
-    if (session->has_exited)
+    if (session->recording.has_exited)
         facts_record_exit(&session->recording, session->wait_status);
     for (size_t index = 0; index < LENGTH(sources); index++)
         if (session->states[index])
@@ -135,7 +135,7 @@ static void flush(struct session *session)
 static int64_t run_timers(struct session *session)
 {
     if (clock_now_ns() >= session->resume_at_ns)
-        set_paused(session, false);
+        set_paused(session, false, false);
     if (!session->is_finished && clock_now_ns() >= session->end_at_ns) {
         finish(session);
         if (!session->recording.settings->is_quiet)
@@ -161,27 +161,28 @@ static bool pass_on_stop_signal(struct session *session, const siginfo_t *signal
     if (++session->stop_signal_count < 2)
         return true;
     // `timeout` signals us and then our group, so two may come before the program can react.
-    for (int attempt = 0; attempt < 100 && !session->has_exited; attempt++) {
+    for (int attempt = 0; attempt < 100 && !session->recording.has_exited; attempt++) {
         usleep(10000);
-        session->has_exited = launch_reap(session->recording.pid, &session->wait_status);
+        session->recording.has_exited = launch_reap(session->recording.pid, &session->wait_status);
     }
-    if (!session->has_exited)
+    if (!session->recording.has_exited)
         session->wait_status = W_EXITCODE(0, signal->si_signo);
     return false;
 }
 
 static void wait_for_program(struct session *session)
 {
-    for (bool goes_on = true; goes_on && !session->has_exited;) {
+    for (bool goes_on = true; goes_on && !session->recording.has_exited;) {
         struct timespec timeout = clock_timespec(run_timers(session));
         siginfo_t signal;
         int number = sigtimedwait(&session->handled_signals, &signal, &timeout);
         if (number == SIGCHLD)
-            session->has_exited = launch_reap(session->recording.pid, &session->wait_status);
+            session->recording.has_exited =
+                launch_reap(session->recording.pid, &session->wait_status);
         else if (number == SIGUSR1)
-            set_paused(session, !session->recording.is_paused);
+            set_paused(session, !session->recording.is_paused, false);
         else if (number == PAUSE_REQUEST_SIGNAL)
-            set_paused(session, signal.si_value.sival_int);
+            set_paused(session, signal.si_value.sival_int, true);
         else if (number > 0)
             goes_on = pass_on_stop_signal(session, &signal);
     }
@@ -250,6 +251,7 @@ static bool record(struct session *session, struct session_result *result, struc
         finish(session);
         return false;
     }
+    session->recording.is_under_way = true;
     bool is_kept = output_keep(&session->output, error);
     set_timers(session);
     wait_for_program(session);

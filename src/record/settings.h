@@ -34,6 +34,7 @@ struct record_settings {
         bool is_off;
         bool skips_device_times;
         bool keeps_argument_values;
+        bool hashes_transfers;
     } opencl;
 
     struct sampling_options cpu;

@@ -15,6 +15,9 @@ struct recording {
     int64_t origin_ns; // CAPTURE_CLOCK at the capture's time 0
     pid_t pid;         // the program; 0 until it exists, and for the whole system
     bool is_paused;
+    bool is_program_request; // the latest pause or resume was the program's own wish
+    bool is_under_way;       // the program was started or attached to
+    bool has_exited;
     ARRAY(char *) environment; // NAME=VALUE, owned: what sources add for a launched program
 };
 

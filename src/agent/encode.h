@@ -1,0 +1,11 @@
+// Writes a call's inputs as api/signature.h lays them out.
+#pragma once
+
+#include "agent/binding.h"
+#include "agent/thread.h"
+
+// Gives the end of the words, which always fit in a record.
+uint64_t *encode_inputs(struct thread *thread, const struct plan *plan, const uint64_t *frame,
+                        uint64_t *out);
+
+uint64_t encode_object(uint64_t handle, enum object_kind kind);

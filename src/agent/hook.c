@@ -1,0 +1,143 @@
+// The path of every traced call.
+#include "agent/describe.h"
+#include "agent/duties.h"
+#include "agent/encode.h"
+#include "agent/lifetimes.h"
+#include "agent/manners.h"
+#include "agent/sites.h"
+
+static const struct duty *const duties[DUTY_COUNT] = {
+    [DUTY_NONE] = &(const struct duty){0},
+    [DUTY_RETAIN] = &retain_duty,
+    [DUTY_RELEASE] = &release_duty,
+    [DUTY_QUERY] = &query_duty,
+    [DUTY_LOOK_UP] = &look_up_duty,
+    [DUTY_CREATE_QUEUE] = &create_queue_duty,
+    [DUTY_SET_QUEUE_PROPERTY] = &set_queue_property_duty,
+    [DUTY_QUERY_QUEUE] = &query_queue_duty,
+    [DUTY_QUERY_EVENT] = &query_event_duty,
+    [DUTY_QUERY_PROFILING] = &query_profiling_duty,
+    [DUTY_ENQUEUE] = &enqueue_duty,
+    [DUTY_FINISH] = &finish_duty,
+    [DUTY_WAIT] = &wait_duty,
+    [DUTY_SET_EVENT_CALLBACK] = &set_event_callback_duty,
+    [DUTY_CREATE_PROGRAM] = &create_program_duty,
+    [DUTY_BUILD] = &build_duty,
+};
+
+// Publishes the call before the driver sees it, so that it is there if it never returns.
+// Gives its start, or 0 where it is not recorded.
+static inline uint64_t record_enter(struct thread *thread, const struct binding *binding,
+                                    const struct plan *plan, const uint64_t *frame)
+{
+    if (UNLIKELY(link_mode() != MODE_RECORDING))
+        return 0;
+    struct site site = {frame[FRAME_RETURN_ADDRESS], binding};
+    int index = -1;
+    if (LIKELY(thread_can_write(thread) && thread->open_calls < NESTING_LIMIT) &&
+        UNLIKELY((index = site_find(thread, site)) < 0))
+        index = site_add(thread, site, binding->name, binding->row->parameters);
+    if (UNLIKELY(index < 0)) {
+        control.dropped_calls++;
+        return 0;
+    }
+    uint64_t *words = ring_words(&thread->ring);
+    const uint64_t *end = encode_inputs(thread, plan, frame, words + 1);
+    uint64_t ticks = words[0] = link_ticks();
+    ring_commit(&thread->ring, RECORD_ENTER, thread->open_calls++, (uint32_t)index, end);
+    return ticks;
+}
+
+// Where the exit's words go. NULL where a fork or a new link has taken the entry's ring away.
+static inline uint64_t *begin_exit(struct thread *thread)
+{
+    return LIKELY(thread->open_calls && thread->ring.shared) ? ring_words(&thread->ring) : NULL;
+}
+
+static inline void commit_exit(struct thread *thread, cl_int status, const uint64_t *end)
+{
+    ring_commit(&thread->ring, RECORD_EXIT, --thread->open_calls, (uint32_t)status, end);
+}
+
+static void record_exit(struct call *call)
+{
+    uint64_t *words = begin_exit(call->thread);
+    call->is_recorded = words;
+    if (!words)
+        return;
+    *words++ = call->end_ticks;
+    if (call->plan->known[KNOWN_NEW_EVENT] != NOT_A_PARAMETER)
+        *words++ = call->new_event ? call->new_event->word : 0;
+    if (call->plan->signature.result.type == TYPE_NEW_OBJECT)
+        *words++ = call->made ? call->made->word : 0;
+    else if (call->plan->signature.result.type == TYPE_ADDRESS)
+        *words++ = call->result;
+    commit_exit(call->thread, call->status, words);
+}
+
+__attribute__((noinline)) static uint64_t run_with_duties(struct thread *thread,
+                                                          const struct binding *binding,
+                                                          const struct plan *plan, uint64_t *frame)
+{
+    const struct duty *duty = duties[binding->row->duty];
+    struct call call = {thread, binding, plan, frame};
+    if (UNLIKELY(describe_must_adopt))
+        describe_adopt_arguments(&call);
+    call.start_ticks = record_enter(thread, binding, plan, frame);
+    call.is_recorded = call.start_ticks;
+    if (!call.is_recorded)
+        call.start_ticks = link_ticks();
+    (duty->perform ? duty->perform : call_real)(&call);
+    call.end_ticks = link_ticks();
+    int driver_errno = errno;
+    lifetimes_begin(&call);
+    if (call.is_recorded)
+        record_exit(&call);
+    lifetimes_describe(&call);
+    if (duty->follow_up)
+        duty->follow_up(&call);
+    errno = driver_errno;
+    return call.result;
+}
+
+static inline uint64_t run_plain(struct thread *thread, const struct binding *binding,
+                                 const struct plan *plan, uint64_t *frame)
+{
+    if (UNLIKELY(describe_must_adopt))
+        describe_adopt_arguments(&(struct call){thread, binding, plan, frame});
+    bool is_recorded = record_enter(thread, binding, plan, frame);
+    uint64_t result = binding_call_real(binding, frame, plan->word_count);
+    uint64_t *words = is_recorded ? begin_exit(thread) : NULL;
+    if (LIKELY(words)) {
+        *words = link_ticks();
+        commit_exit(thread, (cl_int)result, words + 1);
+    }
+    return result;
+}
+
+// A call that comes back through another route is the same call, on its way from a loader to a
+// driver. One through the same loader is a new one, from a callback.
+static inline bool is_already_traced(const struct thread *thread, const struct route *route)
+{
+    return UNLIKELY(thread->depth) && (route != thread->route || route->is_table);
+}
+
+__attribute__((used)) uint64_t hook_run(size_t thunk_index, uint64_t *frame)
+{
+    struct binding *binding = &bindings[thunk_index];
+    const struct plan *plan = atomic_load_explicit(&binding->plan, memory_order_acquire);
+    if (UNLIKELY(!plan) && !(plan = binding_make_plan(binding)))
+        return binding->intercept ? binding->intercept(binding, frame)
+                                  : binding_call_real(binding, frame, PARAMETER_LIMIT);
+    struct thread *thread = thread_current();
+    if (UNLIKELY(!thread) || is_already_traced(thread, binding->route))
+        return binding_call_real(binding, frame, plan->word_count);
+    if (UNLIKELY(link_mode() == MODE_UNLINKED))
+        link_connect_once();
+    thread->route = binding->route;
+    thread->depth++;
+    uint64_t result = plan->is_plain ? run_plain(thread, binding, plan, frame)
+                                     : run_with_duties(thread, binding, plan, frame);
+    thread->depth--;
+    return result;
+}

@@ -1,0 +1,34 @@
+// The program and its libraries as they lie in memory: finding their symbols and redirecting them.
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct library {
+    const char *name; // empty for the program
+    uint64_t bias;
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
+};
+
+static inline struct library library_from(const struct dl_phdr_info *info)
+{
+    return (struct library){info->dlpi_name, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum};
+}
+
+bool library_containing(uint64_t address, struct library *library);
+
+// Keeps the library that holds this function loaded for good.
+void library_pin(const void *function);
+
+// The entry of a function that the library defines and exports, or NULL.
+ElfW(Sym) * library_function(const struct library *library, const char *name);
+
+// Calls back for each place where the dynamic linker put the address of a named symbol.
+void library_each_import(const struct library *library,
+                         void (*visit)(const char *name, uint64_t *place, void *context),
+                         void *context);
+
+// Stores a word at once, for threads that are reading it, even in read-only memory.
+bool library_patch(uint64_t *place, uint64_t value);

@@ -1,0 +1,214 @@
+#include "agent/shadow.h"
+
+#include "agent/properties.h"
+#include "agent/service.h"
+
+#include <errno.h>
+
+struct shadow {
+    cl_command_queue queue;
+    cl_event done; // finished from the start: a marker that waits for it waits only for barriers
+    atomic_int users;
+};
+
+static void let_go(const struct queue *queue, struct shadow *shadow)
+{
+    if (!shadow || --shadow->users)
+        return;
+    if (shadow->queue)
+        queue->driver->clReleaseCommandQueue(shadow->queue);
+    if (shadow->done)
+        queue->driver->clReleaseEvent(shadow->done);
+    free(shadow);
+}
+
+static struct shadow *create_shadow(const struct queue *queue)
+{
+    const cl_icd_dispatch *driver = queue->driver;
+    void *get_info = driver->clGetCommandQueueInfo;
+    cl_context context = (cl_context)properties_ask_number(get_info, queue->handle,
+                                                           CL_QUEUE_CONTEXT, sizeof context);
+    cl_device_id device = (cl_device_id)properties_ask_number(get_info, queue->handle,
+                                                              CL_QUEUE_DEVICE, sizeof device);
+    struct shadow *shadow = context && device ? calloc(1, sizeof *shadow) : NULL;
+    if (!shadow)
+        return NULL;
+    shadow->users = 1;
+    cl_int status;
+    shadow->queue = driver->clCreateCommandQueue(
+        context, device, queue->properties | CL_QUEUE_PROFILING_ENABLE, &status);
+    shadow->done = shadow->queue ? driver->clCreateUserEvent(context, &status) : NULL;
+    if (shadow->done && driver->clSetUserEventStatus(shadow->done, CL_COMPLETE) == CL_SUCCESS)
+        return shadow;
+    let_go(queue, shadow);
+    return NULL;
+}
+
+static struct shadow *swap_shadow(struct queue *queue, struct shadow *shadow)
+{
+    pthread_mutex_lock(&queue->lock);
+    struct shadow *old = queue->shadow;
+    queue->shadow = shadow;
+    pthread_mutex_unlock(&queue->lock);
+    return old;
+}
+
+void shadow_drop(struct queue *queue)
+{
+    if (queue->shadow)
+        let_go(queue, swap_shadow(queue, NULL));
+    enum profiling switched = PROFILING_SWITCHED;
+    if (atomic_compare_exchange_strong(&queue->profiling, &switched, PROFILING_OFF)) {
+        queue->driver->clSetCommandQueueProperty(queue->handle, CL_QUEUE_PROFILING_ENABLE, CL_FALSE,
+                                                 NULL);
+        queue->driver->clReleaseCommandQueue(queue->handle);
+    }
+    queue->has_tried_switching = false;
+}
+
+// OpenCL 1.1 withdrew this function. NVIDIA's still works; others' may end the process with
+// "not implemented", so it is not tried there.
+static bool can_switch(const struct queue *queue)
+{
+    const cl_icd_dispatch *driver = queue->driver;
+    void *device = (void *)properties_ask_number(driver->clGetCommandQueueInfo, queue->handle,
+                                                 CL_QUEUE_DEVICE, sizeof device);
+    void *platform = device ? (void *)properties_ask_number(driver->clGetDeviceInfo, device,
+                                                            CL_DEVICE_PLATFORM, sizeof platform)
+                            : NULL;
+    AUTO_FREE char *name =
+        platform ? properties_ask_text(driver->clGetPlatformInfo, platform, CL_PLATFORM_NAME)
+                 : NULL;
+    return driver->clSetCommandQueueProperty && name && strcmp(name, "NVIDIA CUDA") == 0;
+}
+
+static void set_up(struct thread *thread, struct queue *queue)
+{
+    const cl_icd_dispatch *driver = queue->driver;
+    service_start();
+    if (can_switch(queue) && !driver->clSetCommandQueueProperty(
+                                 queue->handle, CL_QUEUE_PROFILING_ENABLE, CL_TRUE, NULL)) {
+        // Held, so that it is still there to be switched back.
+        driver->clRetainCommandQueue(queue->handle);
+        queue->profiling = PROFILING_SWITCHED;
+        return;
+    }
+    struct shadow *shadow = driver->clEnqueueMarkerWithWaitList && driver->clCreateCommandQueue &&
+                                    driver->clCreateUserEvent
+                                ? create_shadow(queue)
+                                : NULL;
+    if (shadow)
+        let_go(queue, swap_shadow(queue, shadow));
+    else
+        thread_write_gap(thread, "a queue was made without profiling, and the driver gave no other",
+                         "record the program from its start");
+}
+
+static struct shadow *use_shadow(struct thread *thread, struct queue *queue)
+{
+    if (!queue->has_tried_switching && !atomic_exchange(&queue->has_tried_switching, true))
+        set_up(thread, queue);
+    pthread_mutex_lock(&queue->lock);
+    struct shadow *shadow = queue->shadow;
+    if (shadow)
+        shadow->users++;
+    pthread_mutex_unlock(&queue->lock);
+    return shadow;
+}
+
+// Markers and barriers mean something only on their own queue, and the rest are tied to it.
+static bool can_move(const struct call *call)
+{
+    enum command_kind kind = call->binding->row->command;
+    return kind >= KIND_KERNEL && kind <= KIND_MIGRATE;
+}
+
+// Holds the command back as the program's queue would have. A bad wait list fails here, and then
+// the real call gives the program its error.
+static cl_event enqueue_gate(const struct call *call, const struct queue *queue,
+                             const struct shadow *shadow)
+{
+    cl_uint count = (cl_uint)call_known(call, KNOWN_EVENTS, -1);
+    const cl_event *events = (const cl_event *)call_known(call, KNOWN_EVENTS, 0);
+    if (!count != !events)
+        return NULL;
+    bool is_free = !count && queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    cl_event gate = NULL;
+    if (queue->driver->clEnqueueMarkerWithWaitList(queue->handle, is_free ? 1 : count,
+                                                   is_free ? &shadow->done : events, &gate))
+        return NULL;
+    queue->driver->clFlush(queue->handle);
+    return gate;
+}
+
+// Never blocking: the marker that follows must be in place while the program waits.
+static void enqueue_on_shadow(struct call *call, const struct shadow *shadow, cl_event gate)
+{
+    const int8_t *known = call->plan->known;
+    const struct {
+        int index;
+        uint64_t word;
+    } changes[] = {
+        {known[KNOWN_QUEUE], (uint64_t)shadow->queue},
+        {known[KNOWN_EVENTS] - 1, 1},
+        {known[KNOWN_EVENTS], (uint64_t)&gate},
+        {known[KNOWN_NEW_EVENT], (uint64_t)&call->enqueue.own_event},
+        {known[KNOWN_BLOCKING], CL_FALSE},
+    };
+    uint64_t originals[LENGTH(changes)] = {0};
+    for (size_t change = 0; change < LENGTH(changes) && changes[change].index >= 0; change++) {
+        originals[change] = *call_word(call, (size_t)changes[change].index);
+        *call_word(call, (size_t)changes[change].index) = changes[change].word;
+    }
+    call_real(call);
+    for (size_t change = 0; change < LENGTH(changes) && changes[change].index >= 0; change++)
+        *call_word(call, (size_t)changes[change].index) = originals[change];
+}
+
+static void enqueue_stand_in(struct call *call, const struct queue *queue)
+{
+    const cl_icd_dispatch *driver = queue->driver;
+    cl_event *wanted = (cl_event *)call_known(call, KNOWN_NEW_EVENT, 0);
+    bool is_blocking = (cl_bool)call_known(call, KNOWN_BLOCKING, 0);
+    cl_event command = call->enqueue.own_event;
+    cl_event stand_in = NULL;
+    if (driver->clEnqueueMarkerWithWaitList(queue->handle, 1, &command, &stand_in) != CL_SUCCESS) {
+        // Out of resources. Only waiting can now keep the queue's order.
+        driver->clRetainEvent(stand_in = command);
+        is_blocking = true;
+    }
+    if (is_blocking)
+        call_set_status(call, driver->clWaitForEvents(1, &stand_in));
+    if (wanted && call->status == CL_SUCCESS) {
+        *wanted = stand_in;
+        call->enqueue.stands_for = (cl_command_type)properties_ask_number(
+            driver->clGetEventInfo, command, CL_EVENT_COMMAND_TYPE, sizeof(cl_command_type));
+    } else {
+        driver->clReleaseEvent(stand_in);
+    }
+    if (call->status != CL_SUCCESS)
+        driver->clReleaseEvent(TAKE(call->enqueue.own_event));
+}
+
+bool shadow_enqueue(struct call *call, struct queue *queue)
+{
+    struct shadow *shadow = use_shadow(call->thread, queue);
+    cl_event gate = shadow && can_move(call) ? enqueue_gate(call, queue, shadow) : NULL;
+    if (gate) {
+        enqueue_on_shadow(call, shadow, gate);
+        queue->driver->clReleaseEvent(gate);
+        call->enqueue.is_shadowed = call->status == CL_SUCCESS;
+    }
+    if (call->enqueue.is_shadowed) {
+        queue->driver->clFlush(shadow->queue);
+        enqueue_stand_in(call, queue);
+    }
+    let_go(queue, shadow);
+    return gate;
+}
+
+void shadow_drop_all(void)
+{
+    for (struct queue *queue = all_queues; queue; queue = queue->next)
+        shadow_drop(queue);
+}

@@ -1,0 +1,90 @@
+// The ways in which a program learns that commands have finished.
+#include "agent/duties.h"
+#include "agent/harvest.h"
+#include "agent/manners.h"
+
+static bool has_waited(cl_int status)
+{
+    return status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+}
+
+static void follow_finish(struct call *call)
+{
+    struct queue *queue = queue_find(call_known(call, KNOWN_QUEUE, 0));
+    if (queue)
+        harvest_after_wait(call->thread, queue);
+}
+
+const struct duty finish_duty = {.follow_up = follow_finish};
+
+static void follow_wait(struct call *call)
+{
+    const uint64_t *events = (const uint64_t *)call_known(call, KNOWN_EVENTS, 0);
+    cl_uint count = has_waited(call->status) ? (cl_uint)call_known(call, KNOWN_EVENTS, -1) : 0;
+    for (cl_uint index = 0; index < count; index++)
+        harvest_after_event(call->thread, events[index]);
+}
+
+const struct duty wait_duty = {.follow_up = follow_wait};
+
+static void perform_query_event(struct call *call)
+{
+    const struct object *event = object_find(*call_word(call, 0), OBJECT_EVENT);
+    bool was_held;
+    // Asked again if another thread let go of our reference meanwhile.
+    do {
+        was_held = event && event->is_held;
+        call_real(call);
+    } while (was_held && !event->is_held && call_answer(call, CL_EVENT_REFERENCE_COUNT));
+    cl_uint *references = call_answer(call, CL_EVENT_REFERENCE_COUNT);
+    if (references && was_held)
+        --*references;
+    cl_command_type *type = call_answer(call, CL_EVENT_COMMAND_TYPE);
+    if (type && event && event->stands_for)
+        *type = event->stands_for;
+}
+
+static void follow_query_event(struct call *call)
+{
+    const cl_int *status = call_answer(call, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    if (status && *status <= CL_COMPLETE)
+        harvest_after_event(call->thread, *call_word(call, 0));
+}
+
+const struct duty query_event_duty = {perform_query_event, follow_query_event};
+
+struct event_callback {
+    void (*function)(cl_event event, cl_int status, void *user_data);
+    void *user_data;
+};
+
+static void on_event(cl_event event, cl_int status, void *user_data)
+{
+    struct event_callback callback = *(struct event_callback *)user_data;
+    struct thread *thread = thread_current();
+    free(user_data);
+    if (thread && link_is_live()) {
+        AS_AGENT(thread);
+        harvest_in_callback(thread, (uint64_t)event);
+    }
+    AS_PROGRAM(thread);
+    callback.function(event, status, callback.user_data);
+}
+
+static void perform_set_event_callback(struct call *call)
+{
+    struct event_callback given = {(void *)call_known(call, KNOWN_CALLBACK, 0),
+                                   (void *)call_known(call, KNOWN_CALLBACK, 1)};
+    bool is_wanted = given.function && (cl_int)*call_word(call, 1) == CL_COMPLETE && link_is_live();
+    struct event_callback *kept = is_wanted ? malloc(sizeof *kept) : NULL;
+    if (kept) {
+        *kept = given;
+        *call_word(call, 2) = (uint64_t)on_event;
+        *call_word(call, 3) = (uint64_t)kept;
+    }
+    call_real(call);
+    if (call->status != CL_SUCCESS)
+        free(kept);
+}
+
+const struct duty set_event_callback_duty = {.perform = perform_set_event_callback};
