@@ -109,7 +109,8 @@ enum {
 };
 extern const struct stored_table modules_table;
 
-// The machine code of functions that samples fell in. A function may have several ranges.
+// The machine code of functions that samples fell in. A function may have several ranges, in any
+// order; a large one with few samples has only those around them.
 enum {
     CODE_FUNCTION,
     CODE_ADDRESS,
@@ -117,7 +118,7 @@ enum {
 };
 extern const struct stored_table code_table;
 
-// The line table of that code: a row holds from its address to the function's next row.
+// The line table of that code: a row holds from its address to the function's next higher one.
 // Inlined code has the line of the innermost function.
 enum {
     CODE_LINE_FUNCTION,

@@ -33,7 +33,7 @@ struct perf_sampler {
     struct sampling_plan *plan;
     struct sink *sink;
     struct perf_event_attr tracker;
-    bool needs_yardstick;
+    bool needs_yardstick, is_kernel_refused;
     ARRAY(struct descriptor) descriptors;
     struct map roles_by_id;
     uint64_t sample_counts[EVENT_LIMIT + 1];
@@ -181,7 +181,7 @@ static void set_paused(struct sampler *sampler, bool is_paused)
 }
 
 static void write_total(struct perf_sampler *perf, uint32_t id, struct counter_reading total,
-                        uint64_t yardstick_ns, bool has_lost)
+                        uint64_t yardstick_ns, uint64_t lost_count)
 {
     const struct perf_event_attr *attributes = &perf->plan->events.items[id - 1].attributes;
     struct capture_writer *writer = sink_tasks(perf->sink)->writer;
@@ -191,13 +191,14 @@ static void write_total(struct perf_sampler *perf, uint32_t id, struct counter_r
                               : GREATER(yardstick_ns, total.running_ns);
     CAPTURE_APPEND(writer, &cpu_totals_table, {id}, {(int64_t)total.count}, {(int64_t)enabled_ns},
                    {(int64_t)total.running_ns});
-    if (!attributes->exclude_kernel || !event_is_clock(attributes))
+    if (!perf->is_kernel_refused || !event_is_clock(attributes))
         return;
-    int64_t missed = (int64_t)(total.count / attributes->sample_period - perf->sample_counts[id]);
+    int64_t missed =
+        (int64_t)(total.count / attributes->sample_period - perf->sample_counts[id] - lost_count);
     if (missed > 0)
         capture_add_gap(writer, "cpu", "time in the kernel has no samples",
                         "to sample it, run with CAP_PERFMON or set kernel.perf_event_paranoid to 1",
-                        has_lost ? NULL_INTEGER : missed);
+                        missed);
 }
 
 static void write_totals(struct perf_sampler *perf)
@@ -215,7 +216,7 @@ static void write_totals(struct perf_sampler *perf)
         totals[descriptor->role].running_ns += values.reading.running_ns;
         lost_count += values.lost_count;
     }
-    sink_set_lost_count(perf->sink, lost_count);
+    sink_set_lost_count(perf->sink, lost_count, perf->rings.has_been_full);
     for (uint32_t id = 1; id <= perf->plan->events.count; id++)
         write_total(perf, id, totals[id], totals[YARDSTICK].running_ns, lost_count);
 }
@@ -261,7 +262,9 @@ static bool try_events(struct perf_sampler *perf, struct sampler_warner warner, 
         event->attributes.read_format = perf->tracker.read_format;
         event->attributes.sample_stack_user =
             sampling_stack_bytes(perf->options, perf->plan, perf->rings.size_bytes);
+        bool wants_kernel = !event->attributes.exclude_kernel;
         if (try_event(perf, event, error)) {
+            perf->is_kernel_refused |= wants_kernel && event->attributes.exclude_kernel;
             perf->needs_yardstick |= event->attributes.type != PERF_TYPE_SOFTWARE;
             events->items[count++] = *event;
         } else if (event->is_optional) {

@@ -130,6 +130,7 @@ void rings_drain(struct rings *rings, void (*take)(void *context, uint64_t id, s
         ring->due = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
     FOR_EACH (ring, &rings->all) {
         ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
+        rings->has_been_full |= ring->head - ring->tail + sizeof rings->joined >= rings->size_bytes;
         look_ahead(rings, ring);
     }
     for (;;) {

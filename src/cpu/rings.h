@@ -18,6 +18,7 @@ struct ring {
 struct rings {
     ARRAY(struct ring) all;
     size_t size_bytes; // of each
+    bool has_been_full;
     char joined[1 << 16];
 };
 

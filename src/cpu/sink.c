@@ -16,7 +16,7 @@ struct sink {
     ARRAY(struct bytes) build_ids; // by the path's number
     bool has_switches;
     uint64_t lost_count, dropped_count, throttle_count; // since the last flush
-    uint64_t written_lost_count;
+    uint64_t written_loss_count;
     struct batch samples;
     struct tasks tasks;
 };
@@ -43,10 +43,11 @@ static void write_loss(struct sink *sink, uint64_t *count, const char *reason, c
     *count = 0;
 }
 
-void sink_set_lost_count(struct sink *sink, uint64_t count)
+void sink_set_lost_count(struct sink *sink, uint64_t count, bool was_ever_full)
 {
-    if (count > sink->written_lost_count + sink->lost_count)
-        sink->lost_count = count - sink->written_lost_count;
+    uint64_t told = sink->written_loss_count + sink->lost_count + sink->dropped_count;
+    if (count > told)
+        *(was_ever_full ? &sink->lost_count : &sink->dropped_count) += count - told;
 }
 
 void sink_set_switches(struct sink *sink, bool is_on)
@@ -68,7 +69,7 @@ void sink_flush(struct sink *sink)
     // Mappings may be among what was lost.
     if (sink->lost_count && sink->is_live)
         procfs_rediscover(&sink->tasks, clock_now_ns(), false);
-    sink->written_lost_count += sink->lost_count;
+    sink->written_loss_count += sink->lost_count + sink->dropped_count;
     write_loss(sink, &sink->lost_count,
                "samples and other records were lost: the recorder fell behind the kernel",
                "lower --frequency or --stack-bytes, or raise `ulimit -l` for larger buffers");

@@ -32,8 +32,9 @@ void sink_flush(struct sink *sink);
 // These are for live recording. Thread states are kept only while switches are on.
 void sink_set_switches(struct sink *sink, bool is_on);
 void sink_discover(struct sink *sink, int pid);
-// The kernel's own count of lost records, which may be more than its records told of.
-void sink_set_lost_count(struct sink *sink, uint64_t count);
+// The kernel's own count of lost records, which may be more than its records told of. It takes in
+// samples that the kernel dropped though there was room.
+void sink_set_lost_count(struct sink *sink, uint64_t count, bool was_ever_full);
 
 // For those who learn of threads in other ways than records.
 struct tasks *sink_tasks(struct sink *sink);

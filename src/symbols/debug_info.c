@@ -4,10 +4,14 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <libdeflate.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <zstd.h>
 
 #define NESTING_LIMIT 128
+#define UNPACKED_LIMIT_BYTES ((uint64_t)4 << 30)
+#define PACKED_WITH_ZSTD 2
 
 // A larger file is mapped, since reading it would take as much memory.
 #define READ_LIMIT_BYTES (64 << 20)
@@ -29,6 +33,7 @@ struct debug_info {
     Elf *elf;
     Dwarf *dwarf;
     struct die_ranges units;
+    ARRAY(void *) unpacked;
     struct map functions_by_unit; // struct die_ranges *
 };
 
@@ -76,6 +81,34 @@ static void hide_unused_sections(Elf *elf)
     }
 }
 
+// libdw would do it with zlib, at a third of the speed, and older versions not at all for zstd.
+static void unpack_section(struct debug_info *info, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    GElf_Chdr packing;
+    Elf_Data *data;
+    if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED) ||
+        header.sh_type == SHT_NOBITS || !gelf_getchdr(section, &packing) ||
+        packing.ch_size > UNPACKED_LIMIT_BYTES || !(data = elf_getdata(section, NULL)))
+        return;
+    size_t skipped = gelf_fsize(info->elf, ELF_T_CHDR, 1, EV_CURRENT), size = packing.ch_size;
+    const char *packed = (const char *)data->d_buf + skipped;
+    void *plain = *array_push(&info->unpacked, malloc(size));
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (plain && inflater &&
+        (packing.ch_type == PACKED_WITH_ZSTD
+             ? ZSTD_decompress(plain, size, packed, data->d_size - skipped) == size
+             : libdeflate_zlib_decompress(inflater, packed, data->d_size - skipped, plain, size,
+                                          NULL) == LIBDEFLATE_SUCCESS)) {
+        data->d_buf = plain;
+        data->d_size = header.sh_size = size;
+        data->d_type = ELF_T_BYTE;
+        header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+        gelf_update_shdr(section, &header);
+    }
+    libdeflate_free_decompressor(inflater);
+}
+
 struct debug_info *debug_info_open(int fd)
 {
     struct stat status;
@@ -84,16 +117,18 @@ struct debug_info *debug_info_open(int fd)
     Elf *elf = elf_begin(
         fd, status.st_size > READ_LIMIT_BYTES ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ, NULL);
     hide_unused_sections(elf);
-    Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
-    if (!dwarf) {
-        elf_end(elf);
+    struct debug_info *info = NEW(struct debug_info);
+    info->elf = elf;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        unpack_section(info, section);
+    if (!elf || !(info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL))) {
+        debug_info_close(info);
         return NULL;
     }
-    struct debug_info *info = NEW(struct debug_info);
-    *info = (struct debug_info){elf, dwarf};
     // Not from .debug_aranges, which clang leaves out.
     Dwarf_Die die;
-    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
         if (die.addr)
             add_ranges(&info->units, &die);
     array_sort(&info->units, compare_ranges);
@@ -112,6 +147,9 @@ void debug_info_close(struct debug_info *info)
     array_free(&info->units);
     dwarf_end(info->dwarf);
     elf_end(info->elf);
+    FOR_EACH (plain, &info->unpacked)
+        free(*plain);
+    array_free(&info->unpacked);
     free(info);
 }
 

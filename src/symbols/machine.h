@@ -15,3 +15,7 @@ enum {
 
 // Those that a call preserves: rbx, rbp, and r12 to r15.
 #define PRESERVED_REGISTERS (1u << 3 | 1u << REGISTER_FRAME | 0xfu << 12)
+
+// Those of them that compilers find a frame by. A quick step restores no others.
+#define FOLLOWED_COUNT 2
+static const int followed_registers[FOLLOWED_COUNT] = {3, REGISTER_FRAME};

@@ -1,6 +1,7 @@
 #include "symbols/symbol_table.h"
 
 #include "base/cleanup.h"
+#include "base/sort.h"
 
 #include <gelf.h>
 #include <libiberty/demangle.h>
@@ -158,27 +159,40 @@ void symbol_table_add_perf_map(struct symbol_table *table, FILE *stream)
     }
 }
 
-static int compare_symbols(const void *first, const void *second)
+// Of the symbols that start at one address, gives the best and moves past them all.
+static struct symbol take_best(const struct symbol_table *table, const struct keyed *order,
+                               size_t *index)
 {
-    const struct symbol *one = first, *other = second;
-    return one->start != other->start ? COMPARE(one->start, other->start)
-                                      : COMPARE(other->rank, one->rank);
+    const struct symbol *all = table->symbols.items, *best = &all[order[*index].value];
+    for (; *index < table->symbols.count && all[order[*index].value].start == best->start; ++*index)
+        if (all[order[*index].value].rank > best->rank)
+            best = &all[order[*index].value];
+    return *best;
 }
 
 void symbol_table_sort(struct symbol_table *table)
 {
-    array_sort(&table->symbols, compare_symbols);
-    size_t count = 0;
-    FOR_EACH (symbol, &table->symbols) {
-        struct symbol *last = count ? &table->symbols.items[count - 1] : NULL;
+    size_t count = table->symbols.count, kept_count = 0;
+    AUTO_FREE struct keyed *order = memory_resize(NULL, count + 1, sizeof *order);
+    for (size_t index = 0; index < count; index++)
+        order[index] =
+            (struct keyed){(int64_t)table->symbols.items[index].start ^ INT64_MIN, (int64_t)index};
+    sort_keyed(order, count);
+    struct symbol *kept = memory_resize(NULL, count + 1, sizeof *kept);
+    for (size_t index = 0; index < count;) {
+        struct symbol symbol = take_best(table, order, &index);
+        struct symbol *last = kept_count ? &kept[kept_count - 1] : NULL;
         // One without a size inside another is a label.
-        if (last && (last->start == symbol->start || (!symbol->end && symbol->start < last->end)))
+        if (last && !symbol.end && symbol.start < last->end)
             continue;
         if (last && !last->end)
-            last->end = symbol->start;
-        table->symbols.items[count++] = *symbol;
+            last->end = symbol.start;
+        kept[kept_count++] = symbol;
     }
-    table->symbols.count = count;
+    free(table->symbols.items);
+    table->symbols.items = kept;
+    table->symbols.count = kept_count;
+    table->symbols.capacity = count + 1;
 }
 
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)

@@ -12,7 +12,6 @@ struct symbol {
     uint64_t end; // 0 while unknown: sorting makes it the next symbol's start
     const char *name;
     uint32_t rank; // of two at one address, the higher names it
-    bool is_kept;  // for the table's user
 };
 
 struct symbol_table {

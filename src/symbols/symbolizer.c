@@ -2,10 +2,7 @@
 
 #include "capture/cpu_tables.h"
 #include "capture/run_tables.h"
-#include "symbols/module_names.h"
-#include "symbols/source_files.h"
-
-#define CODE_LIMIT_BYTES ((uint64_t)4 << 20)
+#include "symbols/kept_code.h"
 
 struct symbolizer {
     struct capture_writer *writer;
@@ -13,6 +10,7 @@ struct symbolizer {
     struct intern_set functions;          // by module, file and name
     struct map functions_by_text_address;
     struct source_files files;
+    struct kept_code code;
     ARRAY(struct frame_request) waiting; // for a perf map that may yet be written
 };
 
@@ -20,6 +18,7 @@ struct symbolizer *symbolizer_new(struct capture_writer *writer)
 {
     struct symbolizer *symbolizer = NEW(struct symbolizer);
     symbolizer->writer = symbolizer->files.writer = writer;
+    symbolizer->code.files = &symbolizer->files;
     return symbolizer;
 }
 
@@ -31,6 +30,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
     array_free(&symbolizer->modules);
     intern_free(&symbolizer->functions);
     map_free(&symbolizer->functions_by_text_address);
+    kept_code_free(&symbolizer->code);
     source_files_free(&symbolizer->files);
     array_free(&symbolizer->waiting);
     free(symbolizer);
@@ -73,25 +73,6 @@ static uint32_t add_function(struct symbolizer *symbolizer, const struct module 
     return (uint32_t)*id;
 }
 
-static void keep_code(struct symbolizer *symbolizer, struct module_names *names,
-                      struct symbol *symbol, uint32_t function)
-{
-    symbol->is_kept = true;
-    size_t size = LESSER(symbol->end - symbol->start, CODE_LIMIT_BYTES);
-    AUTO_FREE void *code = memory_resize(NULL, size, 1);
-    size = module_read(names->module, symbol->start, code, size);
-    if (!size)
-        return;
-    CAPTURE_APPEND(symbolizer->writer, &code_table, {function}, {(int64_t)symbol->start},
-                   {.bytes = {code, size}});
-    AUTO(array_free) struct line_rows rows = {0};
-    if (names->debug_info)
-        debug_info_find_lines(names->debug_info, symbol->start, symbol->start + size, &rows);
-    FOR_EACH (row, &rows)
-        CAPTURE_APPEND(symbolizer->writer, &code_lines_table, {function}, {(int64_t)row->address},
-                       {source_files_add(&symbolizer->files, &row->place)}, {row->place.line});
-}
-
 // The symbol has the qualified name that DWARF lacks for a C++ function with internal linkage, and
 // the public alias. So DWARF's name serves only where there is no true symbol.
 static size_t find_scopes(struct module_names *names, const struct symbol *symbol, uint64_t address,
@@ -122,9 +103,8 @@ static bool serve(struct symbolizer *symbolizer, struct module_names *names,
             CAPTURE_APPEND(symbolizer->writer, &frame_symbols_table, {request->frame}, {function},
                            {file}, {scopes[depth].at.line});
         source_files_keep(&symbolizer->files, file, request->module);
-        if (request->needs_code && depth == 0 && symbol && !symbol->is_kept &&
-            request->module->kind == MODULE_ELF)
-            keep_code(symbolizer, names, symbol, function);
+        if (request->needs_code && depth == 0 && symbol && request->module->kind == MODULE_ELF)
+            kept_code_add(&symbolizer->code, names, symbol, function, request->address);
     }
     return count;
 }

@@ -1,7 +1,7 @@
 // Reads a program's machine code: from a module's file, or from memory where it was generated.
 #pragma once
 
-#include "cpu/unwind/instruction.h"
+#include "symbols/instruction.h"
 #include "symbols/module.h"
 
 #define CODE_PAGE_BYTES 1024

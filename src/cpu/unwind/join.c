@@ -77,7 +77,8 @@ static void remember(struct joiner *joiner, const struct walk *walk, uint32_t ti
 
 void joiner_learn(struct joiner *joiner, const struct walk *walk, int64_t time_ns)
 {
-    remember(joiner, walk, to_milliseconds(time_ns));
+    if (joiner->learned_ms != to_milliseconds(time_ns))
+        remember(joiner, walk, joiner->learned_ms = to_milliseconds(time_ns));
 }
 
 static void read_outer(struct joiner *joiner, int tid, uint64_t start)
@@ -178,7 +179,8 @@ uint32_t joiner_join(struct joiner *joiner, struct stack_store *store, struct wa
         walk->count = anchor + 1;
         walk->first_guess = first_guess ? first_guess : known.is_guessed;
         stack = stack_store_add(store, known.node, walk->frames + 1, anchor, false);
-        remember(joiner, walk, known.time_ms);
+        if (!is_read_already)
+            remember(joiner, walk, known.time_ms);
     }
     if (stack && time_ns > joiner->changed_ns && joiner->doubt <= DOUBT_TOLERATED)
         return stack;

@@ -16,6 +16,7 @@ struct joiner {
     int64_t outer_time_ns;
     uint64_t stack_top; // 0 until known
     struct map anchors; // by position
+    uint32_t learned_ms;
     int doubt;
     int64_t changed_ns; // samples up to this time may belong to either of two outer parts
 };

@@ -50,6 +50,29 @@ static enum site_kind find_rule(struct sites *sites, struct unwind_table *table,
                : SITE_BARE;
 }
 
+static struct quick_rule make_quick_rule(const struct unwind_rule *rule)
+{
+    const struct place *places = rule->registers;
+    struct quick_rule quick = {rule->frame.offset, rule->frame.base,
+                               .kept = 1u << REGISTER_PC | 1u << REGISTER_STACK};
+    quick.is_usable = rule->frame.kind == PLACE_IS_BASE && !rule->frame_extra &&
+                      !rule->is_signal_frame && places[REGISTER_PC].kind == PLACE_AT_FRAME &&
+                      places[REGISTER_PC].offset == -8;
+    for (int number = 0; number < REGISTER_COUNT; number++)
+        if (places[number].kind == PLACE_SAME)
+            quick.kept |= PRESERVED_REGISTERS & 1u << number;
+    for (size_t index = 0; index < FOLLOWED_COUNT; index++) {
+        struct place place = places[followed_registers[index]];
+        if (place.kind == PLACE_SAME)
+            continue;
+        quick.is_usable &=
+            place.kind == PLACE_AT_FRAME && place.offset < -8 && place.offset >= -QUICK_REACH_BYTES;
+        quick.saved_at[index] = (int16_t)place.offset;
+        quick.restored |= 1u << followed_registers[index];
+    }
+    return quick;
+}
+
 struct site *sites_find_slowly(struct sites *sites, const struct address_space *space, uint64_t pc,
                                bool is_return)
 {
@@ -66,12 +89,8 @@ struct site *sites_find_slowly(struct sites *sites, const struct address_space *
     site->module = mapping->module;
     site->address = address;
     site->kind = find_rule(sites, known->table, site, is_return);
-    site->is_plain = !site->rule.is_signal_frame;
-    for (int number = 0; number < REGISTER_COUNT; number++)
-        if (site->rule.registers[number].kind != PLACE_SAME) {
-            site->moved |= 1u << number;
-            site->is_plain &= site->rule.registers[number].kind == PLACE_AT_FRAME;
-        }
+    if (site->kind == SITE_RULED)
+        site->quick = make_quick_rule(&site->rule);
     return site;
 }
 

@@ -20,24 +20,40 @@ enum call_kind {
     CALL_INDIRECT
 };
 
+struct recent_site {
+    uint64_t key;
+    uint64_t version;
+    struct site *site;
+};
+
+#define QUICK_REACH_BYTES 128
+
+// Nearly all rules are of this form: the frame is at a distance from a register, the return
+// address is just below it, and other registers are saved further below.
+struct quick_rule {
+    int32_t distance;
+    uint8_t base;
+    bool is_usable;
+    int16_t saved_at[FOLLOWED_COUNT]; // from the frame; 0 where the register is not saved
+    uint32_t kept;                    // a bit for each register that is still known afterwards
+    uint32_t restored;                // and for each that becomes known
+};
+
 struct site {
     struct module *module;
     uint64_t address; // in the module; of a return address, one less
+    struct quick_rule quick;
     uint8_t kind;
     uint8_t call_kind; // see sites_read_call
-    bool is_plain;     // no signal's frame, and every register that it moves is PLACE_AT_FRAME
-    uint32_t moved;    // a bit for each register that is not PLACE_SAME
-    struct unwind_rule rule;
+    // The caller last seen. Expecting it again lets the processor run ahead of reading the stack.
+    struct recent_site caller;
     uint64_t call_target;
+    struct unwind_rule rule;
 };
 
 // All zeros is empty. It is large.
 struct sites {
-    struct recent_site {
-        uint64_t key;
-        uint64_t version;
-        struct site *site;
-    } recent[1 << 14];
+    struct recent_site recent[1 << 14];
     struct map modules; // struct module_sites *
     struct arena arena;
     struct code_cache code;

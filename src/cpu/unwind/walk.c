@@ -1,6 +1,7 @@
 #include "cpu/unwind/walk.h"
 
 #define SCAN_LIMIT_BYTES 16384
+#define PREFETCH_BYTES 1024
 
 #define BIT(number) (1u << (number))
 
@@ -10,13 +11,13 @@ enum step {
     STEP_FAILED
 };
 
-static inline bool read_word(const struct walk *walk, uint64_t address, uint64_t *word)
+static bool read_word(const struct walk *walk, uint64_t address, uint64_t *word)
 {
     return LIKELY(stack_copy_read(&walk->window, address, word)) ||
            stack_copy_read(&walk->outer, address, word);
 }
 
-static void add_frame(struct walk *walk, struct site *site)
+static inline void add_frame(struct walk *walk, struct site *site)
 {
     const uint64_t *values = walk->registers.values;
     walk->site = site;
@@ -28,6 +29,7 @@ bool walk_start(struct walk *walk, const struct registers *registers, bool is_re
 {
     walk->outer = (struct stack_copy){0};
     walk->registers = *registers;
+    walk->is_interrupted = !is_return;
     walk->count = walk->first_guess = walk->first_scan = 0;
     struct site *site =
         sites_find(walk->sites, walk->space, registers->values[REGISTER_PC], is_return);
@@ -36,8 +38,8 @@ bool walk_start(struct walk *walk, const struct registers *registers, bool is_re
     return site;
 }
 
-static inline enum step evaluate(const struct walk *walk, struct place place, uint64_t frame,
-                                 uint64_t *value)
+static enum step evaluate(const struct walk *walk, struct place place, uint64_t frame,
+                          uint64_t *value)
 {
     if (place.kind == PLACE_UNDEFINED ||
         (place.kind != PLACE_AT_FRAME && !(walk->registers.known & BIT(place.base))))
@@ -49,31 +51,28 @@ static inline enum step evaluate(const struct walk *walk, struct place place, ui
 }
 
 // Compilers leave a register's rule in force after they have popped it.
-static inline bool is_popped(const struct registers *registers, struct place place, uint64_t frame)
+static bool is_popped(const struct registers *registers, struct place place, uint64_t frame)
 {
     uint64_t base = place.kind == PLACE_AT_FRAME ? frame : registers->values[place.base];
     return (place.kind == PLACE_AT_FRAME || place.kind == PLACE_AT_BASE) &&
            base + (uint64_t)place.offset < registers->values[REGISTER_STACK];
 }
 
-// `out` may be the walk's own registers where the site is plain.
-static inline void restore(const struct walk *walk, uint64_t frame, uint64_t pc,
-                           struct registers *out)
+static void restore(struct walk *walk, uint64_t frame, uint64_t pc)
 {
-    const struct site *site = walk->site;
-    uint32_t known = walk->registers.known & PRESERVED_REGISTERS;
-    for (uint32_t rest = site->moved & ~(BIT(REGISTER_PC) | BIT(REGISTER_STACK)); rest;
-         rest &= rest - 1) {
-        int number = __builtin_ctz(rest);
-        struct place place = site->rule.registers[number];
-        if (is_popped(&walk->registers, place, frame))
+    struct registers out = walk->registers;
+    out.known &= PRESERVED_REGISTERS;
+    for (int number = 0; number < REGISTER_PC; number++) {
+        struct place place = walk->site->rule.registers[number];
+        if (place.kind == PLACE_SAME || is_popped(&walk->registers, place, frame))
             continue;
-        bool is_read = evaluate(walk, place, frame, &out->values[number]) == STEP_DONE;
-        known = is_read ? known | BIT(number) : known & ~BIT(number);
+        bool is_read = evaluate(walk, place, frame, &out.values[number]) == STEP_DONE;
+        out.known = is_read ? out.known | BIT(number) : out.known & ~BIT(number);
     }
-    out->values[REGISTER_STACK] = frame;
-    out->values[REGISTER_PC] = pc;
-    out->known = known | BIT(REGISTER_STACK) | BIT(REGISTER_PC);
+    out.values[REGISTER_STACK] = frame;
+    out.values[REGISTER_PC] = pc;
+    out.known |= BIT(REGISTER_STACK) | BIT(REGISTER_PC);
+    walk->registers = out;
 }
 
 // A signal's handler returns to code that follows no call.
@@ -83,7 +82,7 @@ static bool is_return_site(struct walk *walk, struct site *site)
            sites_read_call(walk->sites, site) != CALL_NONE;
 }
 
-static inline enum step step_by_rule(struct walk *walk)
+static enum step step_by_rule(struct walk *walk)
 {
     const struct site *site = walk->site;
     const struct unwind_rule *rule = &site->rule;
@@ -102,15 +101,40 @@ static inline enum step step_by_rule(struct walk *walk)
     bool is_trusted = site->kind == SITE_RULED && !walk->outer.bytes.size;
     if (!caller || !(is_trusted || rule->is_signal_frame || is_return_site(walk, caller)))
         return STEP_FAILED;
-    if (LIKELY(site->is_plain)) {
-        restore(walk, frame, pc, &walk->registers);
-    } else {
-        struct registers restored = walk->registers;
-        restore(walk, frame, pc, &restored);
-        walk->registers = restored;
-    }
+    restore(walk, frame, pc);
     add_frame(walk, caller);
     return STEP_DONE;
+}
+
+// What step_by_rule does, for as many frames as have quick rules and lie well inside the copy.
+static void step_quickly(struct walk *walk, const struct stack_copy *copy)
+{
+    struct registers *registers = &walk->registers;
+    uint64_t *values = registers->values, version = walk->space->version;
+    for (struct site *site = walk->site; site->quick.is_usable && walk->count < FRAME_LIMIT;) {
+        const struct quick_rule *rule = &site->quick;
+        uint64_t frame = values[rule->base] + (uint64_t)rule->distance, pc;
+        uint64_t offset = frame - copy->start;
+        if (!(registers->known & BIT(rule->base)) || frame <= values[REGISTER_STACK] ||
+            offset < QUICK_REACH_BYTES || offset > copy->bytes.size)
+            return;
+        const char *top = (const char *)copy->bytes.data + offset;
+        __builtin_prefetch(top + PREFETCH_BYTES);
+        memcpy(&pc, top - 8, sizeof pc);
+        if (site->caller.key != pc || site->caller.version != version || !site->caller.site)
+            site->caller =
+                (struct recent_site){pc, version, sites_find(walk->sites, walk->space, pc, true)};
+        site = site->caller.site;
+        if (!site || (copy == &walk->outer && site->call_kind < CALL_DIRECT))
+            return;
+        for (size_t index = 0; index < FOLLOWED_COUNT; index++)
+            if (rule->saved_at[index])
+                memcpy(&values[followed_registers[index]], top + rule->saved_at[index], sizeof pc);
+        registers->known = (registers->known & rule->kept) | rule->restored;
+        values[REGISTER_STACK] = frame;
+        values[REGISTER_PC] = pc;
+        add_frame(walk, site);
+    }
 }
 
 static void step_to(struct walk *walk, struct site *caller, uint64_t slot, bool has_frame_pointer)
@@ -184,7 +208,12 @@ static enum step step_by_guess(struct walk *walk)
 
 enum walk_end walk_run(struct walk *walk)
 {
-    while (walk->site->kind != SITE_FIRST) {
+    for (;;) {
+        // An interrupted function may be part of the way through its epilogue.
+        if (!walk->is_interrupted)
+            step_quickly(walk, walk->outer.bytes.size ? &walk->outer : &walk->window);
+        if (walk->site->kind == SITE_FIRST)
+            return WALK_COMPLETE;
         if (walk->count == FRAME_LIMIT)
             return WALK_LOST;
         const struct site *site = walk->site;
@@ -193,6 +222,6 @@ enum walk_end walk_run(struct walk *walk)
         enum step result = LIKELY(can_follow_rule) ? step_by_rule(walk) : step_by_guess(walk);
         if (result != STEP_DONE)
             return result == STEP_OUT_OF_STACK ? WALK_OUT_OF_STACK : WALK_LOST;
+        walk->is_interrupted = site->rule.is_signal_frame;
     }
-    return WALK_COMPLETE;
 }

@@ -44,6 +44,7 @@ struct walk {
     // The outermost frame so far.
     struct registers registers;
     struct site *site;
+    bool is_interrupted; // and not at a call
 
     size_t count;
     size_t first_guess; // the index of the first frame found without tables, or 0

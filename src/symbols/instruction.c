@@ -1,4 +1,4 @@
-#include "cpu/unwind/instruction.h"
+#include "symbols/instruction.h"
 
 #include "base/cursor.h"
 
