@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/cleanup.h"
+#include "cli/live_view.h"
 #include "cli/show.h"
 #include "record/session.h"
 #include "table/escape.h"
@@ -13,6 +14,7 @@ DEFINE_OPTION_GROUP(record_options, "Recording",
     {"output", 'o', OPTION_TEXT, AT(output_path), "FILE", "The capture (default: PROGRAM-N.hets)"},
     {"force", 0, OPTION_FLAG, AT(may_replace), NULL, "Replace FILE if it exists"},
     {"quiet", 0, OPTION_FLAG, AT(is_quiet), NULL, "Print no overview at the end"},
+    {"view", 0, OPTION_FLAG, AT(shows_page), NULL, "Watch the capture grow in the browser"},
     {"delay", 0, OPTION_SECONDS, AT(delay_ns), "S", "Start recording after S seconds"},
     {"duration", 0, OPTION_SECONDS, AT(duration_ns), "S",
      "Record for S seconds; the program runs on"},
@@ -74,11 +76,16 @@ static bool run_record(struct invocation *invocation, struct error *error)
         return fail_usage(error,
                           "name the program to record, as in `hetscope record -- ./program`");
     settings->command = invocation->operands;
+    AUTO(live_view_free) struct live_view view = {0};
+    if (settings->shows_page && !live_view_prepare(&view, settings, error))
+        return false;
     struct session_result result;
     bool succeeded = session_run(settings, &result, error);
     invocation->exit_status = result.exit_status;
     if (succeeded && result.capture_path && !settings->is_quiet)
         print_overview(result.capture_path);
+    if (succeeded)
+        live_view_linger(&view, result.exit_status);
     free(result.capture_path);
     return succeeded;
 }

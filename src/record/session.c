@@ -253,6 +253,9 @@ static bool record(struct session *session, struct session_result *result, struc
     }
     session->recording.is_under_way = true;
     bool is_kept = output_keep(&session->output, error);
+    const struct record_settings *settings = session->recording.settings;
+    if (is_kept && settings->on_start)
+        settings->on_start(settings->on_start_context, session->output.path);
     set_timers(session);
     wait_for_program(session);
     finish(session);

@@ -25,6 +25,11 @@ struct record_settings {
     const char *output_path;
     bool may_replace;
     bool is_quiet;
+    bool shows_page;
+
+    // Where set, called once the capture can be read under its name.
+    void (*on_start)(void *context, const char *capture_path);
+    void *on_start_context;
 
     int64_t delay_ns;
     int64_t duration_ns;
