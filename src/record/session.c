@@ -170,6 +170,14 @@ static bool pass_on_stop_signal(struct session *session, const siginfo_t *signal
     return false;
 }
 
+static void toggle_pause(struct session *session)
+{
+    set_paused(session, !session->recording.is_paused, false);
+    if (!session->is_finished)
+        fprintf(stderr, "hetscope: recording %s\n",
+                session->recording.is_paused ? "paused" : "resumed");
+}
+
 static void wait_for_program(struct session *session)
 {
     for (bool goes_on = true; goes_on && !session->recording.has_exited;) {
@@ -180,7 +188,7 @@ static void wait_for_program(struct session *session)
             session->recording.has_exited =
                 launch_reap(session->recording.pid, &session->wait_status);
         else if (number == SIGUSR1)
-            set_paused(session, !session->recording.is_paused, false);
+            toggle_pause(session);
         else if (number == PAUSE_REQUEST_SIGNAL)
             set_paused(session, signal.si_value.sival_int, true);
         else if (number > 0)
