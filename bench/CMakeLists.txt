@@ -1,0 +1,1 @@
+add_programs(programs OpenCL Threads::Threads)
