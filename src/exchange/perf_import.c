@@ -1,12 +1,15 @@
 #include "exchange/perf_import.h"
 
+#include "base/clock.h"
 #include "capture/run_tables.h"
 #include "cpu/sink.h"
-#include "exchange/perf_naming.h"
 #include "exchange/perf_records.h"
+#include "symbols/naming.h"
 
 // What comes before the first record with a time waits for it, up to this much.
 #define PRELUDE_BYTES_LIMIT ((size_t)256 << 20)
+
+#define NAMING_INTERVAL_NS (2 * NS_PER_MS)
 
 // PERF_FORMAT_LOST, which headers before Linux 6.0 lack.
 #define READS_LOSSES (1 << 4)
@@ -219,11 +222,13 @@ bool perf_import(int fd, const char *path, struct capture_writer *writer, uint64
 {
     struct import import = {.writer = writer, .stacks = stack_store_new(writer)};
     struct naming naming;
-    naming_start(&naming, import.stacks);
+    naming_start(&naming, import.stacks, NAMING_INTERVAL_NS);
     bool succeeded = convert(&import, fd, path, error);
     if (import.sink)
         sink_finish(import.sink);
-    naming_finish(&naming);
+    naming_stop(&naming);
+    if (succeeded)
+        stack_store_flush(import.stacks, true);
     *sample_count = import.sample_count;
     stack_store_free(import.stacks);
     perf_header_free(&import.header);

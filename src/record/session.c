@@ -7,6 +7,7 @@
 #include "record/facts.h"
 #include "record/launch.h"
 #include "record/source.h"
+#include "symbols/naming.h"
 #include "table/escape.h"
 
 #include <pthread.h>
@@ -31,6 +32,7 @@ struct session {
     pthread_t main_thread;
     void *states[LENGTH(sources)];
     struct output output;
+    struct naming naming;
     sigset_t handled_signals;
     sigset_t original_mask;
 
@@ -110,6 +112,7 @@ static void finish(struct session *session)
     for (size_t index = 0; index < LENGTH(sources); index++)
         if (session->states[index])
             sources[index]->finish(TAKE(session->states[index]));
+    naming_stop(&session->naming);
     stack_store_flush(session->recording.stacks, true);
     session->is_written = capture_writer_finish(session->recording.writer, &session->write_error);
 }
@@ -120,7 +123,6 @@ static void flush(struct session *session)
     for (size_t index = 0; index < LENGTH(sources); index++)
         if (session->states[index])
             sources[index]->flush(session->states[index]);
-    stack_store_flush(session->recording.stacks, false);
     capture_writer_flush(session->recording.writer);
     session->flush_at_ns = clock_now_ns() + FLUSH_INTERVAL_NS;
     if (!capture_writer_check(session->recording.writer, &session->write_error)) {
@@ -264,6 +266,7 @@ static bool record(struct session *session, struct session_result *result, struc
     const struct record_settings *settings = session->recording.settings;
     if (is_kept && settings->on_start)
         settings->on_start(settings->on_start_context, session->output.path);
+    naming_start(&session->naming, session->recording.stacks, FLUSH_INTERVAL_NS / 2);
     set_timers(session);
     wait_for_program(session);
     finish(session);

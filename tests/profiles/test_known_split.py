@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support.harness import ROOT, Hetscope, program
+from support.harness import BUILD, ROOT, Hetscope, program
 from support.profiles import by, line_of, within_sampling_error
 
 SPLIT = program("profiles/split")
@@ -147,3 +147,18 @@ def test_source_and_disassembly_outlive_the_binary(hetscope):
     assert before == [hetscope.report(view, "--name", "heavy") for view in views]
     assert "    SPIN(2) // heavy, greater" in [row["text"] for row in before[0]]
     assert any("imul" in row["text"] for row in before[1])
+
+
+def test_the_samples_two_loops_are_told_apart_by_line(hetscope):
+    hetscope.record(BUILD / "matmul", "--cpu", 512, flags=["--frequency", 5000])
+    source = (ROOT / "samples/matmul.c").read_text().splitlines()
+    loops = {}
+    for name in ("multiply_classic", "multiply_improved"):
+        [heading] = [n for n, line in enumerate(source, 1) if f"void {name}(" in line]
+        end = source.index("}", heading) + 1
+        rows = hetscope.report("source", "--name", name)
+        assert all(heading <= row["line"] <= end for row in rows if row["self_samples"])
+        # The innermost loop's head and body.
+        loops[name] = sum(row["self_samples"] for row in rows if row["line"] >= end - 2)
+        assert loops[name] > 0.7 * sum(row["self_samples"] for row in rows)
+    assert loops["multiply_classic"] > loops["multiply_improved"] > 0
