@@ -1,4 +1,5 @@
 // The path of every traced call.
+#include "agent/call_stack.h"
 #include "agent/describe.h"
 #include "agent/duties.h"
 #include "agent/encode.h"
@@ -37,7 +38,8 @@ static inline uint64_t record_enter(struct thread *thread, const struct binding 
     if (LIKELY(thread_can_write(thread) && thread->open_calls < NESTING_LIMIT) &&
         UNLIKELY((index = site_find(thread, site)) < 0))
         index = site_add(thread, site, binding->name, binding->row->parameters);
-    if (UNLIKELY(index < 0)) {
+    if (UNLIKELY(index < 0) ||
+        (UNLIKELY(link_has_option(LINK_KEEPS_STACKS)) && !call_stack_write(thread, index, frame))) {
         control.dropped_calls++;
         return 0;
     }

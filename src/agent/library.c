@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/futex.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -40,6 +41,12 @@ static int check_library(struct dl_phdr_info *info, size_t size, void *context)
 bool library_containing(uint64_t address, struct library *library)
 {
     return dl_iterate_phdr(check_library, &(struct search){address, library});
+}
+
+void library_find_path(const struct library *library, char path[static PATH_MAX])
+{
+    if (!realpath(*library->name ? library->name : "/proc/self/exe", path))
+        strncpy(path, library->name, PATH_MAX - 1);
 }
 
 void library_pin(const void *function)

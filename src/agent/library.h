@@ -1,6 +1,7 @@
 // The program and its libraries as they lie in memory: finding their symbols and redirecting them.
 #pragma once
 
+#include <limits.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,6 +19,9 @@ static inline struct library library_from(const struct dl_phdr_info *info)
 }
 
 bool library_containing(uint64_t address, struct library *library);
+
+// Its real path: the recorder opens the file from another folder, and maybe after we have gone.
+void library_find_path(const struct library *library, char path[static PATH_MAX]);
 
 // Keeps the library that holds this function loaded for good.
 void library_pin(const void *function);

@@ -7,13 +7,6 @@
 
 atomic_uint site_generation = 1;
 
-// The recorder opens the file from another folder, and maybe after the program has gone.
-static void find_module_path(const struct library *library, char path[static PATH_MAX])
-{
-    if (!realpath(*library->name ? library->name : "/proc/self/exe", path))
-        strncpy(path, library->name, PATH_MAX - 1);
-}
-
 RARELY_CALLED int site_add(struct thread *thread, struct site site, const char *name,
                            const char *parameters)
 {
@@ -33,7 +26,7 @@ RARELY_CALLED int site_add(struct thread *thread, struct site site, const char *
     AUTO_FREE char *path = calloc(1, PATH_MAX);
     struct library library = {0};
     if (path && library_containing(site.caller, &library))
-        find_module_path(&library, path);
+        library_find_path(&library, path);
     uint64_t address = site.caller - library.bias;
     struct record record = {RECORD_SITE,
                             .value = (uint32_t)index,

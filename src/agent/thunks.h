@@ -14,6 +14,7 @@ extern const char agent_thunks[THUNK_COUNT][THUNK_BYTES] __attribute__((visibili
 
 uint64_t hook_run(size_t thunk_index, uint64_t *frame);
 
+#define FRAME_BASE_REGISTER (-1) // the caller's frame pointer
 #define FRAME_RETURN_ADDRESS REGISTER_ARGUMENT_COUNT
 
 static inline size_t frame_slot(size_t argument_index)

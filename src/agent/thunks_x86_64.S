@@ -19,6 +19,7 @@ agent_thunks:
     // One word more than the six registers aligns the stack for the call.
     sub $56, %rsp
     .cfi_adjust_cfa_offset 56
+    mov %rbp, (%rsp)
     mov %rdi, 8(%rsp)
     mov %rsi, 16(%rsp)
     mov %rdx, 24(%rsp)

@@ -13,7 +13,7 @@ void unwinder_free(struct unwinder *unwinder);
 
 struct thread_snapshot {
     int pid, tid;
-    int64_t time_ns;
+    int64_t time_ns;            // 0 where unknown; the stack is then never joined to another
     struct registers registers; // the stack pointer and the program counter at least
     struct bytes stack;         // from the stack pointer up
     uint64_t sampled_pc;        // where not 0, the innermost frame is here instead

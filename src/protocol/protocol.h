@@ -58,6 +58,7 @@ enum link_option {
     LINK_HASHES_TRANSFERS = 1 << 2,
     LINK_SKIPS_OPENCL = 1 << 3, // markers only
     LINK_COUNTS_TICKS = 1 << 4, // times are the processor's ticks, not CAPTURE_CLOCK's nanoseconds
+    LINK_KEEPS_STACKS = 1 << 5,
 };
 
 enum request_kind {

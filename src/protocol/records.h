@@ -22,6 +22,8 @@ enum record_type {
     RECORD_MARKER_BEGIN, // Ticks. Text: its name.
     RECORD_MARKER_END,   // Ticks.
     RECORD_PAUSE,        // value: 1 to pause, 0 to resume
+    RECORD_CODE,         // value: its place in the list of all. struct code_record. Text: the file.
+    RECORD_STACK, // value: the next call's site. struct stack_record. Text: the stack's bytes.
 };
 
 // Of records other than ENTER and EXIT, whose `flags` is how many calls the call is nested in.
@@ -90,4 +92,16 @@ struct build_record {
     uint64_t device;
     uint64_t start_ticks;
     uint64_t end_ticks; // 0 where the build was not seen
+};
+
+struct code_record {
+    uint64_t start;
+    uint64_t size_bytes;
+    uint64_t file_offset;
+};
+
+struct stack_record {
+    uint64_t return_address;
+    uint64_t stack_pointer;
+    uint64_t frame_pointer;
 };

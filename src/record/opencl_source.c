@@ -29,6 +29,7 @@ static uint32_t link_options(const struct record_settings *settings, bool counts
     return (settings->opencl.is_off ? LINK_SKIPS_OPENCL : 0) |
            (settings->opencl.skips_device_times ? LINK_SKIPS_DEVICE_TIMES : 0) |
            (settings->opencl.keeps_argument_values ? LINK_KEEPS_VALUES : 0) |
+           (settings->opencl.keeps_stacks ? LINK_KEEPS_STACKS : 0) |
            (settings->opencl.hashes_transfers ? LINK_HASHES_TRANSFERS : 0) |
            (counts_ticks ? LINK_COUNTS_TICKS : 0);
 }

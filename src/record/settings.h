@@ -40,6 +40,7 @@ struct record_settings {
         bool skips_device_times;
         bool keeps_argument_values;
         bool hashes_transfers;
+        bool keeps_stacks;
     } opencl;
 
     struct sampling_options cpu;

@@ -78,6 +78,27 @@ static bool take_site(struct detail *detail)
     return true;
 }
 
+static bool take_code(struct detail *detail)
+{
+    struct code_record code = CURSOR_READ(&detail->words, struct code_record);
+    const char *name = cursor_text(&detail->text);
+    AUTO_FREE char *path = process_outer_path(detail->stream->process->pid, name);
+    if (name[0] == '/')
+        call_stacks_add_code(&detail->rows->call_stacks, detail->rows->trace->recording->stacks,
+                             (int)detail->stream->tid, &code, path, detail->value == 0);
+    return true;
+}
+
+static bool take_stack(struct detail *detail)
+{
+    struct stack_record record = CURSOR_READ(&detail->words, struct stack_record);
+    detail->stream->next_stack_site = detail->value;
+    detail->stream->next_stack =
+        call_stacks_unwind(&detail->rows->call_stacks, (int)detail->stream->tid, &record,
+                           (struct bytes){detail->text.next, detail->text.remaining});
+    return true;
+}
+
 static bool take_command(struct detail *detail)
 {
     const struct traced_call *call = &detail->stream->last_call;
@@ -274,6 +295,8 @@ bool stream_take_detail(struct stream *stream, struct rows *rows, struct record_
         [RECORD_MARKER_BEGIN] = {take_marker_begin, sizeof(uint64_t)},
         [RECORD_MARKER_END] = {take_marker_end, sizeof(uint64_t)},
         [RECORD_PAUSE] = {take_pause},
+        [RECORD_CODE] = {take_code, sizeof(struct code_record)},
+        [RECORD_STACK] = {take_stack, sizeof(struct stack_record)},
     };
     struct cursor body = cursor_over(words, (header.word_count - 1) * sizeof(uint64_t));
     if (header.type == RECORD_TEXT)

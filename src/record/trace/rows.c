@@ -32,6 +32,7 @@ void rows_free(struct rows *rows)
 {
     for (size_t table = 0; table < ROWS_COUNT; table++)
         batch_free(&rows->batches[table]);
+    call_stacks_free(&rows->call_stacks);
     codec_free(&rows->codec);
     free(rows);
 }

@@ -95,6 +95,11 @@ static inline bool begin_call(struct stream *stream, struct rows *rows, struct c
         rows_claim_call_ids(rows);
     *call = (struct traced_call){++rows->last_call_id, stream_advance(stream, rows, entry.ticks),
                                  NULL_INTEGER, stream->sites[entry.header.value]};
+    if (UNLIKELY(stream->next_stack)) {
+        if (stream->next_stack_site == entry.header.value)
+            call->site.stack = stream->next_stack;
+        stream->next_stack = 0;
+    }
     return call->site.function;
 }
 
@@ -159,6 +164,7 @@ void stream_end_thread(struct stream *stream, struct rows *rows)
 {
     abandon_calls(stream, rows, 0);
     stream_end_markers(stream, rows);
+    call_stacks_forget(&rows->call_stacks, (int)stream->tid);
     stream->last_call = (struct traced_call){0};
 }
 

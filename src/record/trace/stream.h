@@ -4,6 +4,7 @@
 
 #include "capture/writer.h"
 #include "protocol/records.h"
+#include "record/trace/call_stacks.h"
 #include "record/trace/trace.h"
 
 // The tables that grow with the run. A drain thread fills its own batches of them.
@@ -23,6 +24,7 @@ struct rows {
     struct tick_clock clock;
     struct batch batches[ROWS_COUNT];
     struct codec codec;
+    struct call_stacks call_stacks;
     int64_t last_call_id; // ids up to `claimed_call_id` are this thread's to give
     int64_t claimed_call_id;
 };
@@ -66,6 +68,7 @@ struct stream {
     int64_t latest_ns; // a thread's times never go back
     struct buffer text;
     struct traced_call last_call;
+    uint32_t next_stack, next_stack_site; // with --call-stacks
     size_t open_count;
     struct open_call open_calls[NESTING_LIMIT];
     ARRAY(struct open_marker) markers;
