@@ -1,9 +1,8 @@
 #include "cli/show.h"
 
 #include "base/progress.h"
-#include "cli/show_overview.h"
+#include "cli/layouts.h"
 #include "table/escape.h"
-#include "table/units.h"
 
 // Passes rows on with the capture's name before them.
 struct labeller {
@@ -39,39 +38,14 @@ static bool run_labelled(const struct view *view, const char *path, const struct
     return succeeded;
 }
 
-// Only the last column goes to stdout where there is one row, so that it can be saved as a file.
-static void show_documents(const struct kept_table *rows, FILE *stream)
-{
-    size_t last = rows->table.column_count - 1;
-    for (size_t index = 0; index < rows->row_count; index++) {
-        const struct cell *row = kept_table_row(rows, index);
-        AUTO(buffer_free) struct buffer text = {0};
-        for (size_t column = 0; column < last; column++) {
-            const struct column *declared = &rows->table.columns[column];
-            if (declared->is_detail || row[column].kind == CELL_NULL)
-                continue;
-            buffer_append_text(&text, text.size ? ", " : "");
-            if (row[column].kind == CELL_TEXT)
-                escape_terminal(&text, row[column].text);
-            else
-                buffer_format(&text, "%s %s", declared->name,
-                              units_of_cell(declared->type, row[column]).text);
-        }
-        FILE *heading = rows->row_count > 1 ? stream : stderr;
-        fprintf(heading, "%s==> %s <==%s\n", printer_style(heading, STYLE_BOLD), buffer_text(&text),
-                printer_style(heading, STYLE_RESET));
-        buffer_truncate(&text, 0);
-        escape_terminal_lines(&text, row[last].text ?: "");
-        fprintf(stream, "%s%s", buffer_text(&text),
-                text.size && text.data[text.size - 1] != '\n' ? "\n" : "");
-    }
-    if (!rows->row_count)
-        fputs("The capture holds none that match.\n", stderr);
-    printer_print_notes(&rows->table, stderr);
-}
+static void (*const layouts[])(const struct kept_table *rows, FILE *stream) = {
+    [LAYOUT_DOCUMENTS] = layout_documents,
+    [LAYOUT_PARAGRAPHS] = layout_paragraphs,
+    [LAYOUT_OVERVIEW] = layout_overview,
+};
 
 static bool show_in_layout(const struct view *view, char *const *paths, const struct filter *filter,
-                           FILE *stream, struct error *error)
+                           size_t row_limit, FILE *stream, struct error *error)
 {
     for (char *const *path = paths; *path; path++) {
         AUTO(kept_table_free)
@@ -79,12 +53,14 @@ static bool show_in_layout(const struct view *view, char *const *paths, const st
         if (!run_on_file(view, *path, filter, &rows.table, error))
             return false;
         progress_clear();
+        if (row_limit)
+            rows.row_count = LESSER(rows.row_count, row_limit);
         if (paths[1]) {
             AUTO(buffer_free) struct buffer name = {0};
             escape_terminal(&name, *path);
             fprintf(stream, "%s%s:\n", path == paths ? "" : "\n", buffer_text(&name));
         }
-        (view->layout == LAYOUT_OVERVIEW ? show_overview : show_documents)(&rows, stream);
+        layouts[view->layout](&rows, stream);
     }
     return (fflush(stream) == 0 && !ferror(stream)) || fail(error, "cannot write the output: %m");
 }
@@ -94,7 +70,7 @@ bool show_view(const struct view *view, char *const *paths, const struct filter 
 {
     progress_enable();
     if (settings.format == PRINT_TEXT && view->layout != LAYOUT_TABLE)
-        return show_in_layout(view, paths, filter, stream, error);
+        return show_in_layout(view, paths, filter, settings.row_limit, stream, error);
     bool has_many = paths[1];
     AUTO_FREE struct column *columns = memory_allocate(view->column_count + 1, sizeof *columns);
     columns[0] = (struct column){"capture", COLUMN_TEXT, "The file that the row is from"};

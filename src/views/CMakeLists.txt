@@ -1,1 +1,1 @@
-add_part(views part_model part_cpu)
+add_part(views part_advice part_cpu)

@@ -22,6 +22,11 @@ static void order_parts(const struct critical_path *path, struct keyed order[PAT
 static bool fill_path(struct model *model, const struct filter *filter, struct table *table,
                       UNUSED struct error *error)
 {
+    if (!capture_row_count(model->capture, &calls_table)) {
+        table_note(table,
+                   "the capture has no OpenCL call to split the run by; see the functions view");
+        return true;
+    }
     struct critical_path path = critical_path_find(model, filter);
     const struct commands *commands = model_commands(model);
     bool lacks_times = commands->all.count && !commands->clocks.count;

@@ -6,6 +6,7 @@
 // clang-format off
 #define EACH_VIEW(VIEW) \
     VIEW(overview) \
+    VIEW(advice) \
     VIEW(critical_path) \
     /* OpenCL */ \
     VIEW(api) \

@@ -11,7 +11,8 @@
     SECTION("Kernels", kernels) \
     SECTION("Transfers", transfers) \
     SECTION("Calls", calls) \
-    SECTION("Functions", functions)
+    SECTION("Functions", functions) \
+    SECTION("Advice", advice)
 // clang-format on
 
 #define DECLARE(title, name) void overview_add_##name(struct overview *overview);

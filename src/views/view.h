@@ -20,8 +20,9 @@ struct row_reader {
 // How a terminal shows the rows best. Machines get the plain table.
 enum view_layout {
     LAYOUT_TABLE,
-    LAYOUT_DOCUMENTS, // the last column is many lines of text, and the others are its heading
-    LAYOUT_OVERVIEW,  // the columns of views/overview.h
+    LAYOUT_DOCUMENTS,  // the last column is many lines of text, and the others are its heading
+    LAYOUT_PARAGRAPHS, // the last two are sentences, and the others are their heading
+    LAYOUT_OVERVIEW,   // the columns of views/overview.h
 };
 
 struct view {

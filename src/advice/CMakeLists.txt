@@ -1,0 +1,1 @@
+add_part(advice part_model)
