@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define PREFETCH_BYTES 1024
+
 struct ring {
     struct ring_header *shared; // NULL where none could be made
     char *data;
@@ -44,6 +46,11 @@ static inline void ring_commit(struct ring *ring, enum record_type type, unsigne
     uint64_t word_count = (uint64_t)(end - start);
     *start = type | flags << 8 | word_count << 16 | (uint64_t)value << 32;
     ring->head += word_count * sizeof *start;
+    // The recorder's core has read these lines, and taking them back is the dearest part of a
+    // record.
+    const char *ahead = ring->data + ((ring->head + PREFETCH_BYTES) & ring->mask);
+    processor_prefetch_to_write(ahead);
+    processor_prefetch_to_write(ahead + CACHE_LINE_BYTES);
     atomic_store_explicit(&ring->shared->head, ring->head, memory_order_release);
 }
 

@@ -24,3 +24,8 @@ static inline uint64_t processor_ticks_in_order(void)
     __builtin_ia32_lfence();
     return __builtin_ia32_rdtsc();
 }
+
+static inline void processor_prefetch_to_write(const void *address)
+{
+    __asm__("prefetchw %0" : : "m"(*(const char *)address));
+}

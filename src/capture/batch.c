@@ -69,10 +69,11 @@ void batch_pack(struct batch *batch, struct codec *codec, struct chunk_header *h
         uint32_t block_bytes;
         buffer_extend(payload, sizeof block_bytes);
         size_t start = payload->size;
-        codec_pack_integers(codec, batch->values[column], batch->row_count, type == STORED_SEQUENCE,
-                            payload);
         if (type == STORED_BYTES)
-            codec_pack_bytes(codec, text->data, text->size, payload);
+            codec_pack_texts(codec, batch->values[column], batch->row_count, text->data, payload);
+        else
+            codec_pack_integers(codec, batch->values[column], batch->row_count,
+                                type == STORED_SEQUENCE, payload);
         buffer_truncate(text, 0);
         block_bytes = (uint32_t)(payload->size - start);
         memcpy(payload->data + start - sizeof block_bytes, &block_bytes, sizeof block_bytes);

@@ -113,33 +113,6 @@ size_t scan_seek_row(struct scan *scan, uint64_t table_row)
     return table_row - scan->first_row;
 }
 
-// Turns sizes into offsets. The values are unpacked behind room for a NUL each, then spread out.
-static bool unpack_text(struct scan *scan, struct scan_column *state, struct cursor *in)
-{
-    size_t total_bytes = 0;
-    for (size_t row = 0; row < scan->row_count; row++) {
-        if ((uint64_t)state->values[row] > CHUNK_BYTES_LIMIT - total_bytes)
-            return false;
-        total_bytes += (size_t)state->values[row];
-    }
-    buffer_truncate(&state->text, 0);
-    char *text = buffer_extend(&state->text, scan->row_count + total_bytes);
-    char *packed = text + scan->row_count;
-    if (!codec_unpack_bytes(scan->codec, in, packed, total_bytes))
-        return false;
-    size_t offset = 0;
-    for (size_t row = 0; row < scan->row_count; row++) {
-        size_t size = (size_t)state->values[row];
-        state->values[row] = (int64_t)offset;
-        memmove(text + offset, packed, size);
-        text[offset + size] = '\0';
-        packed += size;
-        offset += size + 1;
-    }
-    state->values[scan->row_count] = (int64_t)offset;
-    return true;
-}
-
 static void fill_with_nulls(struct scan *scan, struct scan_column *state, enum stored_type type)
 {
     int64_t null = NULL_INTEGER;
@@ -166,9 +139,10 @@ const int64_t *scan_integers(struct scan *scan, size_t column)
     enum stored_type type = scan->table->columns[column].type;
     struct cursor in = cursor_over(state->block.data, state->block.size);
     if (state->block.data &&
-        codec_unpack_integers(scan->codec, &in, scan->row_count, state->is_sequence,
-                              state->values) &&
-        (type != STORED_BYTES || unpack_text(scan, state, &in)))
+        (type == STORED_BYTES
+             ? codec_unpack_texts(scan->codec, &in, scan->row_count, state->values, &state->text)
+             : codec_unpack_integers(scan->codec, &in, scan->row_count, state->is_sequence,
+                                     state->values)))
         return state->values;
     if (state->block.data)
         mark_damaged(scan);
