@@ -56,7 +56,8 @@ def compare_shares(folder: Path, program: Command) -> None:
     for percent, name in re.findall(r"^ +([\d.]+)% +\[.\] (?!0x)([\w:]+)(?:\.\S+)? *$",
                                     report.stdout, re.MULTILINE):
         if name in theirs or len(theirs) < COMPARED_FUNCTIONS:
-            theirs[name] += float(percent)
+            # In glibc these two are names of the same code.
+            theirs[name.replace("__memmove_", "__memcpy_")] += float(percent)
     run_once([HETSCOPE, "record", "--quiet", "-o", folder / "run.hets", "--frequency", FREQUENCY,
               "--", *program])
     for what, name in [("its recording, imported", "imported.hets"), ("our own run", "run.hets")]:

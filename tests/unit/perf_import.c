@@ -120,8 +120,8 @@ static bool expect_next(void *count, const struct perf_record *record, UNUSED st
 
 UNIT_TEST(perf_records_come_whole_and_in_order)
 {
-    for (uint64_t round = 0, seed = 1; round < 6; round++) {
-        uint64_t sample_count = unit_random(&seed) % 12000;
+    for (uint64_t round = 0, seed = 1; round < 4; round++) {
+        uint64_t sample_count = 8000 + unit_random(&seed) % 20000;
         AUTO(buffer_free) struct buffer recording = make_recording(sample_count, round % 2, &seed);
         AUTO_CLOSE int fd = open_bytes(&recording);
         AUTO(perf_header_free) struct perf_header header;
