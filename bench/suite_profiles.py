@@ -86,7 +86,7 @@ def run() -> None:
         program = WORKLOADS[name][0]
         with tempfile.TemporaryDirectory() as folder:
             # Not compressed: samply finds no samples in that.
-            run_once([*perf_record(Path(folder), "perf.data", "-e", "cpu-clock", "-F", str(FREQUENCY),
-                                   "--call-graph", "dwarf", "-m", "32M"), "--", *program])
+            options = ["-e", "cpu-clock", "-F", str(FREQUENCY), "--call-graph", "dwarf", "-m32M"]
+            run_once([*perf_record(Path(folder), "perf.data", *options), "--", *program])
             compare_import(Path(folder), samply)
             compare_shares(Path(folder), program)

@@ -9,6 +9,9 @@
 // What comes before the first record with a time waits for it, up to this much.
 #define PRELUDE_BYTES_LIMIT ((size_t)256 << 20)
 
+// The kernel uses this where perf asks for less.
+#define SHORTEST_CLOCK_PERIOD_NS 10000ULL
+
 #define NAMING_INTERVAL_NS (2 * NS_PER_MS)
 
 // PERF_FORMAT_LOST, which headers before Linux 6.0 lack.
@@ -67,6 +70,9 @@ static void add_event(struct import *import, const struct perf_event *given)
 {
     struct event event = {.attributes = given->attributes};
     name_event(import, given, &event);
+    if (event_is_clock(&event.attributes) && !event.attributes.freq)
+        event.attributes.sample_period =
+            GREATER(event.attributes.sample_period, SHORTEST_CLOCK_PERIOD_NS);
     const uint64_t *pmu = map_find(&import->header.pmu_names, given->attributes.type);
     const char *source = pmu ? interned_text(&import->header.pmus, *pmu) : event.name;
     event.ibs = strncmp(source, "ibs_op", strlen("ibs_op")) == 0         ? IBS_OP

@@ -178,6 +178,7 @@ void stacks_append_folded(const struct stacks *stacks, uint32_t stack, struct bu
     for (struct stack_walk walk = {stacks, stack}; stack_walk_next(&walk);) {
         const char *name = stacks_function_name(stacks, walk.location->function);
         size_t length = strlen(name);
+        // NOLINTNEXTLINE(bugprone-not-null-terminated-result): the buffer ends in its own NUL
         end = memcpy(end - length, name, length);
         for (char *mark = end; (mark = memchr(mark, ';', (size_t)(end + length - mark)));)
             *mark = ':';

@@ -48,7 +48,7 @@ static struct thread_total *total_of(struct thread_totals *totals, int64_t pid, 
 static void sum_states(struct thread_totals *totals, const struct thread_histories *threads,
                        const struct thread_history *thread, struct span range)
 {
-    struct thread_total total = {thread->pid, thread->tid};
+    struct thread_total total = {thread->pid, thread->tid, .core_changes = NULL_INTEGER};
     int last_cpu = -1;
     for (size_t index = 0; index < thread->changes.count; index++) {
         const struct state_change *change = &thread->changes.items[index];
@@ -60,8 +60,8 @@ static void sum_states(struct thread_totals *totals, const struct thread_histori
             total.switches += change->state == THREAD_READY || change->state == THREAD_BLOCKED;
             total.preemptions += change->state == THREAD_READY;
         }
-        if (change->state == THREAD_RUNNING) {
-            total.core_changes += is_inside && last_cpu >= 0 && change->cpu != last_cpu;
+        if (change->state == THREAD_RUNNING && change->cpu >= 0) {
+            amount_add(&total.core_changes, is_inside && last_cpu >= 0 && change->cpu != last_cpu);
             last_cpu = change->cpu;
         }
     }
@@ -106,6 +106,8 @@ static bool fill_threads(struct model *model, const struct filter *filter, struc
     array_sort(&totals.all, compare_threads);
     FOR_EACH (total, &totals.all) {
         const char *name = run_thread_name(run, total->pid, total->tid);
+        if (total->core_changes == NULL_INTEGER && total->switches)
+            table_note(table, "core changes are unknown; give `perf record` --sample-cpu");
         if (filter_has_name(filter, name ?: "") &&
             !TABLE_ADD(table, cell_integer(total->pid), cell_integer(total->tid), cell_text(name),
                        cell_integer(total->sampled.samples),

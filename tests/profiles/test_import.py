@@ -121,6 +121,16 @@ def test_fresh_recordings(hetscope, options):
 
 
 @needs_perf
+def test_switches_without_cores_leave_core_changes_unknown(hetscope):
+    perf(hetscope.folder, "record", "-N", "-e", "cpu-clock", "--switch-events",
+         program("profiles/states"))
+    hetscope.run("import", "perf.data", "-o", "run.hets")
+    threads = by(hetscope.report("threads"), "name")
+    assert threads["sleeper"]["blocked_ns"] > 250e6
+    assert threads["hopper"]["core_changes"] is None
+
+
+@needs_perf
 def test_a_rebuilt_binary_gives_no_names(hetscope):
     for level in ("-O2", "-O0"):
         subprocess.run(["cc", level, ROOT / "tests/programs/profiles/split.c", "-o", "split"],
