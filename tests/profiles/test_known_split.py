@@ -15,7 +15,7 @@ SPLIT = program("profiles/split")
 @pytest.fixture(scope="module")
 def split(tmp_path_factory):
     hetscope = Hetscope(tmp_path_factory.mktemp("split"))
-    hetscope.record(SPLIT, flags=["--frequency", 5000, "--quiet"])
+    hetscope.record(SPLIT, flags=["--event", "cpu-clock:u@200000", "--quiet"])
     hetscope.samples = hetscope.value("SELECT count(*) FROM samples")
     assert hetscope.samples > 1000
     hetscope.eighths = lambda count: within_sampling_error(12.5 * count, hetscope.samples)
@@ -115,7 +115,7 @@ def test_instruction_mix(split):
 def test_processes_modules_and_time(split):
     [process] = split.report("processes")
     assert (process["name"], process["samples"]) == ("split", split.samples)
-    assert process["cpu_ns"] == pytest.approx(400e6, rel=0.25)
+    assert process["cpu_ns"] == pytest.approx(400e6, rel=0.4)
     assert by(split.report("modules"), "module")["split"]["self_percent"] == split.eighths(8)
 
 

@@ -1,11 +1,11 @@
-// Blocks in clFinish for a tenth of a second, until another thread lets the queue go on.
+// Blocks in clFinish for a quarter of a second, until another thread lets the queue go on.
 #include <CL/cl.h>
 #include <pthread.h>
 #include <unistd.h>
 
 static void *open_gate(void *gate)
 {
-    usleep(100000);
+    usleep(250000);
     clSetUserEventStatus(gate, CL_COMPLETE);
     return NULL;
 }
