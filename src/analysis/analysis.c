@@ -250,16 +250,14 @@ static bool has_argument(const struct analysis *analysis, const char *entry)
     return !knows_any;
 }
 
-bool analysis_check_arguments(const struct analysis *analysis, struct error *error)
+bool analysis_check_arguments(const struct analysis *analysis, const char *arguments,
+                              struct error *error)
 {
-    FOR_EACH (program, &analysis->programs) {
-        const struct kernel_launch *launch = job_find_launch(&(*program)->job, "");
-        AUTO_FREE char *entries = memory_copy_text(launch ? launch->arguments : "");
-        for (char *rest = entries, *entry; (entry = strtok_r(rest, ",", &rest));)
-            if (!has_argument(analysis, entry))
-                return fail_usage(error, "no kernel has an argument '%.*s'",
-                                  (int)strcspn(entry, "="), entry);
-    }
+    AUTO_FREE char *entries = memory_copy_text(arguments);
+    for (char *rest = entries, *entry; (entry = strtok_r(rest, ",", &rest));)
+        if (!has_argument(analysis, entry))
+            return fail_usage(error, "no kernel has an argument '%.*s'", (int)strcspn(entry, "="),
+                              entry);
     return true;
 }
 

@@ -95,8 +95,9 @@ void analysis_note(struct analysis *analysis, const char *format, ...) PRINTF_LI
 // Fills in the live registers of a build's instructions, where that can be done.
 void analysis_count_live(struct compilation *build);
 
-// Fails where a launch gives a value to an argument that no kernel has.
-bool analysis_check_arguments(const struct analysis *analysis, struct error *error);
+// Fails where a launch's `arguments` name one that no kernel has.
+bool analysis_check_arguments(const struct analysis *analysis, const char *arguments,
+                              struct error *error);
 
 // The number of the first remark with this key, or NULL_INTEGER.
 int64_t analysis_remark(const struct kernel *kernel, const char *key);

@@ -3,13 +3,14 @@
 #include <math.h>
 
 // These were fitted on the H100, to the calibration half of bench/estimate_kernels.cl.
-#define LAUNCH_NS 4000.0         // of an empty kernel, between its event's start and end
+#define LAUNCH_NS 5000.0         // of an empty kernel, between its event's start and end
 #define GROUP_START_CYCLES 150.0 // a compute unit starts one group in this time
 #define MEMORY_EFFICIENCY 0.88   // of the peak bandwidth
 #define USABLE_CACHE_SHARE 0.5   // data that fits this much of the cache stays there
-#define ATOMIC_CYCLES 2.0        // between two atomic operations on one sector
-#define ATOMIC_SECTORS_AT_ONCE 64
-#define OVERLAP_EXPONENT 4.0 // two equal bounds take 2^(1/this) as long as one
+#define ATOMIC_CYCLES 5.0        // between two atomic operations on one line of the cache
+#define ATOMIC_LINES_AT_ONCE 96
+#define MAIN_MEMORY_CYCLES 500.0 // that an access waits longer than for the last cache
+#define OVERLAP_EXPONENT 3.0     // two equal bounds take 2^(1/this) as long as one
 
 #define SECTOR_BYTES 32
 
@@ -37,18 +38,23 @@ static double arithmetic_cycles(const struct kernel *kernel)
                      doubles * target->double_slowdown * target->issue_cycles));
 }
 
+static bool stays_cached(const struct kernel *kernel, const struct card *card)
+{
+    return counted(kernel, "footprint_bytes") <= USABLE_CACHE_SHARE * card->cache_mib * (1 << 20);
+}
+
 static double memory_ns(const struct kernel *kernel, const struct card *card, double groups,
                         double groups_per_unit)
 {
     double footprint_bytes = counted(kernel, "footprint_bytes");
-    bool stays_cached = footprint_bytes <= USABLE_CACHE_SHARE * card->cache_mib * (1 << 20);
-    double main_ns =
-        stays_cached ? 0 : footprint_bytes / (card->memory_gb_per_second * MEMORY_EFFICIENCY);
+    double main_ns = stays_cached(kernel, card)
+                         ? 0
+                         : footprint_bytes / (card->memory_gb_per_second * MEMORY_EFFICIENCY);
     double near_cycles = groups_per_unit * counted(kernel, "group_near_cycles");
     double cache_cycles = groups / card->unit_count * counted(kernel, "group_sectors") *
                           SECTOR_BYTES / card->cache_bytes_per_cycle;
     double atomic_cycles = groups * counted(kernel, "group_atomics") * ATOMIC_CYCLES /
-                           fmin(fmax(counted(kernel, "atomic_sectors"), 1), ATOMIC_SECTORS_AT_ONCE);
+                           fmin(fmax(counted(kernel, "atomic_lines"), 1), ATOMIC_LINES_AT_ONCE);
     return fmax(main_ns, fmax(fmax(near_cycles, cache_cycles), atomic_cycles) / card->clock_ghz);
 }
 
@@ -62,8 +68,10 @@ struct estimate estimate_launch(const struct kernel *kernel, const struct card *
     double resident = fmax(floor(kernel->occupancy.waves_per_simd * unit->simds / group_waves), 1);
     double groups_per_unit = ceil(groups / card->unit_count);
     double busy_simds = fmin(unit->simds, groups_per_unit * group_waves);
-    double waiting_cycles =
-        fmax(groups_per_unit / resident, 1) * counted(kernel, "group_latency_cycles");
+    double chain_cycles = counted(kernel, "group_chain_cycles");
+    if (!stays_cached(kernel, card))
+        chain_cycles += counted(kernel, "group_chain_misses") * MAIN_MEMORY_CYCLES;
+    double waiting_cycles = fmax(groups_per_unit / resident, 1) * chain_cycles;
 
     struct estimate estimate = {
         .arithmetic_ns = groups_per_unit * arithmetic_cycles(kernel) / busy_simds / card->clock_ghz,

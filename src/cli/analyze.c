@@ -157,7 +157,7 @@ static bool run_analyze(struct invocation *invocation, struct error *error)
     const char *path = invocation->operands[0];
     if (!load(&analysis, path, &request, error) ||
         !check_content(&analysis, &request, path, error) ||
-        !analysis_check_arguments(&analysis, error))
+        !analysis_check_arguments(&analysis, request.wishes.launches.items[0].arguments, error))
         return false;
     if (settings->old_path && !(load(&before, settings->old_path, &request, error) &&
                                 check_content(&before, &request, settings->old_path, error)))

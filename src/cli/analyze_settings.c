@@ -80,6 +80,9 @@ static bool add_launch(const struct analyze_settings *settings, struct analyze_r
                           arena_copy_text(&request->texts, buffer_text(&arguments)), &launch,
                           error))
         return false;
+    // Following a launch takes time, so a kernel that is named is the only one to get it.
+    if (settings->kernel && !strpbrk(settings->kernel, "*?[\\"))
+        launch.kernel = settings->kernel;
     array_push(&request->wishes.launches, launch);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "kernel/analyze/front_end.h"
 #include "kernel/analyze/inspect.h"
+#include "kernel/analyze/trace.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
@@ -131,6 +132,8 @@ bool back_end_run(const struct step *step, struct error *error)
     if (step->job->settings.wants_il && vendor != VENDOR_NVIDIA &&
         !inspect_write_il(step, module, error))
         return false;
+    if (step->job->settings.wants_trace && vendor != VENDOR_HOST)
+        trace_module(step, module);
     if (vendor == VENDOR_HOST && !write_object(step, module, machine, error))
         return false;
 
