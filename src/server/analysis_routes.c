@@ -58,7 +58,7 @@ static bool compile(const struct request *request, struct analysis *analysis, st
     array_push(&job.launches, launch);
     return (!targets_wanted || target_select(targets_wanted, &job.targets, error)) &&
            add_options(request, analysis, &job, error) && input_add_job(analysis, &job, error) &&
-           analysis_check_arguments(analysis, error);
+           analysis_check_arguments(analysis, launch.arguments, error);
 }
 
 static bool bring_up_to_date(const struct request *request, struct error *error)
