@@ -53,12 +53,8 @@ struct call_reader call_reader_open(struct model *model, const struct filter *fi
         .objects = model_objects(model),
         .functions = model_functions(model),
         .filter = filter,
-        .is_narrowed = filter->from_ns > 0 || filter->to_ns < INT64_MAX || filter->pids.count ||
-                       filter->tids.count,
+        .wanted_rows = memory_allocate(CHUNK_ROW_LIMIT, sizeof(uint16_t)),
     };
-    if (filter->from_ns > 0)
-        reader.scan.from_ns = filter->from_ns;
-    reader.scan.to_ns = filter->to_ns;
     reader.is_wanted = memory_allocate(reader.functions->all.count, sizeof *reader.is_wanted);
     FOR_EACH (function, &reader.functions->all)
         reader.is_wanted[function->index] = filter_has_name(filter, function->name);
@@ -69,6 +65,7 @@ void call_reader_close(struct call_reader *reader)
 {
     scan_close(&reader->scan);
     free(reader->is_wanted);
+    free(reader->wanted_rows);
     buffer_free(&reader->arguments);
 }
 
@@ -102,6 +99,89 @@ bool call_reader_is_in(struct call_reader *reader, const struct filter *filter)
     int64_t process = scan_integer(&reader->scan, CALL_PROCESS, reader->row);
     return filter_has_thread(filter, objects_process(reader->objects, process)->pid,
                              scan_integer(&reader->scan, CALL_TID, reader->row));
+}
+
+// Which functions a chunk has calls of, by their index modulo the number of bits. It is learnt in
+// the first pass over the chunk, and lets a later one that wants only rare functions skip it.
+#define MASK_WORDS 4
+
+struct function_mask {
+    uint64_t words[MASK_WORDS];
+};
+
+typedef ARRAY(struct function_mask) chunk_masks;
+
+static void build_chunk_masks(struct model *model, void *part)
+{
+    const struct file_table *table = capture_find_table(model->capture, calls_table.name);
+    for (size_t chunk = 0; table && chunk < table->chunks.count; chunk++)
+        array_push((chunk_masks *)part, (struct function_mask){0});
+}
+
+static void mask_add(struct function_mask *mask, uint32_t index)
+{
+    mask->words[index / 64 % MASK_WORDS] |= UINT64_C(1) << index % 64;
+}
+
+static bool masks_meet(const struct function_mask *first, const struct function_mask *second)
+{
+    uint64_t common = 0;
+    for (size_t word = 0; word < MASK_WORDS; word++)
+        common |= first->words[word] & second->words[word];
+    return common;
+}
+
+static void choose_rows(struct call_reader *reader, struct function_mask *mask)
+{
+    const struct functions functions = *reader->functions;
+    const struct filter *filter = reader->filter;
+    const int64_t *ids = scan_integers(&reader->scan, CALL_FUNCTION);
+    const bool *is_wanted = reader->is_wanted;
+    uint16_t *rows = reader->wanted_rows;
+    bool is_present[MASK_WORDS * 64] = {0};
+    size_t count = 0;
+    for (size_t row = 0, row_count = reader->scan.row_count; row < row_count; row++) {
+        uint32_t index = functions_index(&functions, ids[row]);
+        is_present[index % LENGTH(is_present)] = true;
+        rows[count] = (uint16_t)row;
+        count += is_wanted[index];
+    }
+    for (uint32_t index = 0; index < LENGTH(is_present); index++)
+        if (is_present[index])
+            mask_add(mask, index);
+    reader->wanted_count = count;
+    if (filter->from_ns <= 0 && filter->to_ns == INT64_MAX && !filter->pids.count && !filter->tids.count)
+        return;
+    reader->wanted_count = 0;
+    for (size_t place = 0; place < count; place++) {
+        reader->row = rows[reader->wanted_count] = rows[place];
+        reader->wanted_count += call_reader_is_in(reader, filter);
+    }
+}
+
+bool call_reader_load_chunk(struct call_reader *reader)
+{
+    static const struct model_part part = {sizeof(chunk_masks), build_chunk_masks, array_free};
+    chunk_masks *masks = model_get(reader->model, &part);
+    struct function_mask wanted = {0};
+    FOR_EACH (function, &reader->functions->all)
+        if (reader->is_wanted[function->index])
+            mask_add(&wanted, function->index);
+    reader->wanted_place = reader->wanted_count = 0;
+    for (size_t index = reader->scan.next_chunk; index < masks->count && masks_meet(&wanted, &wanted); index++) {
+        const struct chunk *chunk = &reader->scan.source->chunks.items[index];
+        struct function_mask *mask = &masks->items[index];
+        bool is_learnt = masks_meet(mask, mask);
+        if ((is_learnt && !masks_meet(mask, &wanted)) || chunk->first_ns > reader->filter->to_ns ||
+            GREATER(chunk->last_ns, 0) < reader->filter->from_ns)
+            continue;
+        if (!scan_seek(&reader->scan, index))
+            return false;
+        choose_rows(reader, mask);
+        if (reader->wanted_count)
+            return true;
+    }
+    return false;
 }
 
 bool call_reader_next(struct call_reader *reader, struct call *call)
@@ -141,7 +221,6 @@ static bool find_in_chunk(struct call_reader *reader, int64_t id)
         row = row < count ? row : 0;
         if (ids[row] == id) {
             reader->row = row;
-            reader->next_row = row + 1;
             return true;
         }
     }

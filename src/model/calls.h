@@ -27,12 +27,15 @@ struct functions {
 
 const struct functions *model_functions(struct model *model) NEVER_NULL;
 
-// By the `function` column of a stored table.
-static inline const struct api_function *functions_find(const struct functions *functions,
-                                                        int64_t id)
+// These go by the `function` column of a stored table.
+static inline uint32_t functions_index(const struct functions *functions, int64_t id)
 {
-    bool is_known = (uint64_t)id < functions->index_by_id.count;
-    return &functions->all.items[is_known ? functions->index_by_id.items[id] : 0];
+    return (uint64_t)id < functions->index_by_id.count ? functions->index_by_id.items[id] : 0;
+}
+
+static inline const struct api_function *functions_find(const struct functions *functions, int64_t id)
+{
+    return &functions->all.items[functions_index(functions, id)];
 }
 
 struct call {
@@ -49,12 +52,13 @@ struct call {
 struct call_reader {
     struct scan scan;
     size_t row;      // in the scan's chunk: the call last given
-    size_t next_row; // in the same
+    uint16_t *wanted_rows; // of that chunk
+    size_t wanted_count;
+    size_t wanted_place;
     struct model *model;
     struct objects *objects;
     const struct functions *functions;
     const struct filter *filter;
-    bool is_narrowed; // by time, process or thread
     bool *is_wanted;  // by function index; set from the filter's name, and yours to narrow
     struct buffer arguments;
 };
@@ -88,23 +92,20 @@ static inline struct span call_reader_span(struct call_reader *reader)
 // Whether it passes a filter's times, processes and threads.
 bool call_reader_is_in(struct call_reader *reader, const struct filter *filter);
 
+// For call_reader_advance: finds the wanted rows of the next chunk that has any.
+bool call_reader_load_chunk(struct call_reader *reader);
+
 // Like call_reader_next, but unpacks only what the filter needs: read the rest from `scan`.
 static inline bool call_reader_advance(struct call_reader *reader)
 {
-    for (;;) {
-        while (LIKELY(reader->next_row < reader->scan.row_count)) {
-            reader->row = reader->next_row++;
-            if (reader->is_wanted[call_reader_function(reader)->index] &&
-                (!reader->is_narrowed || call_reader_is_in(reader, reader->filter)))
-                return true;
-        }
-        reader->next_row = 0;
-        if (!scan_next(&reader->scan))
-            return false;
-    }
+    if (UNLIKELY(reader->wanted_place == reader->wanted_count) && !call_reader_load_chunk(reader))
+        return false;
+    reader->row = reader->wanted_rows[reader->wanted_place++];
+    return true;
 }
 
-// Moves to the call with this id, whatever the filter. Quick for ids that come in order.
+// Moves to the call with this id, whatever the filter. Quick for ids that come in order. The reader
+// cannot advance after it.
 bool call_reader_find(struct call_reader *reader, int64_t id, struct call *call);
 
 // Of the call that the reader is at, as api/arguments.h gives them. The text holds until the next.
