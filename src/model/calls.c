@@ -150,7 +150,8 @@ static void choose_rows(struct call_reader *reader, struct function_mask *mask)
         if (is_present[index])
             mask_add(mask, index);
     reader->wanted_count = count;
-    if (filter->from_ns <= 0 && filter->to_ns == INT64_MAX && !filter->pids.count && !filter->tids.count)
+    if (filter->from_ns <= 0 && filter->to_ns == INT64_MAX && !filter->pids.count &&
+        !filter->tids.count)
         return;
     reader->wanted_count = 0;
     for (size_t place = 0; place < count; place++) {
@@ -168,7 +169,8 @@ bool call_reader_load_chunk(struct call_reader *reader)
         if (reader->is_wanted[function->index])
             mask_add(&wanted, function->index);
     reader->wanted_place = reader->wanted_count = 0;
-    for (size_t index = reader->scan.next_chunk; index < masks->count && masks_meet(&wanted, &wanted); index++) {
+    for (size_t index = reader->scan.next_chunk;
+         index < masks->count && masks_meet(&wanted, &wanted); index++) {
         const struct chunk *chunk = &reader->scan.source->chunks.items[index];
         struct function_mask *mask = &masks->items[index];
         bool is_learnt = masks_meet(mask, mask);

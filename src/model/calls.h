@@ -33,7 +33,8 @@ static inline uint32_t functions_index(const struct functions *functions, int64_
     return (uint64_t)id < functions->index_by_id.count ? functions->index_by_id.items[id] : 0;
 }
 
-static inline const struct api_function *functions_find(const struct functions *functions, int64_t id)
+static inline const struct api_function *functions_find(const struct functions *functions,
+                                                        int64_t id)
 {
     return &functions->all.items[functions_index(functions, id)];
 }
@@ -51,7 +52,7 @@ struct call {
 
 struct call_reader {
     struct scan scan;
-    size_t row;      // in the scan's chunk: the call last given
+    size_t row;            // in the scan's chunk: the call last given
     uint16_t *wanted_rows; // of that chunk
     size_t wanted_count;
     size_t wanted_place;
@@ -59,7 +60,7 @@ struct call_reader {
     struct objects *objects;
     const struct functions *functions;
     const struct filter *filter;
-    bool *is_wanted;  // by function index; set from the filter's name, and yours to narrow
+    bool *is_wanted; // by function index; set from the filter's name, and yours to narrow
     struct buffer arguments;
 };
 
