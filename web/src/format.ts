@@ -47,6 +47,12 @@ export function cellText(type: ColumnType, cell: Cell | undefined): string {
   return formats[type]?.(cell) ?? `${cell}`;
 }
 
+/** A column whose name starts with `is_` holds 1 or 0. */
+export function valueText({ name, type }: Column, cell: Cell | undefined): string {
+  if (name.startsWith("is_") && (cell === 0 || cell === 1)) return cell ? "yes" : "no";
+  return cellText(type, cell);
+}
+
 export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
@@ -66,5 +72,5 @@ export function counted(value: number, noun: string): string {
 export function columnTitle({ name, type }: Column): string {
   if (type === "percent") return `${title(name.replace(/_?percent$/, ""))} %`.trim();
   if (type === "bandwidth") return title(name.replace(/(^|_)bytes_per_second$/, "") || "bandwidth");
-  return title(type in formats ? name.replace(/_(ns|bytes)$/, "") : name);
+  return title(type in formats ? name.replace(/_(ns|bytes)$/, "") : name.replace(/^is_/, ""));
 }

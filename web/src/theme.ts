@@ -38,10 +38,15 @@ export const palette = computed(() => {
 });
 
 /** A fill on which `palette.text` is readable. */
-export function fill(hue: number, saturation = 62): string {
+export function fill(hue: number, saturation = 56): string {
   return palette.value.isDark
     ? `hsl(${hue} ${saturation * 0.75}% 34%)`
     : `hsl(${hue} ${saturation}% 72%)`;
+}
+
+/** For a mark too thin to hold text, which must stand out from the background instead. */
+export function ink(hue: number): string {
+  return `hsl(${hue} 58% ${palette.value.isDark ? 54 : 48}%)`;
 }
 
 /** The same name always gets the same hue within the band. */

@@ -1,6 +1,6 @@
 // Draws any table from its columns' declarations.
 import type { Cell, Column, Row, Table } from "../api";
-import { cellText, columnTitle } from "../format";
+import { cellText, columnTitle, valueText } from "../format";
 import { type Link, linkOf } from "./links";
 
 export interface Sorting {
@@ -48,7 +48,7 @@ export function Share({ percent }: { percent: number }) {
 }
 
 function Value({ column, cell }: { column: Column; cell: Cell }) {
-  const text = cellText(column.type, cell);
+  const text = valueText(column, cell);
   if (cell === null) return <td class={`${column.type} dim`}>{text}</td>;
   if (column.type === "percent" && typeof cell === "number") return <Share percent={cell} />;
   if (text.includes("\n"))

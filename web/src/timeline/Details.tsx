@@ -1,19 +1,20 @@
 // All that is known of the selected call and its command.
 import { type Answer, type Cell, type Table, useTable } from "../api";
-import { cellText, columnTitle } from "../format";
-import { go, openSource } from "../state";
+import { cellText, columnTitle, valueText } from "../format";
+import { go, openPanel, openSource } from "../state";
 import { type Pair, Pairs } from "../table/Pairs";
 import { Empty, Loaded } from "../ui/Loaded";
 import { type Selection, select } from "./selection";
 
-const SHOWN_ELSEWHERE = /^(id|name|args|api|\w+_id)$/;
+const SHOWN_ELSEWHERE = /^(id|pid|name|args|api|duration_ns|\w+_id)$/;
 
 function fieldsOf({ columns, rows: [row] }: Table): Pair[] {
   return columns
     .filter(({ name }) => !SHOWN_ELSEWHERE.test(name) && (row?.[name] ?? "") !== "")
+    .filter(({ name }) => name !== "status" || (row?.status && !row.status_name))
     .map((column) => ({
       name: columnTitle(column),
-      value: cellText(column.type, row?.[column.name]),
+      value: valueText(column, row?.[column.name]),
       help: column.help,
     }));
 }
@@ -79,8 +80,12 @@ function Record({
     <>
       <section>
         <div class="heading">
-          <h2>{row.name}</h2>
-          {!isChosen && (
+          <h2>{row.name} <span class="dim">{cellText("duration", row.duration_ns)}</span></h2>
+          {isChosen ? (
+  <button type="button" class="link" onClick={() => openPanel("tables", { table: subject, find: row.id })}>
+    Find in the table
+  </button>
+) : (
             <button type="button" class="link" onClick={() => select(`${subject}:${row.id}`)}>
               {subject === "calls" ? "Go to the call" : "Go to the command"}
             </button>

@@ -26,7 +26,12 @@ function paintBackground(pen: Pen, { scale, bands, scrollTop, height }: Scene) {
   for (const moment of scale.ticks(TICK_SPACING).moments)
     pen.fillRect(Math.round(scale.x(moment)), scrollTop, 1, height);
   pen.globalAlpha = 1;
-  for (const band of bands) pen.fillRect(0, band.top + band.height - 1, scale.width, 1);
+  for (const band of bands) {
+    const isHeading = !band.tracks.length;
+    pen.fillStyle = isHeading ? palette.value.raised : palette.value.line;
+    const thickness = isHeading ? band.height : 1;
+    pen.fillRect(0, band.top + band.height - thickness, scale.width, thickness);
+  }
 }
 
 function paintBuckets(pen: Pen, { scale, layout, buckets }: Scene) {

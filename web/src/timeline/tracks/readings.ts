@@ -4,7 +4,7 @@ import { palette } from "../../theme";
 import type { TrackKind } from "./kind";
 
 export const readings: TrackKind = {
-  caption: ({ peak, unit }) => `${count(peak ?? 0)} ${unit}`,
+  caption: ({ peak, unit }) => `≤ ${count(Number(peak?.toPrecision(3)))} ${unit}`,
   help: "From zero to the highest reading, which is given here",
   laneHeight: 34,
   paint(pen, box, { value }, { peak }) {

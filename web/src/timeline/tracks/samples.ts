@@ -1,6 +1,6 @@
 // CPU activity: an area chart from afar, and the sampled functions from close by.
 import { count, percent } from "../../format";
-import { fill, hueOf, palette } from "../../theme";
+import { hueOf, palette } from "../../theme";
 import type { TrackKind } from "./kind";
 import { paintSpan } from "./spans";
 
@@ -12,7 +12,7 @@ export const samples: TrackKind = {
   laneHeight: 22,
   paint(pen, box, bucket) {
     if (box.width >= NAMED_FROM_WIDTH) {
-      paintSpan(pen, box, bucket, fill(hueOf(bucket.name, 195, 235), 45));
+      paintSpan(pen, box, bucket, hueOf(bucket.name, 195, 235));
       return;
     }
     const height = Math.max(1, (box.height * bucket.busy_percent) / 100);

@@ -1,14 +1,14 @@
 // Tracks of named things that start and end: calls, commands and markers.
 import { count, duration, percent, time } from "../../format";
-import { fill, hueOf, palette } from "../../theme";
+import { fill, hueOf, ink, palette } from "../../theme";
 import { label, type Pen } from "../../ui/canvas";
 import type { Box, Bucket, TrackKind } from "./kind";
 
-export function paintSpan(pen: Pen, box: Box, bucket: Bucket, colour: string) {
+export function paintSpan(pen: Pen, box: Box, bucket: Bucket, hue: number) {
   const isWide = box.width > 3;
-  pen.fillStyle = colour;
+  pen.fillStyle = isWide ? fill(hue) : ink(hue);
   // A pixel that is mostly idle is paler, but a lone short span must stay in sight.
-  pen.globalAlpha *= isWide ? 1 : 0.55 + (0.45 * bucket.busy_percent) / 100;
+  pen.globalAlpha *= isWide ? 1 : 0.5 + (0.4 * bucket.busy_percent) / 100;
   pen.fillRect(box.x, box.y, box.width - (isWide ? 0.7 : 0), box.height);
   pen.fillStyle = palette.value.text;
   const left = Math.max(box.x, 0);
@@ -32,17 +32,17 @@ function spans(plural: string, help: string, hues: [number, number], selects?: s
     help,
     laneHeight: 20,
     selects,
-    paint: (pen, box, bucket) => paintSpan(pen, box, bucket, fill(hueOf(bucket.name, ...hues))),
+    paint: (pen, box, bucket) => paintSpan(pen, box, bucket, hueOf(bucket.name, ...hues)),
     describe: (bucket) => describeSpan(bucket, plural),
   };
 }
 
 export const markers = spans("markers", "Ranges that the program named itself", [300, 350]);
-export const calls = spans("calls", "API calls, from entry to return", [205, 285], "calls");
+export const calls = spans("calls", "API calls, from entry to return", [210, 275], "calls");
 export const kernels = spans(
   "kernels",
   "Kernels, while they ran on the device",
-  [115, 185],
+  [110, 195],
   "commands",
 );
 export const transfers = spans(
