@@ -3,19 +3,14 @@
 import csv
 import io
 import os
-import subprocess
 
 import pytest
 
-from support.harness import Hetscope, program, wait_until
-from support.server import serving
+from support.harness import Hetscope, wait_until
+from support.server import make_scene, serving
 
 CALLS = 40000
 END_NS = (CALLS + 4) * 1000
-
-
-def make_scene(path, *figures):
-    subprocess.run([program("page/scene"), path, *map(str, figures)], check=True)
 
 
 @pytest.fixture(scope="module")

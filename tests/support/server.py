@@ -4,9 +4,14 @@ import contextlib
 import http.client
 import json
 import signal
+import subprocess
 from urllib.parse import urlencode, urlsplit
 
-from support.harness import TIMEOUT_SECONDS
+from support.harness import TIMEOUT_SECONDS, program
+
+
+def make_scene(path, *figures):
+    subprocess.run([program("page/scene"), path, *map(str, figures)], check=True)
 
 
 class Server:

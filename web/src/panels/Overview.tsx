@@ -1,6 +1,7 @@
 // Draws the overview's sections, whichever the server has, as cards.
 import { useTable } from "../api";
-import { capitalized, count, duration, percent } from "../format";
+import { count, duration, percent } from "../format";
+import { openSource } from "../state";
 import { viewQuestion } from "../table/DataTable";
 import { select } from "../timeline/selection";
 import { Loaded, Notes, Prose } from "../ui/Loaded";
@@ -15,17 +16,23 @@ interface Item {
   call_id: number | null;
 }
 
+/** Where the time went and what to try come first. The others keep the server's order. */
+const LEADING_SECTIONS = ["Time", "Advice"];
+
 function Figures({ item }: { item: Item }) {
+  const remarks = [item.count && `${count(item.count)}×`, item.detail].filter(Boolean).join(" · ");
   return (
     <>
-      <span class="name" data-tip={[item.item, item.detail].filter(Boolean).join("\n")}>
-        {item.item}{" "}
-        <span class="dim">
-          {item.count !== null && `× ${count(item.count)}`} {item.detail}
-        </span>
+      <span class="name" data-tip={`${item.item}\n${remarks}`}>
+        {item.item} <small class="dim">{remarks}</small>
       </span>
       <span>{item.time_ns !== null && duration(item.time_ns)}</span>
-      <span class="dim">{item.share_percent !== null && percent(item.share_percent)}</span>
+      <span
+        class="dim"
+        data-tip={`Of the ${item.section === "Functions" ? "samples" : "wall time"}`}
+      >
+        {item.share_percent !== null && percent(item.share_percent)}
+      </span>
       {item.share_percent !== null && (
         <span class="meter" style={{ "--share": `${item.share_percent}%` }} />
       )}
@@ -33,20 +40,23 @@ function Figures({ item }: { item: Item }) {
   );
 }
 
+function Sentence({ item: { item, detail } }: { item: Item }) {
+  if (!detail) return <>{item}</>;
+  return (
+    <>
+      <b>{item}</b> <Prose text={detail} />
+    </>
+  );
+}
+
 function Line({ item }: { item: Item }) {
   const isSentence = item.time_ns === null && item.share_percent === null;
   const kind = isSentence ? "sentence" : "figures";
-  const content = isSentence ? (
-    <>
-      <Prose text={item.item} />{" "}
-      <span class="dim">{item.detail && <Prose text={item.detail} />}</span>
-    </>
-  ) : (
-    <Figures item={item} />
-  );
-  if (!item.call_id) return <div class={kind}>{content}</div>;
+  const content = isSentence ? <Sentence item={item} /> : <Figures item={item} />;
+  if (!item.call_id && item.section !== "Functions") return <div class={kind}>{content}</div>;
+  const follow = () => (item.call_id ? select(`calls:${item.call_id}`) : openSource(item.item));
   return (
-    <button type="button" class={kind} onClick={() => select(`calls:${item.call_id}`)}>
+    <button type="button" class={kind} onClick={follow}>
       {content}
     </button>
   );
@@ -55,26 +65,31 @@ function Line({ item }: { item: Item }) {
 export function Overview() {
   return (
     <Loaded answer={useTable<Item>(viewQuestion("overview"))}>
-      {({ rows, notes }) => (
-        <div class="scroller cards">
-          {[...new Set(rows.map(({ section }) => section))].map((section) => (
-            <section class="card" key={section}>
-              <h2>{capitalized(section)}</h2>
-              {rows
-                .filter((item) => item.section === section)
-                .map((item, index) => (
-                  <Line key={index} item={item} />
-                ))}
-            </section>
-          ))}
-          {notes.length > 0 && (
-            <section class="card">
-              <h2>Not measured</h2>
-              <Notes notes={notes} />
-            </section>
-          )}
-        </div>
-      )}
+      {({ rows, notes }) => {
+        const of = (wanted: string) => rows.filter(({ section }) => section === wanted);
+        const sections = [...new Set([...LEADING_SECTIONS, ...rows.map(({ section }) => section)])];
+        return (
+          <div class="scroller cards">
+            <p class="headline">{of("Run").at(-1)?.item}</p>
+            {sections
+              .filter((section) => section !== "Run" && of(section).length)
+              .map((section) => (
+                <section class="card" key={section} aria-label={section}>
+                  <h2>{section === "Time" ? "Where the time went" : section}</h2>
+                  {of(section).map((item, index) => (
+                    <Line key={index} item={item} />
+                  ))}
+                </section>
+              ))}
+            {notes.length > 0 && (
+              <section class="card">
+                <h2>What is missing</h2>
+                <Notes notes={notes} />
+              </section>
+            )}
+          </div>
+        );
+      }}
     </Loaded>
   );
 }

@@ -2,6 +2,7 @@ import type { FunctionComponent } from "preact";
 import { FlameGraph } from "../cpu/FlameGraph";
 import type { Run } from "../session";
 import { ViewTable } from "../table/DataTable";
+import { Advice } from "./Advice";
 import { CallTree } from "./CallTree";
 import { Compare } from "./Compare";
 import { Functions } from "./Functions";
@@ -30,6 +31,7 @@ const Flame = () => (
 /** The first is the default. */
 export const panels: [Panel, ...Panel[]] = [
   { name: "overview", title: "Overview", Body: Overview },
+  { name: "advice", title: "Advice", Body: Advice, suits: withCalls },
   { name: "kernels", title: "Kernels", Body: Kernels, suits: withCalls },
   { name: "calls", title: "Calls", Body: Calls, suits: withCalls },
   { name: "functions", title: "Functions", Body: Functions, suits: withSamples },

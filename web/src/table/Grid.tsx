@@ -13,7 +13,7 @@ interface GridProps {
   table: Table;
   shows: (column: Column) => boolean;
   sorting?: Sorting;
-  link?: (row: Row) => Link | null;
+  link?: (row: Row, columns: Column[]) => Link | null;
 }
 
 const LONG_TEXT = 40;
@@ -88,7 +88,7 @@ export function Grid({ table, shows, sorting, link = linkOf }: GridProps) {
       </thead>
       <tbody>
         {table.rows.map((row, position) => {
-          const target = link(row);
+          const target = link(row, table.columns);
           return (
             <tr
               key={position}

@@ -1,5 +1,5 @@
 // Where a row leads, told by the names of its columns, so that a new view links with no code here.
-import type { Row } from "../api";
+import type { Column, Row } from "../api";
 import { field, go, openSource } from "../state";
 import { reveal, select } from "../timeline/selection";
 
@@ -13,11 +13,13 @@ function selecting(selected: string): Link {
   return { isCurrent, follow: () => select(selected) };
 }
 
-export function linkOf(row: Row): Link | null {
+export function linkOf(row: Row, columns: Column[]): Link | null {
   // The tables of calls and of commands call their own key `id`.
   const command = row.command_id ?? ("queue_id" in row && "call_id" in row ? row.id : null);
   const call = row.call_id ?? ("status" in row && "tid" in row ? row.id : null);
-  const start = row.start_ns ?? row.time_ns;
+  // Some views have a `time_ns` that is a duration.
+  const moments = columns.filter(({ type }) => type === "time");
+  const start = row[moments.find(({ name }) => /^(start|time)_ns$/.test(name))?.name ?? ""];
   if (command) return selecting(`commands:${command}`);
   if (call) return selecting(`calls:${call}`);
   if (typeof start === "number") {

@@ -80,12 +80,18 @@ function Record({
     <>
       <section>
         <div class="heading">
-          <h2>{row.name} <span class="dim">{cellText("duration", row.duration_ns)}</span></h2>
+          <h2>
+            {row.name} <span class="dim">{cellText("duration", row.duration_ns)}</span>
+          </h2>
           {isChosen ? (
-  <button type="button" class="link" onClick={() => openPanel("tables", { table: subject, find: row.id })}>
-    Find in the table
-  </button>
-) : (
+            <button
+              type="button"
+              class="link"
+              onClick={() => openPanel("tables", { table: subject, find: row.id })}
+            >
+              Find in the table
+            </button>
+          ) : (
             <button type="button" class="link" onClick={() => select(`${subject}:${row.id}`)}>
               {subject === "calls" ? "Go to the call" : "Go to the command"}
             </button>

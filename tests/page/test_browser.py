@@ -1,0 +1,26 @@
+"""The page in Chromium. The walks themselves are in web/tests/page.mjs."""
+
+import os
+import subprocess
+
+import pytest
+
+from support.harness import ROOT, TIMEOUT_SECONDS, Hetscope, program
+from support.server import make_scene, serving
+
+
+@pytest.mark.plain_only
+def test_the_page_in_a_browser(hetscope, tmp_path):
+    hetscope.record(program("page/leaky"))
+    make_scene(tmp_path / "after.hets", 400, 1000)
+    make_scene(tmp_path / "before.hets", 200, 500)
+    (tmp_path / "empty").mkdir()
+    with serving(hetscope, "run.hets") as recorded, \
+            serving(hetscope, "after.hets", "before.hets") as scenes, \
+            serving(Hetscope(tmp_path / "empty")) as empty:
+        addresses = {"RECORDED": recorded.url, "SCENES": scenes.url, "EMPTY": empty.url}
+        walks = subprocess.run(["node", ROOT / "web/tests/page.mjs"], text=True,
+                               env={**os.environ, **addresses}, stdout=subprocess.PIPE,
+                               timeout=3 * TIMEOUT_SECONDS)
+    print(walks.stdout)
+    assert walks.returncode == 0

@@ -1,0 +1,186 @@
+// Walks the page in one Chromium. tests/page/test_browser.py makes the captures, starts the servers
+// and runs this: RECORDED serves a real recording, SCENES two made-up ones, EMPTY an empty folder.
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { after, test } from "node:test";
+import { launchBrowser, settle } from "./browser.mjs";
+
+const { RECORDED, SCENES, EMPTY } = process.env;
+const MARKUP = "<img src=x onerror=alert(1)>";
+const SCENE_END_NS = 404_000;
+
+const browser = await launchBrowser();
+const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
+context.setDefaultTimeout(8_000);
+const page = await context.newPage();
+after(() => browser.close());
+
+const faults = [];
+page.on("pageerror", (error) => faults.push(error.stack));
+page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
+page.on(
+  "console",
+  (message) => /Policy|Trusted/.test(message.text()) && faults.push(message.text()),
+);
+page.on("request", (request) => {
+  const isOurs = [RECORDED, SCENES, EMPTY].some(
+    (url) => new URL(url).origin === new URL(request.url()).origin,
+  );
+  if (!isOurs) faults.push(`a request for ${request.url()}`);
+});
+
+function walk(name, url, steps) {
+  test(name, async () => {
+    await page.goto(url);
+    await page.waitForURL((address) => !address.hash.includes("token"));
+    await steps();
+    assert.deepEqual(faults.splice(0), []);
+  });
+}
+
+const button = (name) => page.getByRole("button", { name, exact: typeof name === "string" });
+const shows = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+const field = (name) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(name);
+const until = (check) => page.waitForURL(() => Boolean(check()));
+
+/** The point of the scene's timeline at this time, in a track's last lane. */
+async function pointAt(caption, ns) {
+  await settle(page);
+  const canvas = await page.getByLabel("Tracks").boundingBox();
+  const track = await page.locator(".owner li", { hasText: caption }).boundingBox();
+  const [from, to] = (field("window") ?? `0-${SCENE_END_NS}`).split("-").map(Number);
+  return [canvas.x + (canvas.width * (ns - from)) / (to - from), track.y + track.height - 10];
+}
+
+walk("from advice to the timeline, the call and its source line", RECORDED, async () => {
+  await button("Advice").click();
+  await page.locator("article", { hasText: "Leak" }).getByRole("button").click();
+  await shows(".details h2", "clCreateBuffer");
+  await shows(".details dd", "CL_MEM_READ_WRITE");
+  assert.ok(field("window"), "the timeline zooms to the call");
+  await page.locator(".frame", { hasText: "leaky.c" }).first().click();
+  await shows('.listing tr[aria-current="true"]', "// never released");
+  await page.goBack();
+  await shows("article", "Leak");
+});
+
+walk("a recorded kernel opens in the analyzer, which follows typing", RECORDED, async () => {
+  await button("Kernels").click();
+  await page.getByRole("cell", { name: "halve" }).click();
+  await page.locator(".histogram").getByRole("button", { name: "Analyze" }).click();
+  await page.locator(".cm-line.tinted", { hasText: "values[" }).hover();
+  await shows(".listing tr.hovered", "global_store");
+  await page.locator(".cm-line").first().click();
+  await page.keyboard.press("Control+End");
+  await page.keyboard.insertText("\nkernel void wrong(void) { missing(); }");
+  await shows(".findings", /Line 6.*missing/);
+  await shows(".cm-lintRange-error", "missing");
+});
+
+walk("every panel and mode shows without a fault, and names stay text", SCENES, async () => {
+  await settle(page);
+  for (const tab of await page.locator(".tabs > button").all()) {
+    await tab.click();
+    await settle(page);
+    assert.equal(await page.getByRole("alert").count(), 0, await tab.textContent());
+  }
+  await shows(".section", MARKUP);
+  await button("System").click();
+  await shows(".pairs dd", MARKUP);
+  assert.equal(await page.locator("img").count(), 1);
+});
+
+walk(
+  "a click selects a kernel, which leads to its call",
+  `${SCENES}&window=7000-13000`,
+  async () => {
+    await page.mouse.move(...(await pointAt("kernels", 10_000)));
+    await shows(".tooltip", "3.00 µs");
+    await page.mouse.down();
+    await page.mouse.up();
+    await button("Go to the call").click();
+    await until(() => field("selected") === "calls:8");
+    await page.reload();
+    await button("Go to the command").waitFor();
+  },
+);
+
+walk("a dragged range drives the panels", `${SCENES}&panel=calls`, async () => {
+  await shows(".toolbar", "of 401");
+  await page.mouse.move(...(await pointAt("calls", 100_700)));
+  await page.mouse.down();
+  await page.mouse.move(...(await pointAt("calls", 150_700)), { steps: 2 });
+  await page.mouse.up();
+  await shows(".toolbar", "51 rows");
+  await page.keyboard.press("f");
+  await until(() => field("window") === field("range"));
+  await page.keyboard.press("Escape");
+  await shows(".toolbar", "of 401");
+});
+
+walk("the wheel zooms about the pointer, and search steps through matches", SCENES, async () => {
+  await page.mouse.move(...(await pointAt("calls", SCENE_END_NS / 4)));
+  await page.mouse.wheel(0, -500);
+  await until(() => field("window"));
+  const [from, to] = field("window").split("-").map(Number);
+  assert.ok(to - from < SCENE_END_NS / 2 && Math.abs(from + (to - from) / 4 - 101_000) < 500);
+  await page.keyboard.press("0");
+  await page.keyboard.press("/");
+  await page.keyboard.type("flush");
+  for (const [key, id] of [
+    ["Enter", 2],
+    ["Enter", 6],
+    ["Shift+Enter", 2],
+  ]) {
+    await page.keyboard.press(key);
+    await until(() => field("selected") === `calls:${id}`);
+  }
+});
+
+walk("a table sorts, pages and saves", `${SCENES}&panel=calls`, async () => {
+  await button("ID").click();
+  await shows("tbody tr:first-child td:first-child", /^401$/);
+  await button("Next page").click();
+  await shows("tbody tr:first-child td:first-child", /^201$/);
+  const [download] = await Promise.all([page.waitForEvent("download"), button("Save CSV").click()]);
+  assert.equal((await readFile(await download.path(), "utf8")).trim().split("\n").length, 402);
+});
+
+walk("SQL gives rows or a reason", `${SCENES}&panel=sql`, async () => {
+  await button("Run").click();
+  await shows("tbody tr", /clFlush10040.0 µs/);
+  await page.getByLabel("SQL").fill("SELECT nothing FROM calls");
+  await button("Run").click();
+  await shows(".problem", "SQL:");
+});
+
+walk("a click zooms the flame graph", `${SCENES}&panel=flame`, async () => {
+  await settle(page);
+  const position = { x: 1280 * 0.35, y: 19 * 2.5 };
+  await page.getByLabel(/^Flame graph/).hover({ position });
+  await shows(".tooltip", /digit_3.*10\.0% of all/);
+  await page.getByLabel(/^Flame graph/).click({ position });
+  await until(() => field("root") === "11,4");
+});
+
+walk("the theme and the sheet of keys answer the keyboard", SCENES, async () => {
+  await settle(page);
+  await page.keyboard.press("t");
+  await page.reload();
+  await shows('html[data-theme="dark"] .timeline');
+  await settle(page);
+  await page.keyboard.press("?");
+  await shows("dialog[open]", "Zoom in or out");
+});
+
+walk("a copied link opens nothing in a browser without the token", SCENES, async () => {
+  await settle(page);
+  await page.evaluate(() => localStorage.clear());
+  await page.reload();
+  await shows(".problem", "token");
+});
+
+walk("the welcome screen records the sample", EMPTY, async () => {
+  await button(/Matrix multiply/).click();
+  await shows('[aria-label="Kernels"]', "matmul_tiled");
+});
