@@ -1,6 +1,6 @@
 // The source being analyzed. It is too long for the address, so the tab's own storage keeps it.
 import { signal } from "@preact/signals";
-import { ask, type Row } from "../api";
+import { ask, exactly, type Refusal, type Row } from "../api";
 import { go } from "../state";
 
 const EXAMPLE = `// Type, open or drop a kernel. It is compiled as you type.
@@ -47,20 +47,13 @@ export function tintOf(line: number): number {
 }
 
 /** Opens a row of the kernels view, with the source, options and sizes that it ran with. */
-export async function analyzeRecorded(kernel: Row) {
-  const { rows } = await ask({
-    path: "sql",
-    body: `SELECT source FROM program_source WHERE program = '${kernel.program}'
-      AND pid = (SELECT pid FROM commands WHERE id = ${Number(kernel.command_id)})`,
-  });
-  setDraft(`${rows[0]?.source ?? "// The capture has no source for this kernel.\n"}`);
-  const { name, options, global_size, local_size } = kernel;
-  go({
-    mode: "analyze",
-    kernel: name,
-    options,
-    global: global_size,
-    local: local_size,
-    arguments: null,
-  });
+export async function analyzeRecorded({ name, program, options, global_size, local_size }: Row) {
+  const parameters = { view: "program-source", name: exactly(`${name}`) };
+  const source = await ask({ path: "view", parameters }).then(
+    ({ rows }) => (rows.find((row) => row.program === program) ?? rows[0])?.source,
+    (refusal: Refusal) => `// ${refusal.message}\n`,
+  );
+  setDraft(`${source ?? "// The capture has no source for this kernel.\n"}`);
+  const launch = { global: global_size, local: local_size, arguments: null };
+  go({ mode: "analyze", kernel: name, options, ...launch });
 }

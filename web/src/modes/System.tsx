@@ -1,6 +1,6 @@
 // The machine that the capture was made on, and this one, which need not be the same.
 import { type Answer, type Table, useTable } from "../api";
-import { bytes, title } from "../format";
+import { bytes, count, duration, title } from "../format";
 import type { Run } from "../session";
 import { Pairs } from "../table/Pairs";
 import { Loaded } from "../ui/Loaded";
@@ -18,12 +18,19 @@ const RECORDED = `SELECT 'System and run' AS section, name, value FROM facts UNI
   SELECT DISTINCT object, name, value FROM properties
   WHERE object GLOB 'Platform*' OR object GLOB 'Device*'`;
 
+const UNITS: [RegExp, (value: number) => string][] = [
+  [/(_bytes|(MEM|ALLOC|BUFFER|CACHE)_SIZE)$/, bytes],
+  [/_ns$/, duration],
+  [/(_mhz|CLOCK_FREQUENCY)$/, (value) => `${count(value)} MHz`],
+];
+
 function pairOf({ name, value, reason, remedy }: Fact) {
   const query = /^CL_(?:DEVICE_|PLATFORM_)?(.*)/.exec(name)?.[1]?.toLowerCase();
-  const isSize = /(_bytes|(MEM|ALLOC|BUFFER|CACHE)_SIZE)$/.test(name);
+  const format = /^\d+$/.test(value) && UNITS.find(([ending]) => ending.test(name))?.[1];
+  const isVariable = !query && /^[A-Z_]+$/.test(name);
   return {
-    name: title((query ?? name).replace(/_bytes$/, "")),
-    value: isSize ? bytes(Number(value)) : value,
+    name: isVariable ? name : title((query ?? name).replace(/_(bytes|ns|mhz)$/, "")),
+    value: format ? format(Number(value)) : value,
     remark: [reason, remedy].filter(Boolean).join("; "),
   };
 }

@@ -50,7 +50,13 @@ export function Share({ percent }: { percent: number }) {
 function Value({ column, cell }: { column: Column; cell: Cell }) {
   const text = valueText(column, cell);
   if (cell === null) return <td class={`${column.type} dim`}>{text}</td>;
-  if (column.type === "percent" && typeof cell === "number") return <Share percent={cell} />;
+  if (column.type === "percent" && typeof cell === "number") {
+    const isShare = !/^(change|noise)/.test(column.name);
+    if (isShare) return <Share percent={cell} />;
+    return <td>{cell > 0 && column.name.startsWith("change") ? `+${text}` : text}</td>;
+  }
+  if (column.name === "verdict" || column.name === "severity")
+    return <td class="text" data-verdict={text}>{text}</td>;
   if (text.includes("\n"))
     return (
       <td class="text">

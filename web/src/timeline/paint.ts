@@ -35,9 +35,14 @@ function paintBackground(pen: Pen, { scale, bands, scrollTop, height }: Scene) {
 }
 
 function paintBuckets(pen: Pen, { scale, layout, buckets }: Scene) {
-  for (const bucket of buckets) {
+  for (let index = 0; index < buckets.length; index++) {
+    let bucket = buckets[index] as Bucket;
     const placed = layout.byId.get(bucket.track);
     if (!placed) continue;
+    for (let next = buckets[index + 1]; next?.track === bucket.track; next = buckets[++index + 1]) {
+      if (!placed.kind.joins?.(bucket, next, scale.pixelNs)) break;
+      bucket = { ...bucket, end_ns: next.end_ns };
+    }
     pen.globalAlpha = bucket.is_match ? 1 : 0.2;
     placed.kind.paint(pen, boxOf(bucket, placed, scale), bucket, placed.track);
   }

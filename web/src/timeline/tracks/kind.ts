@@ -44,6 +44,8 @@ export interface TrackKind {
   laneHeight: number;
   /** What a click selects: `calls` or `commands`. */
   selects?: string;
+  /** Whether two neighbours are drawn as one. */
+  joins?: (first: Bucket, second: Bucket, pixelNs: number) => boolean;
   paint: (pen: Pen, box: Box, bucket: Bucket, track: Track) => void;
   describe: (bucket: Bucket, track: Track) => Tip;
 }

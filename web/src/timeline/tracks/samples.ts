@@ -4,12 +4,17 @@ import { hueOf, palette } from "../../theme";
 import type { TrackKind } from "./kind";
 import { paintSpan } from "./spans";
 
-const NAMED_FROM_WIDTH = 12;
+const NAMED_FROM_WIDTH = 8;
 
 export const samples: TrackKind = {
   caption: () => "CPU",
   help: "How much of the time the thread ran, by its samples",
   laneHeight: 22,
+  joins(first, second, pixelNs) {
+    const length = second.end_ns - second.start_ns;
+    const isNext = second.start_ns - first.end_ns < length / 4;
+    return isNext && first.name === second.name && length >= (NAMED_FROM_WIDTH + 1) * pixelNs;
+  },
   paint(pen, box, bucket) {
     if (box.width >= NAMED_FROM_WIDTH) {
       paintSpan(pen, box, bucket, hueOf(bucket.name, 195, 235));
