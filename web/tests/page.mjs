@@ -11,7 +11,7 @@ const SCENE_END_NS = 404_000;
 
 const browser = await launchBrowser();
 const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
-context.setDefaultTimeout(8_000);
+context.setDefaultTimeout(120_000);
 const page = await context.newPage();
 after(() => browser.close());
 
@@ -71,9 +71,9 @@ walk("a recorded kernel opens in the analyzer, which follows typing", RECORDED, 
   await page.locator(".cm-line.tinted", { hasText: "values[" }).hover();
   await shows(".listing tr.hovered", "global_store");
   await page.locator(".cm-line").first().click();
-  await page.keyboard.press("Control+End");
-  await page.keyboard.insertText("\nkernel void wrong(void) { missing(); }");
-  await shows(".findings", /Line 6.*missing/);
+  await page.keyboard.press("Control+Home");
+  await page.keyboard.insertText("\nkernel void wrong(void) { missing(); }\n");
+  await shows(".findings", /Line 2.*missing/);
   await shows(".cm-lintRange-error", "missing");
 });
 

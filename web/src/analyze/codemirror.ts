@@ -48,6 +48,12 @@ const look = EditorView.theme({
   "& .cm-content": { caretColor: "var(--text)" },
   "& .cm-gutters": { background: "var(--surface)", color: "var(--dim)", border: "0" },
   "& .cm-tooltip": { background: "var(--raised)", border: "1px solid var(--line)" },
+  // Its own underlines are images at data: addresses, which the policy refuses.
+  "& .cm-lintRange": {
+    backgroundImage: "none !important",
+    textDecoration: "underline wavy var(--warm)",
+  },
+  "& .cm-lintRange-error": { textDecorationColor: "var(--bad)" },
   ".tinted": { background: "hsl(var(--tint) 75% 55% / var(--tint-strength))" },
   ".hovered": { "--tint-strength": "0.4" },
 });

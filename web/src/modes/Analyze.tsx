@@ -198,7 +198,10 @@ function Workbench({ targets }: { targets: Target[] }) {
             kernel ? (
               <Results job={job} subject={subject} targets={targets} />
             ) : (
-              <Empty what="No kernel compiled" />
+              <Empty
+                what="No kernel compiled"
+                hint="What the compilers said, if anything, is below."
+              />
             )
           }
         </Loaded>

@@ -44,7 +44,7 @@ function Sentence({ item: { item, detail } }: { item: Item }) {
   if (!detail) return <>{item}</>;
   return (
     <>
-      <b>{item}</b> <Prose text={detail} />
+      <b>{item}:</b> <Prose text={detail} />
     </>
   );
 }

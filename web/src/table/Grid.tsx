@@ -56,7 +56,11 @@ function Value({ column, cell }: { column: Column; cell: Cell }) {
     return <td>{cell > 0 && column.name.startsWith("change") ? `+${text}` : text}</td>;
   }
   if (column.name === "verdict" || column.name === "severity")
-    return <td class="text" data-verdict={text}>{text}</td>;
+    return (
+      <td class="text" data-verdict={text}>
+        {text}
+      </td>
+    );
   if (text.includes("\n"))
     return (
       <td class="text">

@@ -40,11 +40,11 @@ function Owner({ band }: { band: Band }) {
 
 interface LabelsProps {
   bands: Band[];
-  collapsed: string[];
-  setCollapsed: (sections: string[]) => void;
+  flipped: string[];
+  setFlipped: (sections: string[]) => void;
 }
 
-export function Labels({ bands, collapsed, setCollapsed }: LabelsProps) {
+export function Labels({ bands, flipped, setFlipped }: LabelsProps) {
   return (
     <>
       {bands.map((band) =>
@@ -56,8 +56,8 @@ export function Labels({ bands, collapsed, setCollapsed }: LabelsProps) {
             type="button"
             class="section"
             style={{ top: band.top, height: band.height }}
-            aria-expanded={!collapsed.includes(band.title)}
-            onClick={() => setCollapsed(toggled(collapsed, band.title))}
+            aria-expanded={!band.isFolded}
+            onClick={() => setFlipped(toggled(flipped, band.title))}
           >
             {band.title}
           </button>

@@ -59,14 +59,11 @@ export function Timeline({ run, height, selection }: TimelineProps) {
   }, [run]);
   useShortcuts(shortcuts);
   const tracks = useTable<Track>({ path: "tracks" });
-  const [collapsed, setCollapsed] = useState<string[]>([]);
+  const [flipped, setFlipped] = useState<string[]>([]);
   const [scrollTop, setScrollTop] = useState(0);
   const scroller = useSize<HTMLDivElement>();
   const canvas = useSize<HTMLCanvasElement>();
-  const layout = useMemo(
-    () => layOut(tracks.value?.rows ?? [], collapsed),
-    [tracks.value, collapsed],
-  );
+  const layout = useMemo(() => layOut(tracks.value?.rows ?? [], flipped), [tracks.value, flipped]);
   const bands = layout.bands.filter(
     ({ top, height }) => top + height > scrollTop && top < scrollTop + scroller.height,
   );
@@ -124,7 +121,7 @@ export function Timeline({ run, height, selection }: TimelineProps) {
             aria-label="Tracks"
             {...pointerHandlers(scene)}
           />
-          <Labels bands={bands} collapsed={collapsed} setCollapsed={setCollapsed} />
+          <Labels bands={bands} flipped={flipped} setFlipped={setFlipped} />
         </div>
         <Loaded answer={{ ...tracks, refusal: tracks.refusal ?? buckets.refusal }}>
           {({ rows }) =>

@@ -1,4 +1,5 @@
 // Stacks the tracks under their sections' headings.
+import { sectionsOf } from "./folding";
 import { trackKinds } from "./tracks";
 import type { Box, Track, TrackKind } from "./tracks/kind";
 import type { Scale } from "./viewport";
@@ -20,6 +21,7 @@ export interface Band {
   top: number;
   height: number;
   tracks: PlacedTrack[];
+  isFolded?: boolean;
 }
 
 export interface Layout {
@@ -33,29 +35,30 @@ function endOf(bands: Band[]): number {
   return last ? last.top + last.height : 0;
 }
 
-export function layOut(all: Track[], collapsed: string[]): Layout {
-  // A sensor that read 0 throughout has nothing to draw.
-  const tracks = all.filter(({ peak }) => peak !== 0);
+function addTrack(bands: Band[], track: Track, kind: TrackKind): PlacedTrack {
+  const before = bands.at(-1)?.tracks.at(-1);
+  const isSameOwner = before?.track.owner === track.owner && before.track.tid === track.tid;
+  if (!isSameOwner) bands.push({ title: track.owner, top: endOf(bands), height: 0, tracks: [] });
+  const band = bands.at(-1) as Band;
+  const top = isSameOwner ? before.top + before.height : band.top + OWNER_GAP;
+  const placed = { track, kind, top, height: kind.laneHeight * track.lanes };
+  band.tracks.push(placed);
+  band.height = Math.max(top + placed.height - band.top, LEAST_OWNER_HEIGHT) + OWNER_GAP;
+  return placed;
+}
+
+/** `flipped` holds the titles of the sections that the user has folded or unfolded. */
+export function layOut(all: Track[], flipped: string[]): Layout {
   const bands: Band[] = [];
   const byId = new Map<number, PlacedTrack>();
-  const addBand = (title: string, height: number) =>
-    bands.push({ title, top: endOf(bands), height, tracks: [] });
-  tracks.forEach((track, index) => {
-    const before = tracks[index - 1];
-    const kind = trackKinds[track.kind];
-    const startsSection = track.section !== before?.section;
-    if (startsSection) addBand(track.section, HEADING_HEIGHT);
-    if (!kind || collapsed.includes(track.section)) return;
-    if (startsSection || track.owner !== before?.owner || track.tid !== before.tid)
-      addBand(track.owner, 0);
-    const band = bands.at(-1) as Band;
-    const above = band.tracks.at(-1);
-    const top = above ? above.top + above.height : band.top + OWNER_GAP;
-    const placed = { track, kind, top, height: kind.laneHeight * track.lanes };
-    band.tracks.push(placed);
-    band.height = Math.max(top + placed.height - band.top, LEAST_OWNER_HEIGHT) + OWNER_GAP;
-    byId.set(track.id, placed);
-  });
+  for (const { title, startsFolded, tracks } of sectionsOf(all)) {
+    const isFolded = startsFolded !== flipped.includes(title);
+    bands.push({ title, top: endOf(bands), height: HEADING_HEIGHT, tracks: [], isFolded });
+    for (const track of isFolded ? [] : tracks) {
+      const kind = trackKinds[track.kind];
+      if (kind) byId.set(track.id, addTrack(bands, track, kind));
+    }
+  }
   return { bands, byId, height: endOf(bands) };
 }
 

@@ -1,0 +1,41 @@
+// Which tracks show at first. A driver may start a thread for every core, and those must not push
+// the queues out of sight.
+import type { Track } from "./tracks/kind";
+
+const UNFOLDED_THREAD_LIMIT = 4;
+
+export interface Section {
+  title: string;
+  startsFolded: boolean;
+  tracks: Track[];
+}
+
+function splitProcess(title: string, tracks: Track[]): Section[] {
+  const callers = new Set(
+    tracks.filter(({ kind }) => kind === "calls" || kind === "markers").map(({ tid }) => tid),
+  );
+  const others = tracks.filter(({ tid }) => !callers.has(tid));
+  const otherCount = new Set(others.map(({ tid }) => tid)).size;
+  if (!callers.size || otherCount <= UNFOLDED_THREAD_LIMIT)
+    return [{ title, startsFolded: !callers.size, tracks }];
+  return [
+    { title, startsFolded: false, tracks: tracks.filter(({ tid }) => callers.has(tid)) },
+    { title: `${otherCount} more threads of ${title}`, startsFolded: true, tracks: others },
+  ];
+}
+
+export function sectionsOf(all: Track[]): Section[] {
+  const hasQueues = all.some(({ kind }) => kind === "kernels" || kind === "transfers");
+  const byTitle = new Map<string, Track[]>();
+  // A sensor that read 0 throughout has nothing to draw.
+  for (const track of all.filter(({ peak }) => peak !== 0)) {
+    const tracks = byTitle.get(track.section) ?? [];
+    byTitle.set(track.section, tracks);
+    tracks.push(track);
+  }
+  return [...byTitle].flatMap(([title, tracks]) =>
+    hasQueues && tracks[0]?.tid
+      ? splitProcess(title, tracks)
+      : [{ title, startsFolded: false, tracks }],
+  );
+}
