@@ -50,16 +50,26 @@ def make_scene(folder: Path, calls: int) -> Path:
     return path
 
 
-def time_timeline(capture: Path, calls: int) -> float:
-    """Every track, over ranges from a tenth of the capture to all of it, no two alike."""
-    with serving(capture) as client:
-        show(f"{calls:,} calls: index every track", client.time_ms("tracks"), "ms")
-        times = [client.time_ms(f"spans?tracks=0,1,2,3&width={WIDTH}&from={calls * step * 2}"
-                                f"&to={calls * (1000 - step * 7)}") for step in range(100)]
-    show(f"{calls:,} calls: a timeline request, the slowest of 100", max(times), "ms")
-    show_target(f"{calls:,} calls: a timeline request, median", statistics.median(times), "ms",
-                at_most=round(FRAME_MS, 1))
-    return statistics.median(times)
+def time_timelines(captures: dict[int, Path]) -> None:
+    """Every track, over 100 ranges from a tenth of the capture to all of it. The sizes take turns,
+    so that other work on the machine slows them alike."""
+    clients = {}
+    times: dict[int, list[float]] = {calls: [] for calls in captures}
+    with contextlib.ExitStack() as stack:
+        for calls, capture in captures.items():
+            clients[calls] = stack.enter_context(serving(capture))
+            show(f"{calls:,} calls: index every track", clients[calls].time_ms("tracks"), "ms")
+        for step in range(100):
+            for calls, client in clients.items():
+                times[calls].append(client.time_ms(
+                    f"spans?tracks=0,1,2,3&width={WIDTH}&from={calls * step * 2}"
+                    f"&to={calls * (1000 - step * 7)}"))
+    medians = {calls: statistics.median(taken) for calls, taken in times.items()}
+    for calls, taken in times.items():
+        show(f"{calls:,} calls: a timeline request, median", medians[calls], "ms")
+        show_target(f"{calls:,} calls: the slowest", max(taken), "ms", at_most=round(FRAME_MS, 1))
+    show_target("a request at 10,000,000 calls over one at 100,000",
+                medians[10**7] / medians[10**5], "x", at_most=2)
 
 
 def time_flames(capture: Path) -> None:
@@ -94,8 +104,6 @@ def time_in_browser(captures: dict[int, Path]) -> None:
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         captures = {calls: make_scene(Path(folder), calls) for calls in (10**5, 10**6, 10**7)}
-        times = {calls: time_timeline(capture, calls) for calls, capture in captures.items()}
-        show_target("a request at 10,000,000 calls over one at 100,000",
-                    times[10**7] / times[10**5], "x", at_most=2)
+        time_timelines(captures)
         time_flames(captures[10**5])
         time_in_browser(captures)

@@ -7,6 +7,7 @@
     ROUTE(views, DESK_NONE) \
     ROUTE(machine, DESK_NONE, .is_action = true) \
     ROUTE(sample, DESK_NONE, .is_action = true) \
+    ROUTE(follow, DESK_NONE, .is_action = true) \
     ROUTE(targets, DESK_NONE) \
     ROUTE(analysis, DESK_NONE, .is_action = true) \
     ROUTE(run, DESK_TIMELINE) \

@@ -31,6 +31,12 @@ bool answer_captures(struct request *request, UNUSED struct error *error)
     return true;
 }
 
+bool answer_follow(struct request *request, struct error *error)
+{
+    shelf_follow(request->shelf);
+    return answer_captures(request, error);
+}
+
 bool answer_views(struct request *request, UNUSED struct error *error)
 {
     static const struct column columns[] = {

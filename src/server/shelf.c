@@ -1,10 +1,18 @@
 #include "server/shelf.h"
 
-#include "base/clock.h"
+#include "model/timeline.h"
 
 #include <glob.h>
 
-#define FOLLOW_PAUSE_NS_PER_BYTE 100
+// Builds the first capture's timeline while the browser starts.
+static void *warm_up(void *context)
+{
+    struct shelf *shelf = context;
+    pthread_mutex_lock(&shelf->desks[DESK_TIMELINE].lock);
+    model_timeline(shelf->desks[DESK_TIMELINE].models.items[0].model);
+    pthread_mutex_unlock(&shelf->desks[DESK_TIMELINE].lock);
+    return NULL;
+}
 
 bool shelf_open(struct shelf *shelf, char *const *paths, size_t path_count, struct error *error)
 {
@@ -20,11 +28,14 @@ bool shelf_open(struct shelf *shelf, char *const *paths, size_t path_count, stru
                 return false;
     }
     shelf_refresh(shelf);
+    shelf->is_warming = path_count && pthread_create(&shelf->warmer, NULL, warm_up, shelf) == 0;
     return true;
 }
 
 void shelf_close(struct shelf *shelf)
 {
+    if (shelf->is_warming)
+        pthread_join(shelf->warmer, NULL);
     for (size_t desk = 0; desk < DESK_COUNT; desk++) {
         FOR_EACH (shelved, &shelf->desks[desk].models)
             model_close_at_exit(&shelved->model);
@@ -65,14 +76,9 @@ const char *shelf_path(struct shelf *shelf, size_t number)
     return path;
 }
 
-static bool follow(struct shelved *shelved, struct error *error)
+void shelf_follow(struct shelf *shelf)
 {
-    const struct capture *capture = shelved->model->capture;
-    int64_t now_ns = clock_now_ns();
-    if (capture->is_whole || now_ns < shelved->follow_at_ns)
-        return true;
-    shelved->follow_at_ns = now_ns + (int64_t)capture->indexed_bytes * FOLLOW_PAUSE_NS_PER_BYTE;
-    return model_follow(shelved->model, error);
+    shelf->follow_count++;
 }
 
 bool shelf_model(struct shelf *shelf, enum desk desk, size_t number, struct model **out,
@@ -88,5 +94,9 @@ bool shelf_model(struct shelf *shelf, enum desk desk, size_t number, struct mode
     if (!shelved->model && !model_open(path, &shelved->model, error))
         return false;
     *out = shelved->model;
-    return follow(shelved, error);
+    uint64_t follow_count = shelf->follow_count;
+    if (shelved->follow_count == follow_count || shelved->model->capture->is_whole)
+        return true;
+    shelved->follow_count = follow_count;
+    return model_follow(shelved->model, error);
 }

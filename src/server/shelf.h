@@ -16,12 +16,15 @@ enum desk {
 };
 
 struct shelved {
-    struct model *model; // NULL until asked for
-    int64_t follow_at_ns;
+    struct model *model;   // NULL until asked for
+    uint64_t follow_count; // the shelf's, when it last caught up
 };
 
 struct shelf {
     bool lists_folder;
+    atomic_uint_fast64_t follow_count;
+    bool is_warming;
+    pthread_t warmer;
     pthread_mutex_t paths_lock;
     ARRAY(char *) paths; // only grows, so a number keeps its meaning
     struct {
@@ -43,7 +46,10 @@ size_t shelf_add(struct shelf *shelf, const char *path);
 // NULL past the last. The text lasts as long as the shelf.
 const char *shelf_path(struct shelf *shelf, size_t number);
 
-// The caller holds the desk's lock. A growing capture is followed, but no more often than keeps
-// rebuilding what is derived from it a small part of the time.
+// Has growing captures catch up with their files when they are next used. That rebuilds all that is
+// derived from them, so the page sets the pace.
+void shelf_follow(struct shelf *shelf);
+
+// The caller holds the desk's lock.
 bool shelf_model(struct shelf *shelf, enum desk desk, size_t number, struct model **out,
                  struct error *error);

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from support.harness import ROOT, TIMEOUT_SECONDS, Hetscope, program
-from support.server import make_scene, serving
+from support.server import make_scene, recording, serving
 
 
 @pytest.mark.plain_only
@@ -17,8 +17,9 @@ def test_the_page_in_a_browser(hetscope, tmp_path):
     (tmp_path / "empty").mkdir()
     with serving(hetscope, "run.hets") as recorded, \
             serving(hetscope, "after.hets", "before.hets") as scenes, \
-            serving(Hetscope(tmp_path / "empty")) as empty:
-        addresses = {"RECORDED": recorded.url, "SCENES": scenes.url, "EMPTY": empty.url}
+            serving(Hetscope(tmp_path / "empty")) as empty, recording(hetscope) as live:
+        addresses = {"RECORDED": recorded.url, "SCENES": scenes.url, "EMPTY": empty.url,
+                     "LIVE": live.url}
         walks = subprocess.run(["node", ROOT / "web/tests/page.mjs"], text=True,
                                env={**os.environ, **addresses}, stdout=subprocess.PIPE,
                                timeout=3 * TIMEOUT_SECONDS)

@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from support.harness import Hetscope, wait_until
+from support.harness import Hetscope
 from support.server import make_scene, serving
 
 CALLS = 40000
@@ -126,7 +126,8 @@ def test_a_flame_graph_holds_only_what_is_a_pixel_wide(scene):
     assert [(node["depth"], node["offset"], node["total"]) for node in nodes] == [
         (0, 0, 100000), (1, 0, 100000), *((2, 10000 * digit, 10000) for digit in range(10))]
     below = scene.rows("tree", width=10, root="11,4")
-    assert below[0]["function"] == "digit_3" and [node["samples"] for node in below[1:]] == [10] * 10
+    assert below[0]["function"] == "digit_3"
+    assert [node["samples"] for node in below[1:]] == [10] * 10
     assert scene.rows("tree", root="4") == []
 
 
@@ -151,5 +152,6 @@ def test_a_growing_capture_is_followed(scene, hetscope):
             assert not server.rows("run")[0]["is_whole"]
             assert server.rows("sql", "SELECT count(*) AS n FROM calls")[0]["n"] < CALLS
             live.write(whole[os.path.getsize(live.name):])
-            wait_until(lambda: server.rows("run")[0]["is_whole"])
-            wait_until(lambda: server.rows("sql", "SELECT * FROM calls LIMIT -1 OFFSET 40000"))
+            server.rows("follow", "")
+            assert server.rows("run")[0]["is_whole"]
+            assert server.rows("sql", "SELECT count(*) AS n FROM calls")[0]["n"] == CALLS + 1

@@ -1,35 +1,26 @@
 """`record --view`, and the description of this machine."""
 
-import contextlib
 import signal
 
 import pytest
 
 from support.harness import TIMEOUT_SECONDS, wait_until
-from support.server import Server, serving
-
-NO_DESKTOP = {"BROWSER": "", "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+from support.server import recording, serving
 
 
-@contextlib.contextmanager
-def recording(hetscope):
-    """The program runs until it is given a line."""
-    with hetscope.start("record", "--view", "--no-cpu", "--", "sh", "-c",
-                        "read line; echo $line; exit 3", env=NO_DESKTOP) as process:
-        try:
-            yield Server(process, next(line for line in process.stderr if "#token=" in line))
-        finally:
-            process.kill()
+def followed(page):
+    page.rows("follow", "")
+    return page.rows("run")[0]
 
 
 def test_the_page_follows_the_run_and_outlasts_it(hetscope):
     with recording(hetscope) as page:
         [first] = page.rows("run")
         assert not first["is_whole"]
-        wait_until(lambda: page.rows("run")[0]["end_ns"] > first["end_ns"])
+        wait_until(lambda: followed(page)["end_ns"] > first["end_ns"])
         print("hello", file=page.process.stdin, flush=True)
         assert any("Ctrl-C" in line for line in page.process.stderr)
-        wait_until(lambda: page.rows("run")[0]["is_whole"])
+        wait_until(lambda: followed(page)["is_whole"])
         page.process.send_signal(signal.SIGINT)
         assert page.process.communicate(timeout=TIMEOUT_SECONDS)[0] == "hello\n"
         assert page.process.returncode == 3

@@ -9,6 +9,8 @@ from urllib.parse import urlencode, urlsplit
 
 from support.harness import TIMEOUT_SECONDS, program
 
+NO_DESKTOP = {"BROWSER": "", "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+
 
 def make_scene(path, *figures):
     subprocess.run([program("page/scene"), path, *map(str, figures)], check=True)
@@ -58,5 +60,16 @@ def serving(hetscope, *arguments, opens_browser=False, env=None):
             process.send_signal(signal.SIGINT)
             _, stderr = process.communicate(timeout=TIMEOUT_SECONDS)
             assert process.returncode == 0, stderr
+        finally:
+            process.kill()
+
+
+@contextlib.contextmanager
+def recording(hetscope):
+    """`record --view` of a program that runs until it is given a line."""
+    with hetscope.start("record", "--view", "--no-cpu", "--", "sh", "-c",
+                        "read line; echo $line; exit 3", env=NO_DESKTOP) as process:
+        try:
+            yield Server(process, next(line for line in process.stderr if "#token=" in line))
         finally:
             process.kill()

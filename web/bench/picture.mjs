@@ -59,6 +59,10 @@ async function measure(browser, file) {
 
 const browser = await launchBrowser();
 const results = [];
-for (const file of files) results.push(await measure(browser, file));
+for (const file of files) {
+  const runs = [];
+  while (runs.length < 3) runs.push(await measure(browser, file));
+  results.push(runs.sort((first, second) => first.first_picture_ms - second.first_picture_ms)[1]);
+}
 await browser.close();
 console.log(JSON.stringify(results));

@@ -1,6 +1,6 @@
 // What the server offers: its captures and its views.
 import { createContext } from "preact";
-import { useContext, useEffect } from "preact/hooks";
+import { useContext, useEffect, useState } from "preact/hooks";
 import { ask, useLoad } from "./api";
 import { field, generation } from "./state";
 
@@ -32,10 +32,13 @@ export function useSession(): Session {
 }
 
 export function useSessionLoad() {
-  return useLoad<Session>("session", async () => ({
-    captures: (await ask<Capture>({ path: "captures" })).rows,
-    views: (await ask<View>({ path: "views" })).rows,
-  }));
+  return useLoad<Session>("session", async () => {
+    const [captures, views] = await Promise.all([
+      ask<Capture>({ path: "captures" }),
+      ask<View>({ path: "views" }),
+    ]);
+    return { captures: captures.rows, views: views.rows };
+  });
 }
 
 export interface Run {
@@ -49,24 +52,29 @@ export interface Run {
 
 const FOLLOW_INTERVAL_MS = 500;
 
+async function askRun(): Promise<Run> {
+  return (await ask<Run>({ path: "run" })).rows[0] as Run;
+}
+
 /** Describes the open capture, and follows it for as long as a recorder may be writing to it. */
 export function useRun() {
-  const answer = useLoad(field("capture") ? "run" : null, async () => {
-    const [run] = (await ask<Run>({ path: "run" })).rows;
-    return run as Run;
-  });
+  const answer = useLoad(field("capture") ? "run" : null, askRun);
   const run = answer.value;
+  const [lookCount, setLookCount] = useState(0);
   useEffect(() => {
     if (!run || run.is_whole) return;
-    // Every step rebuilds what is derived, so a large capture is followed at a slower pace.
-    const timer = setInterval(
-      async () => {
-        const now = await ask<Run>({ path: "run" }).catch(() => undefined);
-        if (now?.rows[0]?.size_bytes !== run.size_bytes) generation.value++;
-      },
-      FOLLOW_INTERVAL_MS + run.size_bytes / 10_000,
+    async function look({ size_bytes }: Run) {
+      await ask({ path: "follow", body: "" });
+      if ((await askRun()).size_bytes === size_bytes) setLookCount(lookCount + 1);
+      else generation.value++;
+    }
+    // Every step rebuilds what is derived, so a large capture is followed at a slower pace. Where
+    // the server has gone, the last picture stays.
+    const timer = setTimeout(
+      () => look(run).catch(() => {}),
+      FOLLOW_INTERVAL_MS + run.size_bytes / 5000,
     );
-    return () => clearInterval(timer);
-  }, [run]);
+    return () => clearTimeout(timer);
+  }, [run, lookCount]);
   return answer;
 }

@@ -1,11 +1,12 @@
 // Walks the page in one Chromium. tests/page/test_browser.py makes the captures, starts the servers
-// and runs this: RECORDED serves a real recording, SCENES two made-up ones, EMPTY an empty folder.
+// and runs this: RECORDED serves a real recording, SCENES two made-up ones, EMPTY an empty folder,
+// and LIVE a recording that is under way.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
 import { launchBrowser, settle } from "./browser.mjs";
 
-const { RECORDED, SCENES, EMPTY } = process.env;
+const { RECORDED, SCENES, EMPTY, LIVE } = process.env;
 const MARKUP = "<img src=x onerror=alert(1)>";
 const SCENE_END_NS = 404_000;
 
@@ -23,7 +24,7 @@ page.on(
   (message) => /Policy|Trusted/.test(message.text()) && faults.push(message.text()),
 );
 page.on("request", (request) => {
-  const isOurs = [RECORDED, SCENES, EMPTY].some(
+  const isOurs = [RECORDED, SCENES, EMPTY, LIVE].some(
     (url) => new URL(url).origin === new URL(request.url()).origin,
   );
   if (!isOurs) faults.push(`a request for ${request.url()}`);
@@ -183,4 +184,11 @@ walk("a copied link opens nothing in a browser without the token", SCENES, async
 walk("the welcome screen records the sample", EMPTY, async () => {
   await button(/Matrix multiply/).click();
   await shows('[aria-label="Kernels"]', "matmul_tiled");
+});
+
+walk("a recording under way grows by itself", LIVE, async () => {
+  await shows(".badge", "Unfinished");
+  const length = page.locator(".capture .dim");
+  for (let step = 0; step < 2; step++)
+    await length.filter({ hasNotText: await length.textContent() }).waitFor();
 });
