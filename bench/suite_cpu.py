@@ -16,6 +16,7 @@ from measure import HETSCOPE, Command, peer, run_median, run_once, show, show_ta
 PROGRAMS = Path(__file__).parent / "programs"
 FREQUENCY = 10000
 WINDOW_BYTES = 65528
+TIMER = ["-e", "cpu-clock", "-F", str(FREQUENCY)]
 
 SORTING = ("with recursive n(i) as (select 1 union all select i + 1 from n where i < 1500000) "
            "select count(distinct hex(i * 2654435761 % 1000003)) from n")
@@ -66,7 +67,7 @@ def compare_recording(folder: Path, program: Command, complete_percent: Optional
     [dropped] = ask(capture, "select sum(count) from gaps where reason like '%kernel dropped%'")
     show("samples that the kernel dropped though there was room", 100 * dropped / count, "%")
 
-    sampling = ["-e", "cpu-clock", "-F", str(FREQUENCY), "-z", "--call-graph"]
+    sampling = [*TIMER, "-z", "--call-graph"]
     theirs = recorder_cpu_seconds(
         perf_record(folder, "wide.data", *sampling, f"dwarf,{WINDOW_BYTES}", "-m", "32M"), program)
     theirs /= perf_sample_count(folder / "wide.data")
@@ -81,7 +82,7 @@ def compare_recording(folder: Path, program: Command, complete_percent: Optional
     show_target("over those of perf -z", our_bytes / their_bytes, "x", at_most=0.2)
 
 
-def compare_reading(folder: Path, samply: Optional[str]) -> None:
+def compare_reading(folder: Path, program: Command, samply: Optional[str]) -> None:
     ours = run_median([HETSCOPE, "report", "tree", folder / "run.hets"], 3)
     theirs = run_once(["perf", "--buildid-dir", folder / "build-ids", "report", "--no-inline",
                        "--stdio", "-i", folder / "perf.data"])
@@ -90,8 +91,10 @@ def compare_reading(folder: Path, samply: Optional[str]) -> None:
                 at_least=10)
     show_target("memory over perf report's", ours.peak_bytes / theirs.peak_bytes, "x", at_most=0.2)
     if samply:
+        # It finds no samples in a compressed recording.
+        run_once([*perf_record(folder, "plain.data", *TIMER, "--call-graph", "dwarf"), *program])
         imported = run_once([samply, "import", "--save-only", "-o", folder / "profile.json",
-                             folder / "perf.data"])
+                             folder / "plain.data"])
         show_target("times faster than samply import", imported.wall_seconds / ours.wall_seconds,
                     "x", at_least=2)
 
@@ -117,4 +120,4 @@ def run() -> None:
                 compare_start(Path(folder))
             else:
                 compare_recording(Path(folder), *WORKLOADS[name])
-                compare_reading(Path(folder), samply)
+                compare_reading(Path(folder), WORKLOADS[name][0], samply)

@@ -92,6 +92,7 @@ int counter_open(struct perf_event_attr *attributes, int pid, int cpu, int group
         attributes->exclude_user)
         return (int)fd;
     attributes->exclude_kernel = attributes->exclude_hv = true;
+    attributes->exclude_callchain_kernel = true;
     return (int)syscall(SYS_perf_event_open, attributes, pid, cpu, group_fd, flags);
 }
 

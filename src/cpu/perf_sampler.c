@@ -304,11 +304,14 @@ bool perf_sampler_open(const struct sampling_options *options, struct sampling_p
     perf->options = options;
     perf->plan = plan;
     perf->sink = sink;
-    *out = NULL;
     if (!rings_open(&perf->rings, sampling_ring_bytes(options, plan))) {
-        event_explain(plan->events.items, errno, error);
+        if (errno == ENOMEM)
+            error_set(error, false, "raise `ulimit -l`, or end other recordings",
+                      "this user may lock no more memory for the kernel's sample buffers");
+        else
+            event_explain(plan->events.items, errno, error);
         finish(&perf->sampler);
-        return true;
+        return false;
     }
     perf->tracker = make_tracker();
     if (!try_events(perf, warner, error)) {

@@ -52,7 +52,7 @@ static uint32_t unwind(struct sample_stacks *stacks, const struct perf_event_att
     if ((snapshot.registers.known & needed) != needed)
         return 0;
     if (sample->register_abi != PERF_SAMPLE_REGS_ABI_64)
-        snapshot.stack.size = 0;
+        snapshot.stack.size = snapshot.time_ns = 0;
     // A precise event tells of an instruction a little before the one that the registers are of.
     if (!is_in_kernel && sample->address)
         snapshot.sampled_pc = sample->address;

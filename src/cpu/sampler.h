@@ -28,8 +28,7 @@ struct sampler_warner {
     void *context;
 };
 
-// Checks that every event can be had. Leaves `out` NULL, and succeeds, where the kernel lets this
-// process use no perf event at all; `error` then says why. Borrows the plan.
+// Checks that every event can be had. Borrows the plan.
 bool perf_sampler_open(const struct sampling_options *options, struct sampling_plan *plan,
                        struct sink *sink, struct sampler_warner warner, struct sampler **out,
                        struct error *error);

@@ -65,6 +65,7 @@ static void set_attributes(struct event *event, uint64_t period, int64_t frequen
     attributes->sample_period = period ? period : (uint64_t)frequency_hz;
     attributes->exclude_idle = event_is_clock(attributes);
     attributes->exclude_callchain_user = true;
+    attributes->exclude_callchain_kernel = attributes->exclude_kernel;
     attributes->sample_regs_user = SAMPLED_REGISTERS;
     // Asked for its period, a software event would take a sample at every occurrence.
     attributes->sample_type = base.sample_type | PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN |

@@ -90,9 +90,7 @@ uint32_t unwinder_unwind(struct unwinder *unwinder, const struct thread_snapshot
     if (has_skid)
         walk->frames[0].address += snapshot->sampled_pc - pc;
     enum walk_end end = walk_run(walk);
-    uint32_t outer = end == WALK_OUT_OF_STACK && snapshot->stack.size && snapshot->time_ns
-                         ? join(unwinder, snapshot)
-                         : 0;
+    uint32_t outer = end == WALK_OUT_OF_STACK && snapshot->time_ns ? join(unwinder, snapshot) : 0;
     if (end == WALK_COMPLETE)
         walk->frames[walk->count - 1].marks = STACK_COMPLETE;
     else if (!outer && walk->first_scan)

@@ -31,16 +31,15 @@ static void warn(void *recording, const struct error *problem)
 static bool open_sampler(struct cpu_state *cpu, struct error *error)
 {
     const struct sampling_options *options = &cpu->recording->settings->cpu;
-    if (!sampling_plan_make(options, &cpu->plan, error) ||
-        !perf_sampler_open(options, &cpu->plan, cpu->sink,
-                           (struct sampler_warner){warn, cpu->recording}, &cpu->sampler, error))
+    if (!sampling_plan_make(options, &cpu->plan, error))
         return false;
-    if (cpu->sampler)
+    if (perf_sampler_open(options, &cpu->plan, cpu->sink,
+                          (struct sampler_warner){warn, cpu->recording}, &cpu->sampler, error))
         return true;
     if (options->events.count || options->is_system || options->cgroup || options->cpus)
         return false;
     recording_warn(cpu->recording, "cpu",
-                   "perf_event_open is refused here, so the CPU is sampled through ptrace: that is "
+                   "perf events cannot be used here, so the CPU is sampled through ptrace: that is "
                    "slower, and gives no kernel stacks or thread states",
                    error->remedy);
     cpu->sampler = ptrace_sampler_open(options->frequency_hz, cpu->sink);

@@ -29,3 +29,19 @@ static inline bool instruction_is_call(const struct instruction *instruction)
     return !instruction->map && (instruction->opcode == 0xe8 ||
                                  (instruction->opcode == 0xff && (instruction->reg & 7) == 2));
 }
+
+static inline bool instruction_is_conditional_jump(const struct instruction *instruction)
+{
+    return (instruction->map == 0 && (instruction->opcode & 0xf0) == 0x70) ||
+           (instruction->map == 1 && (instruction->opcode & 0xf0) == 0x80);
+}
+
+// A return, a jump of any kind, or a trap.
+static inline bool instruction_never_goes_on(const struct instruction *instruction)
+{
+    uint8_t opcode = instruction->opcode;
+    if (instruction->map)
+        return instruction->map == 1 && opcode == 0x0b;
+    return opcode == 0xc2 || opcode == 0xc3 || opcode == 0xe9 || opcode == 0xeb || opcode == 0xcc ||
+           opcode == 0xf4 || (opcode == 0xff && (instruction->reg & 6) == 4);
+}

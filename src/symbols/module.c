@@ -208,21 +208,41 @@ static struct module *open_found(struct module_set *set, const struct module_req
     return *place;
 }
 
+// perf pads a short build id with zeros.
+static bool has_build_id(const struct module *module, const char *build_id)
+{
+    return module && *module->build_id &&
+           strncmp(build_id, module->build_id, strlen(module->build_id)) == 0;
+}
+
+// perf keeps a copy of each file that its recordings have samples in.
+static void read_perfs_copy(struct module *module, const char *build_id)
+{
+    const char *home = getenv("HOME");
+    AUTO_FREE char *path =
+        memory_format("%s/.debug/.build-id/%.2s/%s/elf", home ? home : "", build_id, build_id + 2);
+    int fd = module_open_regular(path);
+    if (fd < 0)
+        return;
+    struct stat status;
+    module->modified_seconds = fstat(fd, &status) == 0 ? status.st_mtime : 0;
+    read_headers(module, fd);
+    module->is_unreadable = module->kind != MODULE_ELF;
+}
+
 struct module *module_open(struct module_set *set, const struct module_request *request)
 {
     const char *build_id = request->build_id ? request->build_id : "";
     pthread_mutex_lock(&set->lock);
     struct module *module = open_found(set, request);
-    // perf pads a short build id with zeros.
-    if (module && *build_id &&
-        (!*module->build_id || strncmp(build_id, module->build_id, strlen(module->build_id)) != 0))
-        module = NULL;
-    if (!module) {
+    if (!module || (*build_id && !has_build_id(module, build_id))) {
         struct module **place = find_place(set, request->path, build_id, strlen(build_id) + 1);
         if (!*place) {
             *place = add_module(set, MODULE_OPAQUE, request->path);
             (*place)->is_unreadable = true;
             snprintf((*place)->build_id, sizeof(*place)->build_id, "%s", build_id);
+            if (*build_id)
+                read_perfs_copy(*place, build_id);
         }
         module = *place;
     }

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "base/file.h"
+#include "symbols/carving.h"
 #include "symbols/debug_file.h"
 #include "symbols/unwind_table.h"
 
@@ -21,6 +22,12 @@ static void read_elf(struct module_names *names)
         names->debug_info = debug_info_open(names->debug_fd);
     } else if ((names->packed_elf = debug_file_unpack_symbols(names->elf, &names->packed_image)))
         symbol_table_add_elf(&names->table, names->packed_elf);
+    // In a stripped file, the next symbol may be many functions away.
+    if (!names->debug_elf && !names->packed_elf && !module_find_section(names->elf, ".symtab") &&
+        module->machine == EM_X86_64)
+        FOR_EACH (symbol, &names->table.symbols)
+            if (symbol->name && !symbol->end)
+                symbol->end = carving_find_end(module, symbol->start);
     symbol_table_sort(&names->table);
 }
 
@@ -49,6 +56,8 @@ void module_names_close(struct module_names *names)
     cleanup_stream(&names->listing);
     buffer_free(&names->packed_image);
     map_free(&names->unnamed);
+    symbol_table_free(&names->carved);
+    map_free(&names->carved_holes);
     free(names);
 }
 
@@ -100,12 +109,32 @@ static bool is_in_stubs(Elf *elf, uint64_t address)
     return false;
 }
 
+static bool find_carved(struct module_names *names, uint64_t address, uint64_t *start,
+                        uint64_t *end)
+{
+    if (names->module->machine != EM_X86_64)
+        return false;
+    unwind_table_find_hole(names->unwind_table, address, start, end);
+    FOR_EACH (segment, &names->module->segments)
+        if (address - segment->address < segment->size_bytes)
+            *start = GREATER(*start, segment->address);
+    if (*start < *end && !(*map_insert(&names->carved_holes, *start))++) {
+        carving_add_functions(&names->carved, names->module, *start, *end);
+        symbol_table_sort(&names->carved);
+    }
+    const struct symbol *symbol = symbol_table_find(&names->carved, address);
+    *start = symbol ? symbol->start : 0;
+    *end = symbol ? symbol->end : 0;
+    return symbol;
+}
+
 static struct symbol *find_unnamed(struct module_names *names, uint64_t address)
 {
     if (!names->unwind_table)
         names->unwind_table = unwind_table_open(names->module);
     uint64_t start, end;
-    if (!unwind_table_find_function(names->unwind_table, address, &start, &end))
+    if (!unwind_table_find_function(names->unwind_table, address, &start, &end) &&
+        !find_carved(names, address, &start, &end))
         return NULL;
     uint64_t *place = map_insert(&names->unnamed, start);
     if (!*place) {

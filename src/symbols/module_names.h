@@ -16,7 +16,9 @@ struct module_names {
     bool has_stubs;
     struct unwind_table *unwind_table;
     struct map unnamed; // struct symbol *, by start
-    FILE *listing;      // the kernel's symbols, or a perf map
+    struct symbol_table carved;
+    struct map carved_holes;
+    FILE *listing; // the kernel's symbols, or a perf map
 };
 
 struct module_names *module_names_open(const struct module *module);
@@ -25,6 +27,6 @@ void module_names_close(struct module_names *names);
 // Reads what is new or missing for addresses up to this one. Symbols found before may move.
 void module_names_prepare(struct module_names *names, uint64_t last_address);
 
-// A function that has unwinding rules but no symbol is named by its module and address, so that
+// A function that has no symbol is named by its module and address, so that
 // its samples count together. NULL where nothing is known. It holds until the next call.
 struct symbol *module_names_find(struct module_names *names, uint64_t address);

@@ -131,20 +131,6 @@ static bool make_rule(const struct path *path, struct unwind_rule *rule)
     return true;
 }
 
-static bool is_dead_end(const struct instruction *instruction)
-{
-    uint8_t opcode = instruction->opcode;
-    if (instruction->map)
-        return instruction->map == 1 && opcode == 0x0b;
-    return opcode == 0xcc || opcode == 0xf4 || (opcode == 0xff && (instruction->reg & 6) == 4);
-}
-
-static bool is_conditional_jump(const struct instruction *instruction)
-{
-    return (instruction->map == 0 && (instruction->opcode & 0xf0) == 0x70) ||
-           (instruction->map == 1 && (instruction->opcode & 0xf0) == 0x80);
-}
-
 struct search {
     struct code_cache *code;
     const struct module *module;
@@ -159,8 +145,7 @@ static bool follow(struct search *search, struct path *path)
 {
     struct instruction instruction;
     while (++search->step_count < STEP_LIMIT &&
-           code_decode(search->code, search->module, path->address, &instruction) &&
-           !is_dead_end(&instruction)) {
+           code_decode(search->code, search->module, path->address, &instruction)) {
         path->address += instruction.length;
         uint64_t target = path->address + (uint64_t)instruction.immediate;
         uint8_t opcode = instruction.map ? 0x90 : instruction.opcode;
@@ -170,7 +155,9 @@ static bool follow(struct search *search, struct path *path)
             if ((*map_insert(&search->targets, path->address - 1))++)
                 return false;
             path->address = target;
-        } else if (is_conditional_jump(&instruction)) {
+        } else if (instruction_never_goes_on(&instruction)) {
+            return false;
+        } else if (instruction_is_conditional_jump(&instruction)) {
             if (search->branch_count < BRANCH_LIMIT && !(*map_insert(&search->targets, target))++) {
                 search->branches[search->branch_count] = *path;
                 search->branches[search->branch_count++].address = target;

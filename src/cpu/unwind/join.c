@@ -46,9 +46,13 @@ void joiner_free(struct joiner *joiner)
     map_free(&joiner->anchors);
 }
 
+// The innermost frame is anywhere in its function.
 static uint64_t anchor_key(const struct walk *walk, size_t index)
 {
-    return map_hash(walk->positions[index].stack_pointer) ^ walk->positions[index].pc;
+    const struct site *first = walk->first_site;
+    return map_hash(walk->positions[index].stack_pointer) ^
+           (index ? walk->positions[index].pc
+                  : (uintptr_t)first->module + first->rule.function_start);
 }
 
 static bool is_anchor(const struct walk *walk, size_t index)
@@ -125,7 +129,6 @@ static bool walk_outer(struct joiner *joiner, struct walk *walk, int tid, int64_
     struct stack_copy outer = {joiner->outer_start, {joiner->outer.data, joiner->outer.size}};
     if (!outer.bytes.size || !overlaps(walk, &outer, first))
         return false;
-    const struct site *callee = walk->site;
     walk->outer = outer;
     enum walk_end end = walk_run(walk);
     if (end == WALK_OUT_OF_STACK)
@@ -137,7 +140,7 @@ static bool walk_outer(struct joiner *joiner, struct walk *walk, int tid, int64_
     return count > 1 ||
            sites_may_call(walk->sites,
                           sites_find(walk->sites, walk->space, walk->positions[1].pc, true),
-                          callee);
+                          walk->first_site);
 }
 
 // Gives the stack at the anchor's caller from a new reading, or 0.

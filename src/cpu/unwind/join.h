@@ -1,4 +1,5 @@
-// Completes stacks that are deeper than the copy taken with a sample.
+// Completes stacks that are deeper than the copy taken with a sample. The kernel's copy also ends
+// at a page that the program has not touched, as in a large array on the stack.
 //
 // The outer part is read from the running thread a moment later, and is used if it still has the
 // return addresses that the copy ends in. Where it has not, the outer part that last went with the

@@ -33,7 +33,7 @@ bool walk_start(struct walk *walk, const struct registers *registers, bool is_re
     walk->count = walk->first_guess = walk->first_scan = 0;
     struct site *site =
         sites_find(walk->sites, walk->space, registers->values[REGISTER_PC], is_return);
-    if (site)
+    if ((walk->first_site = site))
         add_frame(walk, site);
     return site;
 }

@@ -46,6 +46,7 @@ struct walk {
     struct site *site;
     bool is_interrupted; // and not at a call
 
+    const struct site *first_site;
     size_t count;
     size_t first_guess; // the index of the first frame found without tables, or 0
     size_t first_scan;  // of the first found by searching, or 0

@@ -1,0 +1,211 @@
+"""What is sampled, where, by whom, and what is said of the rest."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support.harness import BUILD, TIMEOUT_SECONDS, program, wait_until
+from support.profiles import by
+from support.sampling import QUIET, SHAPES, count, cpu_gaps, from_main, sampled_stacks
+
+TOUCH_PAGES = """import mmap
+memory = mmap.mmap(-1, 20000 * 4096)
+memory.madvise(mmap.MADV_NOHUGEPAGE)
+for page in range(20000): memory[page * 4096] = 1"""
+
+
+@pytest.mark.parametrize("frequency", [250, 20000])
+def test_frequency(hetscope, frequency):
+    hetscope.record(SHAPES, "leaf", flags=[*QUIET, "--frequency", frequency, "--stack-bytes", 2048])
+    [event] = hetscope.report("events")
+    assert event["period"] == 10**9 // frequency
+    assert event["samples"] > 0.15 * frequency * 0.6
+    assert event["weight"] == event["samples"] * event["period"] <= event["count"]
+
+
+def test_several_events_each_with_its_period(hetscope):
+    hetscope.record(sys.executable, "-c", TOUCH_PAGES,
+                    flags=[*QUIET, "--event", "Page-Faults@100", "--event", "task-clock"])
+    events = by(hetscope.report("events"), "event")
+    faults = events["Page-Faults"]
+    assert 20000 < faults["count"] < 25000 and events["task-clock"]["samples"] > 0
+    assert faults["samples"] == pytest.approx(faults["count"] / 100, abs=os.cpu_count())
+
+
+@pytest.fixture
+def sysfs(hetscope):
+    """Sources of the kind that hardware has, which lead to the kernel's software events."""
+    def add(source, files):
+        for name, text in {"type": "1", **files}.items():
+            path = hetscope.folder / "sys/bus/event_source/devices" / source / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text + "\n")
+        return {"HETSCOPE_SYSFS": str(hetscope.folder / "sys")}
+    return add
+
+
+@pytest.mark.parametrize("name", ["loads", "cpu/mem-loads/", "cpu/mem-loads,ldlat=30/pp"])
+def test_precise_loads_have_addresses(hetscope, sysfs, name):
+    env = sysfs("cpu", {"format/event": "config:1,0,32-35", "format/ldlat": "config1:0-15",
+                        "events/mem-loads": "event=0x1,ldlat=3"})  # bit 1: page faults
+    hetscope.record(sys.executable, "-c", TOUCH_PAGES, flags=[*QUIET, "-e", f"{name}@100"], env=env)
+    assert hetscope.value("select count(*) from cache_lines") > 190
+
+
+@pytest.mark.parametrize("source", ["ibs_op", "ibs_fetch"])
+def test_instruction_based_sources_are_found(hetscope, sysfs, source):
+    name = source.replace("_", "-")
+    hetscope.record(SHAPES, "leaf", flags=[*QUIET, "-e", f"{name}@1000001"], env=sysfs(source, {}))
+    [event] = hetscope.report("events")
+    assert (event["event"], event["period"]) == (name, 1000000) and event["samples"] > 30
+
+
+@pytest.mark.parametrize("flags, status, message", [
+    (["-e", "no-such-thing"], 1, "has no event 'no-such-thing'"),
+    (["-e", "ibs-op"], 1, "has no event 'ibs-op'"),
+    (["-e", "cpu/event=0x1ff/"], 2, "too large"),
+    (["-e", "cpu/colour=1/"], 1, "no event or field 'colour'"),
+    (["-e", "cpu-clock@100"], 2, "at least 10000"),
+    (["-e", "cycles@5"], 2, "at least 10000"),
+    (["-e", "faults@x"], 2, "whole number"),
+    (["--frequency", 0], 2, "from 1 to 100000"),
+    (["--cpus", "0-"], 2, "such as 0-3,8"),
+    (["--cpus", "9999"], 2, "no processor 9999"),
+    (["--no-cpu", "-e", "faults"], 2, "cannot go with")])
+def test_refusals_come_before_the_program_runs(hetscope, sysfs, flags, status, message):
+    result = hetscope.record("touch", "ran", flags=flags, status=status,
+                             env=sysfs("cpu", {"format/event": "config:0-7"}))
+    assert message in result.stderr
+    assert sorted(os.listdir(hetscope.folder)) == ["sys"]
+
+
+def test_a_preset_says_which_events_are_missing(hetscope):
+    result = hetscope.record("true", flags=[*QUIET, "-e", "branches,cpu-clock"])
+    present = by(hetscope.report("events"), "event")
+    for name in ["instructions", "branches", "branch-misses"]:
+        assert (name in present) != (f"no event '{name}'" in result.stderr)
+
+
+def test_chosen_cores(hetscope):
+    cores = sorted(os.sched_getaffinity(0))
+    if len(cores) < 2:
+        pytest.skip("needs two cores")
+    script = f"taskset -c {cores[0]} $0 realigned; taskset -c {cores[1]} $0 through_assembly"
+    hetscope.record("sh", "-c", script, SHAPES, flags=[*QUIET, "--cpus", cores[1]])
+    assert count(sampled_stacks(hetscope, "through_assembly")) > 30
+    assert hetscope.query("select distinct cpu from samples") == [{"cpu": cores[1]}]
+
+
+def take_a_turn(process):
+    process.stdin.write("\n")
+    process.stdin.flush()
+    process.stdout.readline()
+
+
+def test_nothing_is_sampled_while_paused(hetscope):
+    with hetscope.start("record", *QUIET, "-o", "run.hets", "--paused", "--", SHAPES,
+                        "until_told") as recorder:
+        take_a_turn(recorder)
+        recorder.send_signal(signal.SIGUSR1)
+        wait_until(lambda: hetscope.value("select count(*) from waits"))
+        take_a_turn(recorder)
+        recorder.communicate(timeout=TIMEOUT_SECONDS)
+    assert hetscope.value("select count(distinct tid) from samples") == 2
+    assert 150 < count(sampled_stacks(hetscope, "leaf")) < 450
+
+
+def test_losses_are_counted(hetscope):
+    with hetscope.start("record", *QUIET, "-o", "run.hets", "--", SHAPES, "until_told") as recorder:
+        take_a_turn(recorder)
+        recorder.send_signal(signal.SIGSTOP)
+        take_a_turn(recorder)
+        take_a_turn(recorder)
+        recorder.send_signal(signal.SIGCONT)
+        recorder.communicate(timeout=TIMEOUT_SECONDS)
+    [lost] = [gap["count"] for gap in cpu_gaps(hetscope) if "fell behind" in gap["reason"]]
+    [event] = hetscope.report("events")
+    assert lost > 100 and lost + event["samples"] > 0.9 * 900
+
+
+@pytest.mark.plain_only
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs the right to change user")
+@pytest.mark.parametrize("locked_bytes", [0, 8 << 20])
+def test_an_ordinary_user_is_told_of_unsampled_kernel_time(hetscope, locked_bytes):
+    if Path("/proc/sys/kernel/perf_event_paranoid").read_text().strip() != "2":
+        pytest.skip("needs perf_event_paranoid=2")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        shutil.copy(BUILD / "hetscope-recorder", folder)
+        shutil.copy(BUILD / "libhetscope-agent.so", folder)
+        shutil.copy(SHAPES, folder)
+        script = "./shapes deep; dd if=/dev/urandom of=/dev/null bs=1M count=100"
+        subprocess.run(["prlimit", f"--memlock={locked_bytes}", "./hetscope-recorder", "record",
+                        *QUIET, "--no-opencl", "-o", "run.hets", "--", "sh", "-c", script],
+                       cwd=folder, check=True, user=61234 + bool(locked_bytes))
+        shutil.copy(f"{folder}/run.hets", hetscope.folder)
+    assert any(row["complete"] for row in sampled_stacks(hetscope, "leaf"))
+    [gap] = [gap for gap in cpu_gaps(hetscope) if "time in the kernel" in gap["reason"]]
+    assert gap["count"] > 10
+
+
+@pytest.fixture
+def cgroup():
+    """One of our own, so that no other process is sampled."""
+    for line in Path("/proc/mounts").read_text().splitlines():
+        _, root, kind, *_ = line.split()
+        if kind == "cgroup2" and os.geteuid() == 0 and os.access(root, os.W_OK):
+            folder = Path(tempfile.mkdtemp(prefix="hetscope-test-", dir=root))
+            yield folder
+            folder.rmdir()
+            return
+    pytest.skip("needs the right to make a cgroup")
+
+
+def test_the_whole_of_a_cgroup(hetscope, cgroup):
+    enter = f"echo $$ >{cgroup}/cgroup.procs; exec $0 $1"
+    with subprocess.Popen(["sh", "-c", enter, SHAPES, "until_told"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, text=True) as older:
+        take_a_turn(older)
+        script = f"$0 in_handler; sh -c '{enter}' $0 realigned; echo; read line || true"
+        with hetscope.start("record", *QUIET, "-o", "run.hets", "--system", "--cgroup", cgroup,
+                            "--", "sh", "-c", script, SHAPES) as recorder:
+            recorder.stdout.readline()
+            take_a_turn(older)
+            recorder.communicate(timeout=TIMEOUT_SECONDS)
+    paths = {tuple(from_main(row) or row["frames"][-2:]) for row in sampled_stacks(hetscope, "leaf")}
+    assert paths == {("main", "until_told", "leaf"), ("thread_main", "leaf"),
+                     ("main", "realigned", "leaf")}
+
+
+def record_without_perf(hetscope, *arguments):
+    return subprocess.run([program("sampling/without_perf"), hetscope.path, "record", *QUIET, "-o",
+                           "run.hets", *arguments], cwd=hetscope.folder, capture_output=True,
+                          text=True, timeout=TIMEOUT_SECONDS)
+
+
+def test_ptrace_serves_where_perf_events_are_refused(hetscope):
+    result = record_without_perf(hetscope, "--", "sh", "-c", "$0 deep; $0 in_thread", SHAPES)
+    assert result.returncode == 0 and "through ptrace" in result.stderr
+    assert "through ptrace" in cpu_gaps(hetscope)[0]["reason"]
+    stacks = sampled_stacks(hetscope, "leaf")
+    assert all(row["complete"] for row in stacks)
+    assert {row["frames"][-2] for row in stacks} == {"descend", "thread_main"}
+    assert 0.15e9 < hetscope.value("select sum(weight) from samples") < 0.4e9
+
+
+def test_ptrace_leaves_waits_signals_and_the_status_alone(hetscope):
+    result = record_without_perf(hetscope, "--frequency", "20000", "--",
+                                 program("sampling/fragile"))
+    assert result.returncode == 7
+    assert hetscope.value("select count(*) from samples") > 10
+
+
+def test_a_chosen_event_is_not_replaced_by_ptrace(hetscope):
+    result = record_without_perf(hetscope, "-e", "page-faults", "--", "true")
+    assert result.returncode == 1 and "refuses access" in result.stderr
