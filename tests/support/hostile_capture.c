@@ -3,9 +3,13 @@
 #include "api/calls.h"
 #include "capture/opencl_tables.h"
 #include "capture/writer.h"
+#include "model/amounts.h"
 #include "query/query.h"
 #include "table/printer.h"
+#include "views/flame.h"
+#include "views/frames.h"
 #include "views/list.h"
+#include "views/timeline.h"
 
 #include <math.h>
 
@@ -164,6 +168,27 @@ static uint64_t run_join(struct model *model)
     return printer.row_count;
 }
 
+// `call` may use `table`.
+#define DISCARD(columns, call)                                                                     \
+    do {                                                                                           \
+        AUTO(printer_free) struct printer printer = discarding_printer(columns, LENGTH(columns));  \
+        struct table *table = &printer.table;                                                      \
+        call;                                                                                      \
+    } while (0)
+
+static void draw_pictures(struct model *model, const struct filter *filter)
+{
+    struct id_list tracks = {(int64_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8}, 9};
+    struct flame_cut cut = {filter->name, .width = 100, .depth = 50, .before = model};
+    DISCARD(track_columns, timeline_fill_tracks(model, table));
+    DISCARD(span_columns, timeline_fill_spans(model, filter, &tracks, 100, table));
+    DISCARD(activity_columns, timeline_fill_activity(model, filter->to_ns, 100, table));
+    DISCARD(place_columns, timeline_search(model, filter, filter->to_ns, true, table));
+    DISCARD(flame_columns, flame_fill(model, filter, &cut, table, &(struct error){0}));
+    DISCARD(frame_columns, frames_fill(model, 2, table));
+    DISCARD(excerpt_columns, frames_fill_excerpt(model, 1, 1, table));
+}
+
 uint64_t hostile_capture_read(const char *path)
 {
     AUTO(model_close_at_exit) struct model *model = NULL;
@@ -171,5 +196,7 @@ uint64_t hostile_capture_read(const char *path)
         return 0;
     struct filter narrow = {1, 100000000, .pids = {(int64_t[]){1}, 1},
                             .tids = {(int64_t[]){1, 2}, 2}, .name = "a"};
+    draw_pictures(model, &narrow);
+    draw_pictures(model, &(struct filter){.to_ns = TIME_LIMIT_NS});
     return run_views(model, &FILTER_ALL) + run_views(model, &narrow) + run_join(model);
 }

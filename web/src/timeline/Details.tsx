@@ -58,7 +58,7 @@ function Stack({ id }: { id: Cell }) {
           }
         >
           <span>{frame.function}</span>
-          <span class="link">{frame.place ?? frame.module}</span>
+          <span class={frame.place ? "link" : "dim"}>{frame.place ?? frame.module}</span>
         </button>
       ))}
     </section>
