@@ -135,7 +135,7 @@ struct advice advice_find(struct model *model, const struct filter *filter)
     coverage_free(&advisor.stall_coverage);
     coverage_free(&advisor.excused_coverage);
     map_free(&advisor.sites);
-    map_free(&advisor.launch_costs);
+    free(advisor.launch_costs_ns);
     return advice;
 }
 

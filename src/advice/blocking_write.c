@@ -16,8 +16,8 @@ void rule_blocking_write(struct advisor *advisor)
         if (next->operation->queue == queue && !queue_is_out_of_order(queue) &&
             advisor_follows_at_once(advisor, command_call_span(write), next))
             evidence_add(EVIDENCE(&writes, KEY(queue), KEY(write->operation->function)),
-                         advisor_idle_ns(advisor, (struct span){write->end_ns, next->start_ns}),
-                         write->call_id, write->operation);
+                         advisor_round_trip_ns(advisor, write, next), write->call_id,
+                         write->operation);
     }
     FOR_EACH (write, &writes) {
         const struct operation *operation = write->subject;

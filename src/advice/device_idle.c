@@ -2,8 +2,6 @@
 #include "model/samples.h"
 #include "model/stacks.h"
 
-// A gap of a few launches' length is the price of launching, which other rules look at.
-#define LAUNCHES_IN_A_GAP 20
 #define IDLE_PERCENT 25
 
 struct gaps {
@@ -24,8 +22,8 @@ static void find_gaps(struct advisor *advisor, struct gaps *gaps)
         }
         struct span gap = {done_ns, command->call_start_ns};
         int64_t idle_ns = advisor_idle_ns(advisor, gap);
-        if (idle_ns &&
-            idle_ns / LAUNCHES_IN_A_GAP > advisor_launch_ns(advisor, command->operation->device)) {
+        if (idle_ns && idle_ns / LAUNCHES_IN_A_LONG_TIME >
+                           advisor_launch_ns(advisor, command->operation->device)) {
             array_push(&gaps->spans, gap);
             evidence_add(&gaps->evidence, idle_ns, command->call_id, command);
         }

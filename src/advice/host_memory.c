@@ -1,9 +1,6 @@
 #include "advice/rule.h"
 #include "api/opencl.h"
 
-// A transfer this many launches long runs at its memory's full speed.
-#define LAUNCHES_IN_A_LARGE_TRANSFER 20
-
 static const struct object *memory_of(const struct operation *operation)
 {
     return operation->kind == KIND_READ ? operation->source_memory : operation->target_memory;
@@ -16,7 +13,7 @@ static int64_t shares_memory(struct advisor *advisor, const struct device_comman
     const struct operation *operation = command->operation;
     if ((operation->kind != KIND_READ && operation->kind != KIND_WRITE) ||
         !command_is_timed_work(command) || command->bytes <= 0 || !memory_of(operation) ||
-        command_duration_ns(command) / LAUNCHES_IN_A_LARGE_TRANSFER <=
+        command_duration_ns(command) / LAUNCHES_IN_A_LONG_TIME <=
             advisor_launch_ns(advisor, operation->device))
         return NULL_INTEGER;
     return object_property_number(operation->device, "CL_DEVICE_HOST_UNIFIED_MEMORY", NULL);

@@ -1,5 +1,6 @@
 #include "advice/rule.h"
 #include "api/signature.h"
+#include "base/sort.h"
 
 #include <inttypes.h>
 
@@ -48,11 +49,16 @@ static void find_leaks(struct advisor *advisor, const object_list *objects,
 {
     AUTO(call_reader_close)
     struct call_reader reader = call_reader_open(advisor->model, advisor->filter);
-    FOR_EACH (item, objects) {
-        const struct object *object = *item;
+    // In the order of their calls, each chunk of calls is unpacked once.
+    AUTO(array_free) ARRAY(struct keyed) unreleased = {0};
+    FOR_EACH (item, objects)
+        if ((*item)->released_ns == NULL_INTEGER)
+            array_push(&unreleased, (struct keyed){(*item)->create_call_id, item - objects->items});
+    sort_keyed(unreleased.items, unreleased.count);
+    FOR_EACH (entry, &unreleased) {
+        const struct object *object = objects->items[entry->value];
         struct call call;
-        if (object->released_ns != NULL_INTEGER ||
-            !call_reader_find(&reader, object->create_call_id, &call) ||
+        if (!call_reader_find(&reader, object->create_call_id, &call) ||
             !call_reader_is_in(&reader, advisor->filter))
             continue;
         struct evidence *leak =

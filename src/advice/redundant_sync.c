@@ -86,11 +86,10 @@ static void take_command(struct checker *checker, const struct device_command *n
     if (call && thread->last->operation->queue == operation->queue &&
         advisor_follows_at_once(checker->advisor, (struct span){call->start_ns, call->end_ns},
                                 next))
-        evidence_add(
-            EVIDENCE(&checker->needless, call->function->index,
-                     advisor_site(checker->advisor, call->stack_id)),
-            advisor_idle_ns(checker->advisor, (struct span){thread->last->end_ns, next->start_ns}),
-            call->id, call->function->name);
+        evidence_add(EVIDENCE(&checker->needless, call->function->index,
+                              advisor_site(checker->advisor, call->stack_id)),
+                     advisor_round_trip_ns(checker->advisor, thread->last, next), call->id,
+                     call->function->name);
     // A write too: the host may be waiting to fill its copy anew.
     bool involves_host = operation->kind == KIND_READ || operation->kind == KIND_MAP ||
                          operation->kind == KIND_WRITE;

@@ -109,32 +109,54 @@ int64_t advisor_site(struct advisor *advisor, int64_t stack_id)
     return (int64_t)*key;
 }
 
-// The median of: the time in the call, plus the time from when nothing stood in the command's way
-// to its start. Of a blocking call, only the second can be told.
-static int64_t measure_launch_ns(const struct advisor *advisor, const struct object *device)
+struct device_launches {
+    int64_t free_ns; // when its last command so far ended
+    ARRAY(struct keyed) costs;
+};
+
+// The time in the call, plus the time from when nothing stood in the command's way to its start.
+// Of a blocking call, only the second can be told.
+static void add_launch(struct device_launches *device, const struct device_command *command)
 {
-    AUTO(array_free) ARRAY(struct keyed) costs = {0};
-    int64_t free_ns = 0;
-    FOR_EACH (item, &advisor->commands) {
-        const struct device_command *command = *item;
-        if (command->operation->device != device || !command_is_timed_work(command))
-            continue;
-        int64_t returned_ns = command->operation->is_blocking
-                                  ? command->call_start_ns
-                                  : GREATER(command->call_end_ns, command->call_start_ns);
-        returned_ns = LESSER(returned_ns, command->start_ns);
-        int64_t delay_ns = GREATER(command->start_ns - GREATER(returned_ns, free_ns), 0);
-        array_push(&costs,
-                   (struct keyed){amount_bounded(returned_ns - command->call_start_ns + delay_ns)});
-        free_ns = GREATER(free_ns, command->end_ns);
+    int64_t returned_ns = command->operation->is_blocking
+                              ? command->call_start_ns
+                              : GREATER(command->call_end_ns, command->call_start_ns);
+    returned_ns = LESSER(returned_ns, command->start_ns);
+    int64_t ready_ns = GREATER(returned_ns, device->free_ns);
+    int64_t delay_ns = GREATER(command->start_ns - ready_ns, 0);
+    array_push(&device->costs,
+               (struct keyed){amount_bounded(returned_ns - command->call_start_ns + delay_ns)});
+    device->free_ns = GREATER(device->free_ns, command->end_ns);
+}
+
+static void measure_launches(struct advisor *advisor)
+{
+    size_t count = objects_id_limit(advisor->objects, OBJECT_DEVICE);
+    AUTO_FREE struct device_launches *devices = memory_allocate(count, sizeof *devices);
+    FOR_EACH (item, &advisor->commands)
+        if (command_is_timed_work(*item))
+            add_launch(&devices[object_id((*item)->operation->device)], *item);
+    advisor->launch_costs_ns = memory_allocate(count, sizeof *advisor->launch_costs_ns);
+    for (size_t id = 0; id < count; id++) {
+        __auto_type costs = &devices[id].costs;
+        sort_keyed(costs->items, costs->count);
+        advisor->launch_costs_ns[id] = costs->count ? costs->items[costs->count / 2].key : 0;
+        array_free(costs);
     }
-    sort_keyed(costs.items, costs.count);
-    return costs.count ? costs.items[costs.count / 2].key : NULL_INTEGER;
 }
 
 int64_t advisor_launch_ns(struct advisor *advisor, const struct object *device)
 {
-    if (!map_find(&advisor->launch_costs, (uintptr_t)device))
-        *map_insert(&advisor->launch_costs, (uintptr_t)device) = measure_launch_ns(advisor, device);
-    return (int64_t)*map_find(&advisor->launch_costs, (uintptr_t)device);
+    if (!advisor->launch_costs_ns)
+        measure_launches(advisor);
+    return advisor->launch_costs_ns[object_id(device)];
+}
+
+int64_t advisor_round_trip_ns(struct advisor *advisor, const struct device_command *first,
+                              const struct device_command *next)
+{
+    int64_t idle_ns = advisor_idle_ns(advisor, (struct span){first->end_ns, next->start_ns});
+    int64_t launch_ns = advisor_launch_ns(advisor, next->operation->device);
+    return idle_ns / LAUNCHES_IN_A_LONG_TIME > launch_ns ? launch_ns * LAUNCHES_IN_A_LONG_TIME
+                                                         : idle_ns;
 }

@@ -8,6 +8,8 @@
 
 // Fewer repeats than this are setting up, not a loop.
 #define LOOP_MINIMUM 8
+// What lasts this many launches is not down to launching.
+#define LAUNCHES_IN_A_LONG_TIME 20
 
 struct advisor {
     struct model *model;
@@ -21,8 +23,8 @@ struct advisor {
     span_list excused; // those; or a device worked, a program was built, or recording was paused
     struct coverage stall_coverage;
     struct coverage excused_coverage;
-    struct map sites;        // by stack
-    struct map launch_costs; // by device
+    struct map sites;         // by stack
+    int64_t *launch_costs_ns; // by device
 
     const char *rule;
     struct advice *advice;
@@ -77,8 +79,13 @@ void advisor_tell(struct advisor *advisor, enum severity severity, const struct 
 // How long no device worked in a span, for reasons that are the program's.
 int64_t advisor_idle_ns(struct advisor *advisor, struct span span);
 
-// What one more command costs on a device, as this run shows it; NULL where it does not.
+// What one more command costs on a device, as this run shows it; 0 where no command has times.
 int64_t advisor_launch_ns(struct advisor *advisor, const struct object *device);
+
+// The idle time between two commands that a wait between them can account for. Beyond that, the
+// cause lies elsewhere, as in a kernel compiled at its first launch.
+int64_t advisor_round_trip_ns(struct advisor *advisor, const struct device_command *first,
+                              const struct device_command *next);
 
 // The length of a span, less the time that hetscope took in it.
 int64_t advisor_host_ns(struct advisor *advisor, struct span span);

@@ -45,6 +45,14 @@ const struct functions *model_functions(struct model *model)
     return model_get(model, &part);
 }
 
+bool *functions_named(const struct functions *functions, const struct filter *filter)
+{
+    bool *is_named = memory_allocate(functions->all.count, sizeof *is_named);
+    FOR_EACH (function, &functions->all)
+        is_named[function->index] = filter_has_name(filter, function->name);
+    return is_named;
+}
+
 struct call_reader call_reader_open(struct model *model, const struct filter *filter)
 {
     struct call_reader reader = {
@@ -55,9 +63,7 @@ struct call_reader call_reader_open(struct model *model, const struct filter *fi
         .filter = filter,
         .wanted_rows = memory_allocate(CHUNK_ROW_LIMIT, sizeof(uint16_t)),
     };
-    reader.is_wanted = memory_allocate(reader.functions->all.count, sizeof *reader.is_wanted);
-    FOR_EACH (function, &reader.functions->all)
-        reader.is_wanted[function->index] = filter_has_name(filter, function->name);
+    reader.is_wanted = functions_named(reader.functions, filter);
     return reader;
 }
 

@@ -39,6 +39,9 @@ static inline const struct api_function *functions_find(const struct functions *
     return &functions->all.items[functions_index(functions, id)];
 }
 
+// By function index, whether the filter's name chooses it. The caller frees it.
+bool *functions_named(const struct functions *functions, const struct filter *filter) NEVER_NULL;
+
 struct call {
     int64_t id;
     const struct process *process;

@@ -201,7 +201,7 @@ static int compare_builds(const void *first_item, const void *second_item)
     const struct build *second = second_item;
     return COMPARE(first->program->id, second->program->id)
                ?: COMPARE(first->start_ns, second->start_ns)
-               ?: COMPARE(first->device ? first->device->id : 0, second->device ? second->device->id : 0);
+               ?: COMPARE(object_id(first->device), object_id(second->device));
 }
 
 static void read_builds(struct objects *objects, struct capture *capture)

@@ -92,11 +92,16 @@ static inline size_t objects_id_limit(const struct objects *objects, enum object
 const struct build *objects_build_of(const struct objects *objects, const struct object *kernel,
                                      const struct object *device);
 
-// These take NULL objects, and give NULL where the capture does not say.
+// These take NULL objects, and give NULL, or the id 0, where the capture does not say.
 const char *object_property(const struct object *object, const char *name,
                             const struct object *device);
 int64_t object_property_number(const struct object *object, const char *name,
                                const struct object *device);
+
+static inline int64_t object_id(const struct object *object)
+{
+    return object ? object->id : 0;
+}
 
 static inline const char *object_label(const struct object *object)
 {

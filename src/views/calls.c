@@ -32,32 +32,72 @@ static const struct column call_columns[] = {
     [ARGS] = {"args", COLUMN_TEXT, "Its arguments, and what it made"},
 };
 
+// A join hops between the chunks of threads that ran side by side, so several are kept unpacked.
+#define READER_LIMIT 32
+
 struct call_cursor {
+    struct model *model;
     struct filter all;
-    struct call_reader reader;
-    const struct filter *named; // the filter that `reader.is_wanted` was set from
+    struct call_reader readers[READER_LIMIT];
+    size_t load_count;
+    struct call_reader *current;
+    uint64_t row;
+    const struct filter *named; // the filter that `is_named` was set from
+    bool *is_named;             // by function index
     char status[24];
 };
 
 static uint64_t open_calls(void *memory, struct model *model)
 {
     struct call_cursor *cursor = memory;
+    cursor->model = model;
     cursor->all = FILTER_ALL;
-    cursor->reader = call_reader_open(model, &cursor->all);
+    cursor->readers[0] = call_reader_open(model, &cursor->all);
+    cursor->current = cursor->readers;
     return capture_row_count(model->capture, &calls_table);
 }
 
-static void close_calls(void *cursor)
+static void close_calls(void *memory)
 {
-    call_reader_close(&((struct call_cursor *)cursor)->reader);
+    struct call_cursor *cursor = memory;
+    for (size_t index = 0; index < READER_LIMIT; index++)
+        call_reader_close(&cursor->readers[index]);
+    free(cursor->is_named);
+}
+
+static bool holds(const struct call_reader *reader, uint64_t row)
+{
+    return row - reader->scan.first_row < reader->scan.row_count;
+}
+
+static struct call_reader *choose_reader(struct call_cursor *cursor, uint64_t row)
+{
+    for (size_t index = 0; index < READER_LIMIT; index++)
+        if (holds(&cursor->readers[index], row))
+            return &cursor->readers[index];
+    if (row - cursor->row <= 1)
+        return cursor->current;
+    struct call_reader *oldest = &cursor->readers[++cursor->load_count % READER_LIMIT];
+    if (!oldest->model)
+        *oldest = call_reader_open(cursor->model, &cursor->all);
+    return oldest;
+}
+
+static struct call_reader *reader_at(struct call_cursor *cursor, uint64_t row)
+{
+    if (UNLIKELY(!holds(cursor->current, row)))
+        cursor->current = choose_reader(cursor, row);
+    cursor->row = row;
+    cursor->current->row = scan_seek_row(&cursor->current->scan, row);
+    return cursor->current;
 }
 
 static struct cell call_cell(void *memory, uint64_t table_row, size_t column)
 {
     struct call_cursor *cursor = memory;
-    struct call_reader *reader = &cursor->reader;
+    struct call_reader *reader = reader_at(cursor, table_row);
     struct scan *scan = &reader->scan;
-    size_t row = reader->row = scan_seek_row(scan, table_row);
+    size_t row = reader->row;
     switch (column) {
     case ID:
         return cell_integer(scan_integer(scan, CALL_ID, row));
@@ -90,13 +130,13 @@ static struct cell call_cell(void *memory, uint64_t table_row, size_t column)
 static bool call_matches(void *memory, uint64_t table_row, const struct filter *filter)
 {
     struct call_cursor *cursor = memory;
-    struct call_reader *reader = &cursor->reader;
-    if (cursor->named != filter)
-        FOR_EACH (function, &reader->functions->all)
-            reader->is_wanted[function->index] = filter_has_name(filter, function->name);
-    cursor->named = filter;
-    reader->row = scan_seek_row(&reader->scan, table_row);
-    return reader->is_wanted[call_reader_function(reader)->index] &&
+    struct call_reader *reader = reader_at(cursor, table_row);
+    if (cursor->named != filter) {
+        free(cursor->is_named);
+        cursor->is_named = functions_named(reader->functions, filter);
+        cursor->named = filter;
+    }
+    return cursor->is_named[call_reader_function(reader)->index] &&
            call_reader_is_in(reader, filter);
 }
 

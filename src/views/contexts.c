@@ -40,7 +40,7 @@ static struct cell work_time(struct work work)
 // Entry 0 takes what has no known context.
 static struct context_use *use_of(struct context_use *uses, const struct object *member)
 {
-    return &uses[member->parent ? member->parent->id : 0];
+    return &uses[object_id(member->parent)];
 }
 
 static void count_objects(struct context_use *uses, const struct objects *objects,

@@ -56,7 +56,7 @@ static bool fill_programs(struct model *model, const struct filter *filter, stru
     AUTO_FREE int64_t *kernel_counts = memory_allocate(id_limit, sizeof *kernel_counts);
     AUTO_FREE bool *was_built = memory_allocate(id_limit, sizeof *was_built);
     FOR_EACH (kernel, &objects->of_kind[OBJECT_KERNEL])
-        kernel_counts[(*kernel)->parent ? (*kernel)->parent->id : 0]++;
+        kernel_counts[object_id((*kernel)->parent)]++;
     FOR_EACH (build, &objects->builds) {
         was_built[build->program->id] = true;
         if (build_matches(build, filter))
