@@ -38,7 +38,8 @@ def compare_with_sqlite(capture: Path, database: Path) -> None:
         raise SystemExit("report api and sqlite3 disagree")
     show("report api", ours.wall_seconds * 1e3, "ms")
     show("sqlite3, GROUP BY", theirs.wall_seconds * 1e3, "ms")
-    show_target("report api, times faster", theirs.wall_seconds / ours.wall_seconds, "x", at_least=10)
+    show_target("report api, times faster", theirs.wall_seconds / ours.wall_seconds, "x",
+                at_least=10)
     show_target("report api, peak memory", ours.peak_bytes / 1e6, "MB", at_most=256)
 
 
@@ -56,5 +57,6 @@ def run() -> None:
         show_cost("overview of 1,000 calls", ["report", small])
         for view in "overview", "kernels", "advice", "critical-path":
             show_cost(f"report {view}", ["report", view, large])
-        show_cost("query, one call by id", ["query", large, "SELECT * FROM calls WHERE id = 5000000"])
+        show_cost("query, one call by id",
+                  ["query", large, "SELECT * FROM calls WHERE id = 5000000"])
         show_cost("query, commands joined to calls", ["query", large, JOIN])

@@ -51,8 +51,10 @@ void overview_add_calls(struct overview *overview)
     AUTO(array_free) call_totals totals = call_totals_find(overview->model, overview->filter);
     FOR_EACH (total, &totals) {
         if (total - totals.items < OVERVIEW_ROWS_PER_SECTION)
-            overview_add_timed(overview, total->function->name, total->total_ns, total->count, NULL,
-                               total->longest_call_id);
+            overview_add_timed(
+                overview, total->function->name, total->total_ns, total->count,
+                total->total_ns > model_run(overview->model)->duration_ns ? "threads summed" : NULL,
+                total->longest_call_id);
         if (total->unfinished_count)
             table_note(overview->table, "a call of %s never returned", total->function->name);
     }

@@ -47,7 +47,9 @@ void overview_add_timed(struct overview *overview, const char *item, int64_t tim
 {
     overview_add(overview,
                  (struct overview_row){item, cell_integer(time_ns),
-                                       cell_ratio(time_ns, overview->wall_ns, 100),
+                                       time_ns > overview->wall_ns
+                                           ? cell_null()
+                                           : cell_ratio(time_ns, overview->wall_ns, 100),
                                        cell_integer(count), detail, cell_integer(call_id)});
 }
 

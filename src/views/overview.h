@@ -37,7 +37,8 @@ struct overview_row {
 
 void overview_add(struct overview *overview, struct overview_row row);
 
-// A row whose share is its time over the run's. Any of the numbers may be NULL_INTEGER.
+// A row whose share is its time over the run's. A sum over threads may be longer than the run,
+// and then has none. Any of the numbers may be NULL_INTEGER.
 void overview_add_timed(struct overview *overview, const char *item, int64_t time_ns, int64_t count,
                         const char *detail, int64_t call_id);
 

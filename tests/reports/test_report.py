@@ -90,7 +90,8 @@ def test_source_and_build_log_stay_text(recorded):
     assert recorded.report("program-source")[0]["source"].startswith("// \x1b[2J <b>\n")
     assert [(row["status"], row["options"]) for row in recorded.report("programs")] == [
         ("success", "-DLABEL==1+1"), ("error", "")]
-    assert "undeclared identifier 'missing'" in recorded.run("report", "build-log", "run.hets").stdout
+    log = recorded.run("report", "build-log", "run.hets").stdout
+    assert "undeclared identifier 'missing'" in log
 
 
 def test_overview_is_printed_by_record_and_fits_a_terminal(recorded):
@@ -125,7 +126,8 @@ def test_several_captures_make_one_table(recorded):
 def test_a_truncated_capture_says_so_everywhere(recorded):
     (recorded.folder / "cut.hets").write_bytes((recorded.folder / "run.hets").read_bytes()[:-50])
     assert "truncated" in recorded.run("report", "kernels", "cut.hets").stdout
-    assert "truncated" in recorded.run("query", "--format=json", "cut.hets", "SELECT 1 FROM api").stderr
+    assert "truncated" in recorded.run("query", "--format=json", "cut.hets",
+                                       "SELECT 1 FROM api").stderr
     assert recorded.value("SELECT count(*) FROM gaps WHERE subject = 'capture'", "cut.hets") == 1
     assert recorded.report("advice", "--name", "leak", capture="cut.hets") == []
 
