@@ -50,11 +50,7 @@ static sync_list read_syncs(struct advisor *advisor)
 
 static struct thread_state *state_of(struct checker *checker, int64_t tid)
 {
-    uint64_t *place = map_insert(&checker->places, tid);
-    if (!*place)
-        *place =
-            array_push(&checker->threads, (struct thread_state){0}) - checker->threads.items + 1;
-    return &checker->threads.items[*place - 1];
+    return MAP_ITEM(&checker->places, &checker->threads, tid, (struct thread_state){0});
 }
 
 static void take_sync(struct checker *checker, const struct sync *sync)

@@ -30,6 +30,7 @@ call_totals call_totals_find(struct model *model, const struct filter *filter)
 {
     AUTO(call_reader_close) struct call_reader reader = call_reader_open(model, filter);
     call_totals totals = {0};
+    array_reserve(&totals, reader.functions->all.count);
     FOR_EACH (function, &reader.functions->all)
         array_push(&totals, (struct call_total){function, .shortest_ns = INT64_MAX,
                                                 .longest_ns = NULL_INTEGER,

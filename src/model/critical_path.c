@@ -194,10 +194,7 @@ static struct thread_calls busiest_thread(struct path_finder *finder, const span
     while (call_reader_advance(&reader)) {
         if (!thread || tid != scan_integer(&reader.scan, CALL_TID, reader.row)) {
             tid = scan_integer(&reader.scan, CALL_TID, reader.row);
-            uint64_t *place = map_insert(&places, tid);
-            if (!*place)
-                *place = array_push(&threads, (struct thread_calls){0}) - threads.items + 1;
-            thread = &threads.items[*place - 1];
+            thread = MAP_ITEM(&places, &threads, tid, (struct thread_calls){0});
         }
         struct span span = span_within(call_reader_span(&reader), finder->range);
         thread->count++;

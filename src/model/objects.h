@@ -118,6 +118,12 @@ static inline bool queue_is_out_of_order(const struct object *queue)
     return queue->flags & 1; // CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
 }
 
+// A map's key for a number that counts within a process.
+static inline uint64_t key_in_process(uint64_t process, uint64_t number)
+{
+    return process << 40 ^ number;
+}
+
 // A call id, where 0 is a call that was not recorded.
 static inline struct cell cell_call(int64_t call_id)
 {

@@ -16,12 +16,8 @@ static void read_facts(struct run *run, struct capture *capture)
     SCAN_EACH_ROW (row, &scan) {
         size_t name = text_number(run, &scan, FACT_NAME, row);
         size_t value = text_number(run, &scan, FACT_VALUE, row);
-        uint64_t *place = map_insert(&places, name);
-        if (!*place) {
-            array_push(&run->facts, (struct fact){interned_text(&run->texts, name)});
-            *place = run->facts.count;
-        }
-        run->facts.items[*place - 1].value = interned_text(&run->texts, value);
+        MAP_ITEM(&places, &run->facts, name, (struct fact){interned_text(&run->texts, name)})
+            ->value = interned_text(&run->texts, value);
     }
 }
 
@@ -79,15 +75,11 @@ static void read_gaps(struct run *run, struct capture *capture)
         size_t subject = text_number(run, &scan, GAP_SUBJECT, row);
         size_t reason = text_number(run, &scan, GAP_REASON, row);
         size_t remedy = text_number(run, &scan, GAP_REMEDY, row);
-        uint64_t *place = map_insert(&places, pair_key(subject, reason));
-        if (!*place) {
-            array_push(&run->gaps, (struct gap){interned_text(&run->texts, subject),
+        struct gap *gap = MAP_ITEM(&places, &run->gaps, pair_key(subject, reason),
+                                   (struct gap){interned_text(&run->texts, subject),
                                                 interned_text(&run->texts, reason),
                                                 interned_text(&run->texts, remedy), NULL_INTEGER});
-            *place = run->gaps.count;
-        }
-        amount_add(&run->gaps.items[*place - 1].count,
-                   amount_bounded(scan_integer(&scan, GAP_COUNT, row)));
+        amount_add(&gap->count, amount_bounded(scan_integer(&scan, GAP_COUNT, row)));
     }
 }
 

@@ -25,8 +25,8 @@ static int authorize(UNUSED void *context, int action, const char *first, const 
                      UNUSED const char *database, UNUSED const char *trigger)
 {
     if (action == SQLITE_FUNCTION)
-        return strcmp(second, "load_extension") && strcmp(second, "fts3_tokenizer") ? SQLITE_OK
-                                                                                    : SQLITE_DENY;
+        return !strcmp(second, "load_extension") || !strcmp(second, "fts3_tokenizer") ? SQLITE_DENY
+                                                                                      : SQLITE_OK;
     if (action == SQLITE_PRAGMA)
         return strcasecmp(first, "table_info") == 0 ? SQLITE_OK : SQLITE_DENY;
     return action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE
