@@ -61,7 +61,11 @@ const ACRONYMS = /\b(api|cpu|gpu|id|ipc|lds|pid|tid|tlb|[sv]gpr)(s?)\b/g;
 
 export function title(name: string): string {
   const words = name.replaceAll(/[_-]/g, " ");
-  return capitalized(words.replace(ACRONYMS, (_, word, plural) => word.toUpperCase() + plural));
+  return capitalized(
+    words
+      .replace(ACRONYMS, (_, word, plural) => word.toUpperCase() + plural)
+      .replace("opencl c", "OpenCL C"),
+  );
 }
 
 export function counted(value: number, noun: string): string {

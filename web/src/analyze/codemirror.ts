@@ -55,7 +55,7 @@ const look = EditorView.theme({
   },
   "& .cm-lintRange-error": { textDecorationColor: "var(--bad)" },
   ".tinted": { background: "hsl(var(--tint) 75% 55% / var(--tint-strength))" },
-  ".hovered": { "--tint-strength": "0.4" },
+  ".hovered": { "--tint-strength": "0.32" },
 });
 
 function diagnosticOf(text: Text, { line, column, severity, message }: Annotation): Diagnostic {

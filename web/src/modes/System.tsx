@@ -8,7 +8,7 @@ import { Loaded } from "../ui/Loaded";
 interface Fact {
   section: string;
   name: string;
-  value: string;
+  value: string | null;
   reason?: string | null;
   remedy?: string | null;
 }
@@ -26,11 +26,11 @@ const UNITS: [RegExp, (value: number) => string][] = [
 
 function pairOf({ name, value, reason, remedy }: Fact) {
   const query = /^CL_(?:DEVICE_|PLATFORM_)?(.*)/.exec(name)?.[1]?.toLowerCase();
-  const format = /^\d+$/.test(value) && UNITS.find(([ending]) => ending.test(name))?.[1];
+  const format = /^\d+$/.test(value ?? "") && UNITS.find(([ending]) => ending.test(name))?.[1];
   const isVariable = !query && /^[A-Z_]+$/.test(name);
   return {
     name: isVariable ? name : title((query ?? name).replace(/_(bytes|ns|mhz)$/, "")),
-    value: format ? format(Number(value)) : value,
+    value: format ? format(Number(value)) : (value ?? "–"),
     remark: [reason, remedy].filter(Boolean).join("; "),
   };
 }

@@ -29,7 +29,7 @@ function SampleButton() {
     <>
       <button type="button" class="choice" disabled={isRecording} onClick={record}>
         <b>Matrix multiply</b>
-        <span>{isRecording ? "Recording…" : "Record it here, on the CPU and with OpenCL"}</span>
+        <span>{isRecording ? "Recording…" : "Record its two OpenCL kernels into this folder"}</span>
       </button>
       {refusal && <Problem refusal={refusal} />}
     </>

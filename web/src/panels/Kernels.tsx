@@ -51,7 +51,8 @@ function Histogram({ kernel, row }: { kernel: string; row?: Row }) {
     <figure class="histogram">
       <figcaption class="heading">
         <span class="wide">
-          <b>{kernel}</b> <span class="dim">dispatches by duration, on a logarithmic scale</span>
+          <b>{kernel}</b>{" "}
+          <span class="dim">dispatches of every shape, by duration on a logarithmic scale</span>
         </span>
         {row && (
           <button type="button" class="plain" onClick={() => analyzeRecorded(row)}>

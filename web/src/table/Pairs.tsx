@@ -8,13 +8,15 @@ export interface Pair {
   remark?: string;
 }
 
+const LONG_VALUE = 80;
+
 export function Pairs({ pairs }: { pairs: Pair[] }) {
   return (
     <dl class="pairs">
       {pairs.map(({ name, value, help, remark }, index) => (
         <Fragment key={index}>
           <dt data-tip={help}>{name}</dt>
-          <dd>
+          <dd class={value.length > LONG_VALUE ? "long" : ""}>
             {value}
             {remark && (
               <div class="dim">

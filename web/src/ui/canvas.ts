@@ -31,7 +31,7 @@ export function usePaint(canvas: { current: HTMLCanvasElement | null }, paint: (
   });
 }
 
-const NARROWEST_LABEL = 22;
+const NARROWEST_LABEL = 38;
 
 /** Writes as much of the text as fits a box that starts at x and is centred on y. */
 export function label(pen: Pen, text: string, x: number, y: number, width: number) {
