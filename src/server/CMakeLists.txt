@@ -1,6 +1,7 @@
 # The page's packages live in the source tree, so that every build folder shares one install.
 set(web ${CMAKE_SOURCE_DIR}/web)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${web}/package-lock.json)
+set(locks ${web}/package-lock.json ${web}/node_modules/.package-lock.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${locks})
 if(${web}/package-lock.json IS_NEWER_THAN ${web}/node_modules/.package-lock.json)
     execute_process(COMMAND npm ci WORKING_DIRECTORY ${web} COMMAND_ERROR_IS_FATAL ANY)
 endif()

@@ -1,6 +1,6 @@
 // Keyboard shortcuts. Each is declared where it acts, and the `?` sheet lists those in force.
 import { signal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 
 export interface Shortcut {
   keys: string[];
@@ -13,7 +13,7 @@ export const shortcuts = signal<Shortcut[]>([]);
 
 /** Pass the same array on every render. */
 export function useShortcuts(own: Shortcut[]) {
-  useEffect(() => {
+  useLayoutEffect(() => {
     shortcuts.value = [...shortcuts.peek(), ...own];
     return () => {
       shortcuts.value = shortcuts.peek().filter((shortcut) => !own.includes(shortcut));
