@@ -1,2 +1,5 @@
 add_programs(programs OpenCL Threads::Threads)
 target_link_libraries(programs_marker_cost library)
+add_executable(counter_workload counters/workload.c)
+target_link_libraries(counter_workload part_base OpenCL)
+set_target_properties(counter_workload PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -17,6 +17,7 @@
     RULE("redundant-sync", redundant_sync) \
     RULE("polling", polling) \
     RULE("work-group-size", work_group_size) \
+    RULE("kernel-limit", kernel_limit) \
     RULE("tiny-kernels", tiny_kernels) \
     RULE("tiny-transfers", tiny_transfers) \
     RULE("host-memory", host_memory) \

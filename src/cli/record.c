@@ -53,7 +53,7 @@ DEFINE_OPTION_GROUP(record_power_options, "Power and GPU counters",
     {"metric", 0, OPTION_TEXTS, AT(counters.metrics), "NAME,...",
      "Sample these counters, of those in `hetscope info --counters`"},
     {"counter-interval", 0, OPTION_SECONDS, AT(counters.interval_ns), "S",
-     "Between samples of the counters (default: 100us)"});
+     "Between samples of the counters (default: 200us)"});
 // clang-format on
 
 // A failure here is told, but leaves the exit status the program's.

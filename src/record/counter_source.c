@@ -21,11 +21,9 @@ static bool prepare(struct recording *recording, void **state, struct error *err
         return fail_with_remedy(error, "use --counters=hardware on an NVIDIA GPU", NO_REPLAY);
     if (options->choice == COUNTERS_NONE && !options->metrics.count)
         return true;
-    if ((options->interval_ns && options->interval_ns < 10 * NS_PER_US) ||
+    if ((options->interval_ns && options->interval_ns < 50 * NS_PER_US) ||
         options->interval_ns > 100 * NS_PER_MS)
-        return fail_usage(error, "--counter-interval must be from 10us to 100ms");
-    if (options->choice == COUNTERS_ALL)
-        recording_warn(recording, "counters", NO_REPLAY, "use --counters=hardware");
+        return fail_usage(error, "--counter-interval must be from 50us to 100ms");
     struct counter_state *counters = *state = NEW(struct counter_state);
     counters->recording = recording;
     return true;

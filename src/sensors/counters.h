@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "capture/writer.h"
 
-#define COUNTERS_DEFAULT_INTERVAL_NS (100 * NS_PER_US)
+#define COUNTERS_DEFAULT_INTERVAL_NS (200 * NS_PER_US)
 
 struct counter_settings {
     int64_t origin_ns; // CAPTURE_CLOCK at the capture's time 0

@@ -8,10 +8,15 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 
-#define HARDWARE_BUFFER_BYTES ((size_t)256 << 20)
-#define SAMPLES_PER_DECODE 512
-#define DRAIN_INTERVAL_NS (20 * NS_PER_MS)
-#define PASS_TURN_NS (200 * NS_PER_MS)
+// CUPTI must decode all that is waiting at one stroke: once its image has filled, it gives samples
+// without times until it is started afresh. An H100 needs 26 KB a sample in the one, 48 in the
+// other.
+#define HARDWARE_BUFFER_BYTES ((size_t)64 << 20)
+#define SAMPLE_LIMIT 2048
+#define SAMPLES_PER_ROUND 512
+#define LONGEST_ROUND_NS (200 * NS_PER_MS)
+
+#define PASS_TURN_NS (500 * NS_PER_MS)
 #define MERGED_IDLE_NS (2 * NS_PER_MS)
 
 struct sample {
@@ -34,7 +39,8 @@ struct cupti_sampler {
     size_t pass_index;
     int64_t turn_end_ns;
     struct buffer decoded;
-    int64_t offset_ns;  // from the device's clock to the capture's, by the latest decoding
+    int64_t started_ns; // on the capture's clock
+    int64_t offset_ns;  // to that from the device's; NULL until the first sample has come
     struct sample idle; // held back, to be merged with the next; of no duration if there is none
     bool was_busy;
 };
@@ -98,59 +104,55 @@ static void take(struct cupti_sampler *sampler, const struct sample *sample)
     sampler->was_busy = is_busy;
 }
 
-static bool read_times(const struct cupti_sampler *sampler, size_t index, struct sample *sample,
-                       struct error *error)
-{
-    CUPTI_ARGUMENTS(PmSamplingCounterDataGetSampleInfo, times, sampler->handle,
-                    sampler->decoded.data, sampler->decoded.size, index);
-    bool succeeded = CUPTI_RUN(PmSamplingCounterDataGetSampleInfo, &times, error);
-    sample->start_ns = (int64_t)times.start_ns;
-    sample->duration_ns = (int64_t)(times.end_ns - times.start_ns);
-    return succeeded;
-}
-
-static bool take_decoded(struct cupti_sampler *sampler, int64_t decoded_ns, struct error *error)
+static bool take_decoded(struct cupti_sampler *sampler, size_t index, struct error *error)
 {
     const struct cupti_pass *pass = current_pass(sampler);
-    struct buffer *decoded = &sampler->decoded;
-    CUPTI_ARGUMENTS(PmSamplingGetCounterDataInfo, counts, decoded->data, decoded->size);
-    struct sample sample = {0};
-    if (!CUPTI_RUN(PmSamplingGetCounterDataInfo, &counts, error) ||
-        (counts.completed && !read_times(sampler, counts.completed - 1, &sample, error)))
+    const struct buffer *decoded = &sampler->decoded;
+    CUPTI_ARGUMENTS(PmSamplingCounterDataGetSampleInfo, times, sampler->handle, decoded->data,
+                    decoded->size, index);
+    if (!CUPTI_RUN(PmSamplingCounterDataGetSampleInfo, &times, error))
         return false;
-    // The last sample had ended by now, and usually only just.
-    if (counts.completed)
-        sampler->offset_ns = decoded_ns - (sample.start_ns + sample.duration_ns);
-    for (size_t index = 0; index < counts.completed; index++) {
-        if (!read_times(sampler, index, &sample, error) ||
-            !CUPTI_DO(ProfilerHostEvaluateToGpuValues, error, sampler->plan.host, decoded->data,
-                      decoded->size, index, pass->hardware_names, pass->count, sample.values))
-            return false;
-        if (sample.start_ns > 0 && sample.duration_ns > 0)
-            take(sampler, &sample);
+    struct sample sample = {(int64_t)times.start_ns, (int64_t)(times.end_ns - times.start_ns)};
+    if (sample.start_ns <= 0 || sample.duration_ns <= 0)
+        return true;
+    // The first sample holds whatever went before, and ends as sampling starts.
+    if (sampler->offset_ns == NULL_INTEGER) {
+        sampler->offset_ns = sampler->started_ns - (int64_t)times.end_ns;
+        return true;
     }
+    if (!CUPTI_DO(ProfilerHostEvaluateToGpuValues, error, sampler->plan.host, decoded->data,
+                  decoded->size, index, pass->hardware_names, pass->count, sample.values))
+        return false;
+    take(sampler, &sample);
     return true;
 }
 
-static bool drain(struct cupti_sampler *sampler, bool *has_overflowed, struct error *error)
+static bool empty_image(struct cupti_sampler *sampler, struct error *error)
 {
-    struct buffer *decoded = &sampler->decoded;
-    for (bool has_more = true; has_more;) {
-        CUPTI_ARGUMENTS(PmSamplingDecodeData, decoding, sampler->handle, decoded->data,
-                        decoded->size);
-        if (!CUPTI_DO(PmSamplingCounterDataImageInitialize, error, sampler->handle, decoded->size,
-                      decoded->data))
+    return CUPTI_DO(PmSamplingCounterDataImageInitialize, error, sampler->handle,
+                    sampler->decoded.size, sampler->decoded.data);
+}
+
+static bool decode(struct cupti_sampler *sampler, bool *has_overflowed, struct error *error)
+{
+    const struct buffer *decoded = &sampler->decoded;
+    CUPTI_ARGUMENTS(PmSamplingDecodeData, decoding, sampler->handle, decoded->data, decoded->size);
+    CUPTI_ARGUMENTS(PmSamplingGetCounterDataInfo, counts, decoded->data, decoded->size);
+    int status = cupti.PmSamplingDecodeData(&decoding);
+    *has_overflowed = status == CUPTI_OUT_OF_MEMORY || decoding.has_overflowed ||
+                      decoding.stop_reason == CUPTI_STOPPED_WHEN_FULL;
+    if (*has_overflowed)
+        capture_add_gap(sampler->writer, "counters",
+                        "the GPU made samples faster than they could be read",
+                        "choose a longer --counter-interval", 1);
+    if (status == CUPTI_OUT_OF_MEMORY)
+        return true;
+    if (!cupti_check(status, "PmSamplingDecodeData", error) ||
+        !CUPTI_RUN(PmSamplingGetCounterDataInfo, &counts, error))
+        return false;
+    for (size_t index = 0; index < counts.completed; index++)
+        if (!take_decoded(sampler, index, error))
             return false;
-        int status = cupti.PmSamplingDecodeData(&decoding);
-        int64_t decoded_ns = clock_now_ns() - sampler->settings.origin_ns;
-        *has_overflowed |= status == CUPTI_OUT_OF_MEMORY || decoding.has_overflowed;
-        if (status == CUPTI_OUT_OF_MEMORY)
-            return true;
-        if (!cupti_check(status, "PmSamplingDecodeData", error) ||
-            !take_decoded(sampler, decoded_ns, error))
-            return false;
-        has_more = decoding.stop_reason == CUPTI_STOPPED_WHEN_FULL;
-    }
     return true;
 }
 
@@ -176,13 +178,15 @@ static bool begin_sampling(struct cupti_sampler *sampler, struct error *error)
         return false;
     sampler->handle = enabling.sampler;
     CUPTI_ARGUMENTS(PmSamplingGetCounterDataSize, sizing, sampler->handle, pass->hardware_names,
-                    pass->count, SAMPLES_PER_DECODE);
+                    pass->count, SAMPLE_LIMIT);
     if (!configure(sampler, error) || !CUPTI_RUN(PmSamplingGetCounterDataSize, &sizing, error))
         return false;
     buffer_truncate(&sampler->decoded, 0);
     buffer_extend(&sampler->decoded, sizing.data_bytes);
-    if (!CUPTI_DO(PmSamplingStart, error, sampler->handle))
+    if (!empty_image(sampler, error) || !CUPTI_DO(PmSamplingStart, error, sampler->handle))
         return false;
+    sampler->started_ns = clock_now_ns() - sampler->settings.origin_ns;
+    sampler->offset_ns = NULL_INTEGER;
     sampler->turn_end_ns = clock_now_ns() + PASS_TURN_NS;
     return true;
 }
@@ -194,40 +198,43 @@ static void release_counters(struct cupti_sampler *sampler)
         CUPTI_DO(PmSamplingDisable, &(struct error){0}, TAKE(sampler->handle));
 }
 
+static bool collect(struct cupti_sampler *sampler, bool should_sample, struct error *error)
+{
+    bool has_overflowed;
+    bool is_turn_over = sampler->plan.passes.count > 1 && clock_now_ns() > sampler->turn_end_ns;
+    bool stops = is_turn_over || !should_sample;
+    if ((stops && !CUPTI_DO(PmSamplingStop, error, sampler->handle)) ||
+        !decode(sampler, &has_overflowed, error))
+        return false;
+    if (!stops && !has_overflowed)
+        return empty_image(sampler, error);
+    if (!stops && !CUPTI_DO(PmSamplingStop, error, sampler->handle))
+        return false;
+    release_counters(sampler);
+    sampler->pass_index = (sampler->pass_index + 1) % sampler->plan.passes.count;
+    return true;
+}
+
 // One round. Sampling starts afresh after a pause or an overflow, and for each pass's turn.
 static bool advance(struct cupti_sampler *sampler, bool should_sample, struct error *error)
 {
-    if (sampler->handle) {
-        bool has_overflowed = false;
-        bool is_turn_over = sampler->plan.passes.count > 1 && clock_now_ns() > sampler->turn_end_ns;
-        bool stops = is_turn_over || !should_sample;
-        if ((stops && !CUPTI_DO(PmSamplingStop, error, sampler->handle)) ||
-            !drain(sampler, &has_overflowed, error))
-            return false;
-        if (has_overflowed)
-            capture_add_gap(sampler->writer, "counters",
-                            "the GPU made samples faster than they could be read",
-                            "choose a longer --counter-interval, or fewer metrics", 1);
-        if (has_overflowed && !stops && !CUPTI_DO(PmSamplingStop, error, sampler->handle))
-            return false;
-        if (has_overflowed || stops) {
-            release_counters(sampler);
-            sampler->pass_index = (sampler->pass_index + 1) % sampler->plan.passes.count;
-        }
-    }
+    if (sampler->handle && !collect(sampler, should_sample, error))
+        return false;
     return sampler->handle || !should_sample || begin_sampling(sampler, error);
 }
 
 static void *sample_until_the_end(void *argument)
 {
     struct cupti_sampler *sampler = argument;
+    int64_t interval_ns = sampler->settings.interval_ns;
+    int64_t round_ns = LESSER(SAMPLES_PER_ROUND * interval_ns, LONGEST_ROUND_NS);
+    struct timespec deadline = clock_timespec(clock_read_ns(CLOCK_MONOTONIC) + round_ns);
     struct error error;
     for (bool is_last = false; !is_last;) {
-        struct timespec deadline =
-            clock_timespec(clock_read_ns(CLOCK_MONOTONIC) + DRAIN_INTERVAL_NS);
         // When told to stop, let the sample that holds the last kernel's end complete.
         if (sem_clockwait(&sampler->wake, CLOCK_MONOTONIC, &deadline) == 0)
-            usleep((useconds_t)(2 * sampler->settings.interval_ns / NS_PER_US));
+            usleep((useconds_t)(2 * interval_ns / NS_PER_US));
+        deadline = clock_timespec(clock_read_ns(CLOCK_MONOTONIC) + round_ns);
         is_last = sampler->wants_end;
         if (!advance(sampler, !is_last && !sampler->wants_pause, &error)) {
             AUTO_FREE char *reason = memory_format("sampling ended early: %s", error.message);

@@ -9,7 +9,7 @@
 // A sensor is left alone for this many times as long as it took to read, and a source for this
 // many times the processor time that it used.
 #define SLOW_SENSOR_REST 10
-#define BUSY_SOURCE_REST 50
+#define BUSY_SOURCE_REST 20
 #define DEFAULT_INTERVAL_NS (50 * NS_PER_MS)
 #define START_PATIENCE_NS (5 * NS_PER_SECOND)
 #define FINISH_PATIENCE_NS (500 * NS_PER_MS)

@@ -45,16 +45,31 @@ void sensor_log_break(struct sensor_log *log, int64_t time_ns)
     log->shown = NAN;
 }
 
-void sensor_log_fault(struct sensor_log *log, const char *reason, const char *remedy)
+static bool store_fault(struct sensor_log *log, const char *reason, const char *remedy)
 {
     if (log->has_fault)
-        return;
-    log->has_fault = true;
+        return false;
     CAPTURE_APPEND(log->writer, &sensor_faults_table, {log->id}, {STORED_TEXT(reason)},
                    {STORED_TEXT(remedy)});
+    return log->has_fault = true;
+}
+
+void sensor_log_fault(struct sensor_log *log, const char *reason, const char *remedy)
+{
+    if (!store_fault(log, reason, remedy))
+        return;
     AUTO_FREE char *named =
         memory_format("%s.%s: %s", log->sensor->component, log->sensor->label, reason);
     capture_add_gap(log->writer, "power", named, remedy, NULL_INTEGER);
+}
+
+// One gap serves all the sensors.
+static void tell_too_short(struct sensor_log *log)
+{
+    static const char reason[] = "the recording was too short for some power sensors to move";
+    static const char remedy[] = "measure for a second or more";
+    if (store_fault(log, reason, remedy))
+        capture_add_gap(log->writer, "power", reason, remedy, NULL_INTEGER);
 }
 
 static void set_base(struct sensor_log *log, int64_t time_ns, double value)
@@ -109,8 +124,7 @@ void sensor_log_finish(struct sensor_log *log)
     if (log->is_alive || !sensor_draws(log->sensor))
         return;
     if (log->still_ns < SENSOR_PROOF_NS)
-        sensor_log_fault(log, "the recording was too short for it to move",
-                         "measure for a second or more");
+        tell_too_short(log);
     else if (log->sensor->may_rest)
         sensor_log_fault(log, "it never moved: that part is switched off, or the sensor is dead",
                          "give that part some work");

@@ -51,10 +51,14 @@
     VIEW(stacks) \
     /* Power and counters */ \
     VIEW(power) \
+    VIEW(energy) \
     VIEW(sensors) \
     VIEW(frequencies) \
     VIEW(throttling) \
     VIEW(readings) \
+    VIEW(counters) \
+    VIEW(dispatch_counters) \
+    VIEW(metrics) \
     /* The run */ \
     VIEW(facts) \
     VIEW(gaps)

@@ -12,6 +12,7 @@
     SECTION("Transfers", transfers) \
     SECTION("Calls", calls) \
     SECTION("Functions", functions) \
+    SECTION("Energy", energy) \
     SECTION("Advice", advice)
 // clang-format on
 

@@ -1,6 +1,7 @@
 #include "views/power.h"
 
 #include "model/readings.h"
+#include "views/overview.h"
 
 #include <math.h>
 
@@ -89,6 +90,25 @@ static bool fill_power(struct model *model, const struct filter *filter, struct 
             add_component(component, (struct span){filter->from_ns, filter->to_ns}, &total, table);
     add_total(&total, table);
     return true;
+}
+
+void overview_add_energy(struct overview *overview)
+{
+    AUTO(buffer_free) struct buffer text = {0};
+    size_t count = 0;
+    FOR_EACH (component, &model_readings(overview->model)->components) {
+        struct energy energy = component_energy(
+            component, (struct span){overview->filter->from_ns, overview->filter->to_ns});
+        if (energy.covered_ns && component_is_additive(component) &&
+            count++ < OVERVIEW_ROWS_PER_SECTION)
+            buffer_format(&text, "%s%s %.1f J at %.0f W", text.size ? ", " : "",
+                          component->energy_source->component, energy.joules,
+                          energy.joules * 1e9 / (double)energy.covered_ns);
+    }
+    if (count > OVERVIEW_ROWS_PER_SECTION)
+        buffer_append_text(&text, ", and more");
+    if (count)
+        overview_add(overview, (struct overview_row){text.data});
 }
 
 const struct view power_view = {

@@ -14,7 +14,7 @@
         return 0;                                                                                  \
     }
 
-#define SAMPLE_LIMIT 100
+#define SAMPLE_LIMIT 1000000
 
 static size_t added_count;
 static int64_t interval_ns, next_ns, stopped_ns, decoded_start_ns;
@@ -78,7 +78,7 @@ FUNCTION(PmSamplingSetConfig)
 
 FUNCTION(PmSamplingStart)
 {
-    next_ns = clock_read_ns(CLOCK_MONOTONIC);
+    next_ns = clock_read_ns(CLOCK_MONOTONIC) - interval_ns;
     stopped_ns = INT64_MAX;
     return 0;
 }

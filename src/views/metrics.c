@@ -1,0 +1,106 @@
+// A row for each dispatch and metric: every counter that was sampled, and then the figures that
+// follow from them. Where none was, the usual counters are there as unavailable.
+#include "model/counter_figures.h"
+#include "views/counters.h"
+
+#include <math.h>
+
+enum {
+    COMMAND,
+    NAME,
+    VALUE,
+    UNIT,
+    SOURCE,
+    REASON
+};
+
+static const struct column metric_columns[] = {
+    [COMMAND] = {"command_id", COLUMN_INTEGER, "The dispatch, in `commands`"},
+    [NAME] = {"name", COLUMN_TEXT, "A counter, or a figure that follows from counters"},
+    [VALUE] = {"value", COLUMN_REAL, "NULL where it is unavailable"},
+    [UNIT] = {"unit", COLUMN_TEXT, "Of the value"},
+    [SOURCE] = {"source", COLUMN_TEXT, "measured, estimated or unavailable"},
+    [REASON] = {"reason", COLUMN_TEXT, "Why it is not measured, and the remedy", true},
+};
+
+struct metric {
+    const char *name;
+    const char *unit;
+    size_t index; // of a counter or a figure
+    bool is_figure;
+};
+
+struct metric_cursor {
+    const struct counted_dispatches *dispatches;
+    size_t metric_count;
+    struct metric metrics[COUNTER_LIMIT + FIGURE_COUNT];
+};
+
+static uint64_t open_metrics(void *state, struct model *model)
+{
+    struct metric_cursor *cursor = state;
+    cursor->dispatches = model_counted_dispatches(model);
+    const struct counter_samples *samples = cursor->dispatches->samples;
+    double known[COUNTER_LIMIT] = {0};
+    for (size_t index = 0; index < samples->counters.count; index++) {
+        const struct counter *counter = &samples->counters.items[index];
+        known[index] = counter->is_sampled || !samples->devices.count ? 1 : NAN;
+        if (known[index] == 1)
+            cursor->metrics[cursor->metric_count++] =
+                (struct metric){counter->name, *counter->unit ? counter->unit : NULL, index};
+    }
+    const struct counted_device any = {.unit_count = 1, 1, 1};
+    for (size_t index = 0; index < FIGURE_COUNT; index++)
+        if (!isnan(counts_figure((struct counts){&any, known, 1}, index)))
+            cursor->metrics[cursor->metric_count++] =
+                (struct metric){figure_kinds[index].name, figure_kinds[index].unit, index, true};
+    return cursor->dispatches->all.count * cursor->metric_count;
+}
+
+static struct cell metric_cell(void *state, uint64_t row, size_t column)
+{
+    const struct metric_cursor *cursor = state;
+    const struct counted_dispatch *dispatch =
+        &cursor->dispatches->all.items[row / cursor->metric_count];
+    const struct metric *metric = &cursor->metrics[row % cursor->metric_count];
+    if (column == COMMAND)
+        return cell_integer(dispatch->command->id);
+    if (column == NAME || column == UNIT)
+        return cell_text(column == NAME ? metric->name : metric->unit);
+    struct counts counts = dispatch_counts(dispatch);
+    double value = metric->is_figure ? counts_figure(counts, metric->index)
+                                     : counts_value(counts, metric->index);
+    if (column == VALUE)
+        return cell_real(value);
+    if (isfinite(value) || dispatch->doubt >= COUNTS_NOT_SAMPLED)
+        return cell_text(column == SOURCE ? count_doubt_source(dispatch->doubt)
+                                          : counted_reason(cursor->dispatches, dispatch->doubt));
+    return cell_text(column == SOURCE ? "unavailable"
+                     : dispatch->device->pass_count > 1
+                         ? "its pass sampled other dispatches; see `hetscope report counters`"
+                         : "the samples show no work to divide by; give it more work");
+}
+
+static bool metric_matches(void *state, uint64_t row, const struct filter *filter)
+{
+    const struct metric_cursor *cursor = state;
+    const struct device_command *command =
+        cursor->dispatches->all.items[row / cursor->metric_count].command;
+    struct filter unnamed = *filter;
+    unnamed.name = NULL;
+    return command_matches(command,
+                           filter_has_name(filter, cursor->metrics[row % cursor->metric_count].name)
+                               ? &unnamed
+                               : filter);
+}
+
+const struct view metrics_view = {
+    .name = "metrics",
+    .summary = "Every counter of every dispatch; --name matches the kernel or the metric",
+    .columns = metric_columns,
+    .column_count = LENGTH(metric_columns),
+    .gap_subject = "counters",
+    .rows = &(const struct row_reader){sizeof(struct metric_cursor), open_metrics, NULL,
+                                       metric_cell, metric_matches},
+    .add_notes = counters_add_notes,
+};
