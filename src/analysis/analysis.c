@@ -269,8 +269,7 @@ void analysis_count_live(struct compilation *build)
     if (build->isa.dialect == DIALECT_SASS)
         liveness_read_sass(&build->isa, bundle_find(&build->answer, PART_RANGES).data);
     if (build->isa.dialect == DIALECT_AMD)
-        FOR_EACH (routine, &build->isa.routines)
-            liveness_compute_amd(routine);
+        liveness_compute_amd(&build->isa);
 }
 
 void analysis_free(struct analysis *analysis)

@@ -28,10 +28,12 @@ static double arithmetic_cycles(const struct kernel *kernel)
     double integers = counted(kernel, "group_integers");
     double doubles = counted(kernel, "group_doubles");
     double specials = counted(kernel, "group_specials");
-    double issued = floats + integers + doubles + specials + counted(kernel, "group_others");
+    double others = counted(kernel, "group_others");
+    // AMD issues a vector instruction and one of another kind at once.
     if (target->vendor == VENDOR_AMD)
         return target->issue_cycles *
-               (issued + doubles * (target->double_slowdown - 1) + 3 * specials);
+               fmax(floats + integers + doubles * target->double_slowdown + 4 * specials, others);
+    double issued = floats + integers + doubles + specials + others;
     // NVIDIA's pipelines work side by side. That for integers is 16 lanes wide.
     return fmax(fmax(issued, floats * target->issue_cycles),
                 fmax(fmax(2 * integers, 8 * specials),

@@ -81,7 +81,7 @@ static void read_operands(const char *text, struct signature signature, struct e
     }
 }
 
-// Matching patterns is slow, and a routine has few distinct opcodes.
+// Matching patterns is slow, and a listing has few distinct opcodes.
 struct signatures {
     struct intern_set opcodes;
     ARRAY(struct signature) known;
@@ -126,22 +126,28 @@ static bool update_block(struct routine *routine, size_t index, const struct eff
     return has_changed;
 }
 
-void liveness_compute_amd(struct routine *routine)
+static void compute_routine(struct routine *routine, struct signatures *signatures)
 {
     AUTO_FREE struct effect *effects =
         memory_allocate(routine->instructions.count + 1, sizeof *effects);
     AUTO_FREE struct register_set *at_starts =
         memory_allocate(routine->blocks.count + 1, sizeof *at_starts);
-    struct signatures signatures = {0};
     for (size_t index = 0; index < routine->instructions.count; index++)
-        effects[index] = find_effect(&signatures, routine->instructions.items[index].text);
-    intern_free(&signatures.opcodes);
-    array_free(&signatures.known);
+        effects[index] = find_effect(signatures, routine->instructions.items[index].text);
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         for (size_t rank = routine->order.count; rank-- > 0;)
             has_changed |= update_block(routine, routine->order.items[rank], effects, at_starts);
     }
+}
+
+void liveness_compute_amd(struct listing *listing)
+{
+    struct signatures signatures = {0};
+    FOR_EACH (routine, &listing->routines)
+        compute_routine(routine, &signatures);
+    intern_free(&signatures.opcodes);
+    array_free(&signatures.known);
 }
 
 void liveness_read_sass(struct listing *listing, const char *ranges)

@@ -4,7 +4,7 @@
 #include "analysis/listing.h"
 
 // From the operands of AMD's instructions. Those that an instruction writes count as live in it.
-void liveness_compute_amd(struct routine *routine);
+void liveness_compute_amd(struct listing *listing);
 
 // From nvdisasm's table of the same code.
 void liveness_read_sass(struct listing *listing, const char *ranges);

@@ -85,9 +85,11 @@ bool opcodes_match(const char *patterns, const char *opcode)
     while (*patterns) {
         char pattern[64];
         int length = (int)strcspn(patterns, " ");
-        snprintf(pattern, sizeof pattern, "%.*s", length, patterns);
-        if (fnmatch(pattern, opcode, 0) == 0)
-            return true;
+        if (strncmp(patterns, opcode, strcspn(patterns, " *?[")) == 0) {
+            snprintf(pattern, sizeof pattern, "%.*s", length, patterns);
+            if (fnmatch(pattern, opcode, 0) == 0)
+                return true;
+        }
         patterns += length + (patterns[length] == ' ');
     }
     return false;

@@ -47,9 +47,11 @@ static void read_log(const struct compilation *build, struct annotations *annota
         line = take_place(take_severity(line, &annotation), &annotation);
         annotation.message =
             text_trim(annotation.severity ? line : take_severity(line, &annotation));
-        // ocloc calls the source by a number.
+        // ocloc calls the source by a number, and glslang is given a copy.
         if (build->target->vendor == VENDOR_INTEL && annotation.file &&
             !annotation.file[strspn(annotation.file, "0123456789")])
+            annotation.file = build->job->name;
+        if (annotation.file && text_ends_with(annotation.file, ".source"))
             annotation.file = build->job->name;
         if (annotation.severity)
             annotations_add(annotations, build->target, annotation);

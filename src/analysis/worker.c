@@ -16,6 +16,18 @@ static bool read_back(int fd, struct buffer *out, struct error *error)
     return file_read(path, ANSWER_LIMIT_BYTES, out, error);
 }
 
+// LLVM makes many small allocations. Huge pages and longer free lists save it a tenth of its time.
+static word_list make_environment(void)
+{
+    word_list environment = {0};
+    array_push(&environment, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=4000:"
+                             "glibc.malloc.top_pad=4194304");
+    for (char **entry = environ; *entry; entry++)
+        array_push(&environment, *entry);
+    array_push(&environment, NULL);
+    return environment;
+}
+
 bool worker_run(const char *path, const char *verb, const struct buffer *request,
                 struct buffer *answer, struct error *error)
 {
@@ -32,8 +44,9 @@ bool worker_run(const char *path, const char *verb, const struct buffer *request
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, complaint, STDERR_FILENO);
     char *const command[] = {(char *)path, (char *)verb, NULL};
+    AUTO(array_free) word_list environment = make_environment();
     pid_t pid;
-    int status = posix_spawn(&pid, path, &actions, NULL, command, environ);
+    int status = posix_spawn(&pid, path, &actions, NULL, command, (char *const *)environment.items);
     if (status != 0)
         return fail(error, "cannot run %s: %s", path, strerror(status));
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)

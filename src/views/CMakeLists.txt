@@ -1,1 +1,1 @@
-add_part(views part_advice part_cpu)
+add_part(views part_advice part_analysis part_cpu)

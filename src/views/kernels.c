@@ -1,3 +1,4 @@
+#include "analysis/recorded.h"
 #include "model/command_groups.h"
 #include "table/units.h"
 #include "views/overview.h"
@@ -20,6 +21,13 @@ static const struct column kernel_columns[] = {
     {"options", COLUMN_TEXT, "Its program's build options", true},
     {"program", COLUMN_TEXT, "The program of its first dispatch", true},
     {"command_id", COLUMN_INTEGER, "The longest dispatch", true},
+    {"occupancy_percent", COLUMN_PERCENT,
+     "Waves that fit a compute unit at once, of the most that could"},
+    {"limited_by", COLUMN_TEXT, "What keeps more from fitting", true},
+    {"vgprs", COLUMN_COUNT, "Registers of each work-item, by the driver's account", true},
+    {"occupancy_source", COLUMN_TEXT,
+     "measured (from the driver's figures), estimated or unavailable", true},
+    {"occupancy_reason", COLUMN_TEXT, "Why it is not measured", true},
 };
 
 // Numbers the variants of each name from 1, in the order that they are asked about.
@@ -63,6 +71,9 @@ static bool fill_kernels(struct model *model, const struct filter *filter, struc
         if (variant > 1)
             table_note(table,
                        "rows with one name differ in source, build options or device; see --wide");
+        struct recorded_occupancy fit = recorded_occupancy_of(operation);
+        if (fit.reason && fit.occupancy.limited_by)
+            table_note(table, "%s: %s", fit.source, fit.reason);
         if (!TABLE_ADD(
                 table, cell_text(operation->name), cell_integer(variant),
                 cell_text(operation->shape.global_text), cell_text(operation->shape.local_text),
@@ -74,7 +85,9 @@ static bool fill_kernels(struct model *model, const struct filter *filter, struc
                 cell_integer(group->timed_count), cell_text(object_name(operation->device)),
                 cell_text(operation->build ? operation->build->options : NULL),
                 cell_text(operation->kernel ? object_label(operation->kernel->parent) : NULL),
-                cell_integer((longest ?: group->first)->id)))
+                cell_integer((longest ?: group->first)->id), cell_real(fit.occupancy.percent),
+                cell_text(fit.occupancy.limited_by), cell_integer(fit.vgprs), cell_text(fit.source),
+                cell_text(fit.reason)))
             break;
     }
     return true;

@@ -141,8 +141,8 @@ void front_end_execute(const struct step *step, const struct step *common, bool 
     const struct job *job = step->job;
     bool is_nvidia = step->target->vendor == VENDOR_NVIDIA;
     word_list command = {0};
-    ADD(&command, tool_path(TOOL_CLANG), "--no-default-config", "-x", "cl", "-O3", "-emit-llvm",
-        "-c", "-o", step->bitcode_path, "-fno-crash-diagnostics", "-fno-caret-diagnostics",
+    ADD(&command, tool_path(TOOL_CLANG), "--no-default-config", "-x", "cl", "-emit-llvm", "-c",
+        "-o", step->bitcode_path, "-fno-crash-diagnostics", "-fno-caret-diagnostics",
         "-fno-color-diagnostics", "-Wno-unused-command-line-argument", "-cl-kernel-arg-info",
         is_nvidia ? "-gline-directives-only" : "-gline-tables-only", "-fdebug-compilation-dir=.",
         "-ivfsoverlay", step_path(common, "overlay"));
@@ -158,6 +158,7 @@ void front_end_execute(const struct step *step, const struct step *common, bool 
         ADD(&command, "-fno-gnu-inline-asm");
     FOR_EACH (option, &job->options)
         ADD(&command, *option);
+    ADD(&command, memory_format("-O%d", front_end_optimization(job)));
     if (is_shared && job_has_option(job, "-cl-denorms-are-zero") && !is_nvidia)
         ADD(&command, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign,preserve-sign");
     ADD(&command, strchr("-@", *job->name) ? memory_format("./%s", job->name) : job->name);

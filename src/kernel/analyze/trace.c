@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-#define STEP_LIMIT INT64_C(400000000)
+#define ITEM_STEP_LIMIT INT64_C(2000000)
 #define ENOUGH_STEPS INT64_C(10000000) // no further group starts after these
 #define GROUP_LIMIT 32
 
@@ -23,6 +23,7 @@ struct tracer {
 
     // Sums over the groups that were followed.
     int group_count;
+    int64_t steps;
     double wave_count;
     double costs[COST_COUNT];
     struct traffic traffic;
@@ -53,8 +54,10 @@ static bool follow_wave(struct tracer *tracer, int64_t first_item, double weight
          tracer->lane < LESSER(tracer->group_items - first_item, tracer->wave_size);
          tracer->lane++) {
         set_place(code->values.items, SLOT_LOCAL_ID, SLOT_LOCAL_SIZE, first_item + tracer->lane);
+        tracer->item.steps_left = ITEM_STEP_LIMIT;
         if (!trace_item_run(&tracer->item))
             return false;
+        tracer->steps += ITEM_STEP_LIMIT - tracer->item.steps_left;
         *chain = GREATER(*chain, tracer->item.chain);
         for (size_t block = 0; block < code->blocks.count; block++)
             tracer->wave_runs[block] =
@@ -77,11 +80,11 @@ static bool follow_group(struct tracer *tracer, int64_t group)
 {
     set_place(tracer->item.code->values.items, SLOT_GROUP_ID, SLOT_GROUP_COUNT, group);
     int64_t waves = (tracer->group_items + tracer->wave_size - 1) / tracer->wave_size;
-    int64_t steps_before = tracer->item.steps_left;
+    int64_t steps_before = tracer->steps;
     uint64_t chain = 0;
     if (!follow_wave(tracer, 0, 1, &chain))
         return false;
-    bool is_long = (steps_before - tracer->item.steps_left) * waves > ENOUGH_STEPS / 2;
+    bool is_long = (tracer->steps - steps_before) * waves > ENOUGH_STEPS / 2;
     for (int64_t wave = is_long ? GREATER(waves - 1, 1) : 1; wave < waves; wave++)
         if (!follow_wave(tracer, wave * tracer->wave_size, is_long ? waves - 1 : 1, &chain))
             return false;
@@ -97,7 +100,7 @@ static bool follow_group(struct tracer *tracer, int64_t group)
 static bool follow_groups(struct tracer *tracer, int64_t groups)
 {
     for (int64_t number = 0; number < LESSER(groups, GROUP_LIMIT); number++) {
-        if (number >= 2 && STEP_LIMIT - tracer->item.steps_left > ENOUGH_STEPS)
+        if (number >= 2 && tracer->steps > ENOUGH_STEPS)
             break;
         int64_t group =
             number == 1 ? groups - 1 : (int64_t)(fmod(number * 0.6180339887, 1) * (double)groups);
@@ -192,11 +195,11 @@ static void trace_kernel(const struct step *step, LLVMValueRef kernel,
                          const struct kernel_launch *launch)
 {
     AUTO(trace_code_free) struct trace_code code = {0};
-    trace_code_build(kernel, launch, &code);
+    trace_code_build(kernel, launch, step->target, &code);
     AUTO(map_free) struct map guessed_lines = {0};
     AUTO_FREE uint32_t *runs = memory_allocate(2 * code.blocks.count, sizeof *runs);
     struct tracer tracer = {
-        {&code, step->job->settings.assumed_trips, STEP_LIMIT, runs, &guessed_lines, touch},
+        {&code, step->job->settings.assumed_trips, 0, runs, &guessed_lines, touch},
         trace_memory_make(&code),
         step->target->unit.wave_size,
         .wave_runs = runs + code.blocks.count,

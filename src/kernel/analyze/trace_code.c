@@ -2,6 +2,7 @@
 
 #include "analysis/opcodes.h"
 #include "analysis/text.h"
+#include "kernel/analyze/trace_price.h"
 #include "kernel/module.h"
 
 #include <llvm-c/Target.h>
@@ -10,14 +11,8 @@
 struct builder {
     struct trace_code *code;
     LLVMTargetDataRef layout;
-    struct map absorbers; // instructions that have an operand's work fused into them
+    struct pricer pricer;
     int64_t region_count;
-};
-
-struct price {
-    enum cost cost;
-    int count;
-    int latency_cycles;
 };
 
 static int bits_of(LLVMTypeRef type)
@@ -163,49 +158,6 @@ static struct price decode_call(struct builder *builder, LLVMValueRef call, stru
     return price;
 }
 
-static bool is_logic(LLVMOpcode code)
-{
-    return code == LLVMAnd || code == LLVMOr || code == LLVMXor;
-}
-
-// Both vendors have instructions that multiply, shift or add and then add, or do two bit
-// operations.
-static bool fuses_into_user(struct builder *builder, LLVMValueRef instruction, LLVMOpcode code)
-{
-    LLVMUseRef use = LLVMGetFirstUse(instruction);
-    if (!use || LLVMGetNextUse(use) || map_find(&builder->absorbers, (uintptr_t)instruction))
-        return false;
-    LLVMValueRef user = LLVMGetUser(use);
-    LLVMOpcode next = LLVMGetInstructionOpcode(user);
-    bool fuses = is_logic(code) ? is_logic(next)
-                                : (code == LLVMMul || code == LLVMShl || code == LLVMAdd) &&
-                                      (next == LLVMAdd || next == LLVMGetElementPtr);
-    return fuses && !(*map_insert(&builder->absorbers, (uintptr_t)user))++;
-}
-
-static struct price price_of(struct builder *builder, LLVMValueRef instruction, LLVMOpcode code)
-{
-    if (fuses_into_user(builder, instruction, code))
-        return (struct price){0};
-    if (code == LLVMFAdd || code == LLVMFSub || code == LLVMFMul || code == LLVMMul ||
-        code == LLVMShl)
-        return (struct price){COST_FLOAT, 1, 4};
-    if (code == LLVMFDiv || code == LLVMFRem)
-        return (struct price){COST_FLOAT, 8, 40};
-    if (code >= LLVMUDiv && code <= LLVMSRem)
-        return (struct price){COST_INTEGER, LLVMIsConstant(LLVMGetOperand(instruction, 1)) ? 3 : 20,
-                              40};
-    if (code >= LLVMFPToUI && code <= LLVMFPExt)
-        return (struct price){COST_SPECIAL, 1, 12};
-    if (code == LLVMGetElementPtr)
-        return (struct price){
-            COST_FLOAT,
-            !LLVMIsConstant(LLVMGetOperand(instruction, LLVMGetNumOperands(instruction) - 1)), 2};
-    if (LLVMIsABinaryOperator(instruction) || LLVMIsACmpInst(instruction) || code == LLVMSelect)
-        return (struct price){COST_INTEGER, 1, 4};
-    return (struct price){0};
-}
-
 static uint64_t base_of(LLVMValueRef address)
 {
     if (!LLVMIsAGetElementPtrInst(address))
@@ -259,7 +211,7 @@ static struct price decode(struct builder *builder, LLVMValueRef instruction, st
                             ? block_number(builder, LLVMGetIncomingBlock(instruction, index))
                             : 1);
     }
-    return price_of(builder, instruction, code);
+    return trace_price(&builder->pricer, instruction);
 }
 
 static void add_action(struct builder *builder, LLVMValueRef instruction, struct trace_block *block)
@@ -314,9 +266,10 @@ static void add_argument(struct builder *builder, LLVMValueRef kernel, unsigned 
 }
 
 void trace_code_build(LLVMValueRef kernel, const struct kernel_launch *launch,
-                      struct trace_code *code)
+                      const struct target *target, struct trace_code *code)
 {
-    struct builder builder = {code, LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel))};
+    struct builder builder = {code, LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel)),
+                              trace_pricer_make(kernel, target)};
     while (code->values.count <= SLOT_ZERO)
         add_value(code, (struct value){0});
     for (unsigned index = 0; index < LLVMCountParams(kernel); index++)
@@ -330,7 +283,7 @@ void trace_code_build(LLVMValueRef kernel, const struct kernel_launch *launch,
             array_push(&code->blocks, (struct trace_block){(uint32_t)code->actions.count});
         add_action(&builder, instruction, &code->blocks.items[code->blocks.count - 1]);
     }
-    map_free(&builder.absorbers);
+    trace_pricer_free(&builder.pricer);
 }
 
 void trace_code_free(struct trace_code *code)

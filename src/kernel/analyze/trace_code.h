@@ -40,7 +40,7 @@ enum cost {
     COST_INTEGER,
     COST_DOUBLE,
     COST_SPECIAL,
-    COST_OTHER,
+    COST_OTHER, // accesses, branches and scalar arithmetic
     COST_COUNT,
 };
 
@@ -108,5 +108,5 @@ struct trace_code {
 };
 
 void trace_code_build(LLVMValueRef kernel, const struct kernel_launch *launch,
-                      struct trace_code *code);
+                      const struct target *target, struct trace_code *code);
 void trace_code_free(struct trace_code *code);

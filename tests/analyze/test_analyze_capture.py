@@ -1,0 +1,56 @@
+"""A capture's programs, which may be someone else's."""
+
+import sys
+
+PROGRAM = """
+import sys, pyopencl as cl
+context = cl.create_some_context(False)
+queue = cl.CommandQueue(context)
+data = cl.Buffer(context, cl.mem_flags.READ_WRITE, 4096)
+def run(source, options, local):
+    program = cl._cl._Program(context, source)
+    program._build(options.encode())
+    cl.Kernel(program, "k")(queue, (512,), (local,), data).wait()
+body = "kernel void k(global int *a) { volatile local int t[SIZE]; a[get_global_id(0)] = t[1]; }"
+"""
+
+
+def record(hetscope, calls):
+    hetscope.record(sys.executable, "-c", PROGRAM + calls, flags=["--no-cpu", "--no-power"])
+
+
+def test_programs_come_with_their_options_and_sizes(hetscope):
+    record(hetscope, """
+for options, local in ("-D SIZE=10", 32), ("-D SIZE=10", 32), ("-DSIZE=4096 -g", 128):
+    run(body, options, local)""")
+    rows = hetscope.rows("analyze", "run.hets", "-t", "gfx900")
+    assert [(row["lds_bytes"], row["group_size"], row["occupancy_percent"]) for row in rows] == [
+        (40, 32, 100), (16384, 128, 20)]
+    assert all(row["time_ns"] > 0
+               for row in hetscope.rows("analyze", "run.hets", "-t", "gfx900", "--show", "estimate"))
+    for row in hetscope.report("kernels"):
+        assert row["occupancy_percent"] is None and row["occupancy_source"] == "unavailable"
+
+
+def test_no_file_that_a_capture_names_is_read(hetscope):
+    header = hetscope.folder / "headers" / "size.h"
+    header.parent.mkdir()
+    header.write_text("#define SIZE 7\n")
+    record(hetscope, f"""
+run('#include "size.h"\\n' + body, "-I {header.parent}", 32)
+run('#include "{header}"\\n' + body, "", 32)
+run('#line 1 "{header}"\\n' + body, "-DSIZE=1", 32)""")
+    result = hetscope.run("analyze", "run.hets", "-t", "gfx900,gfx906", "--show", "isa", status=1)
+    assert result.stderr.count("file not found") == 2
+    assert "size.h:1" in result.stdout and "#define" not in result.stdout
+    assert "give that with -I" in result.stdout
+    rows = hetscope.rows("analyze", "run.hets", "-t", "gfx900", "-I", header.parent)
+    assert [row["lds_bytes"] for row in rows] == [28, 28, 4]
+
+
+def test_an_isolated_source_has_no_assembler_to_read_files_with(hetscope):
+    (hetscope.folder / "secret").write_text("words")
+    for place in "{}", "kernel void k() {{ {} }}":
+        source = place.format(f'__asm(".incbin \\"{hetscope.folder}/secret\\"");')
+        result = hetscope.run("analyze", "-", "-t", "host", input=source, status=1)
+        assert "inline assembly is disabled" in result.stderr
