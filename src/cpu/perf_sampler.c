@@ -12,9 +12,15 @@
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 
-#define USUAL_INTERVAL_NS (10 * NS_PER_MS)
-#define URGENT_INTERVAL_NS NS_PER_MS
-#define URGENCY_LASTS_NS (200 * NS_PER_MS)
+#define WAITS_INTERVAL_NS (5 * NS_PER_MS)
+#define URGENCY_LASTS_NS (100 * NS_PER_MS)
+
+// Between readings of the rings.
+static const int64_t intervals_ns[URGENCY_COUNT] = {
+    [URGENCY_NONE] = 10 * NS_PER_MS,
+    [URGENCY_DEEP] = 4 * NS_PER_MS,
+    [URGENCY_CHANGING] = NS_PER_MS,
+};
 
 // Beside the plan's events, counted from 1, there are two that take no samples.
 enum {
@@ -37,7 +43,7 @@ struct perf_sampler {
     ARRAY(struct descriptor) descriptors;
     struct map roles_by_id;
     uint64_t sample_counts[EVENT_LIMIT + 1];
-    int64_t urgent_until_ns, waits_at_ns;
+    int64_t urgent_until_ns[URGENCY_COUNT], waits_at_ns;
     struct rings rings;
 };
 
@@ -162,14 +168,17 @@ static int64_t collect(struct sampler *sampler)
     epoll_wait(sampler->wake_fd, ready, LENGTH(ready), 0);
     rings_drain(&perf->rings, take, perf);
     int64_t now_ns = clock_now_ns();
-    if (unwinder_take_urgency(sink_unwinder(perf->sink)))
-        perf->urgent_until_ns = now_ns + URGENCY_LASTS_NS;
+    perf->urgent_until_ns[unwinder_take_urgency(sink_unwinder(perf->sink))] =
+        now_ns + URGENCY_LASTS_NS;
     if (now_ns >= perf->waits_at_ns) {
-        perf->waits_at_ns = now_ns + USUAL_INTERVAL_NS / 2;
+        perf->waits_at_ns = now_ns + WAITS_INTERVAL_NS;
         procfs_look_at_waits(sink_tasks(perf->sink));
         unwinder_take_urgency(sink_unwinder(perf->sink));
     }
-    return now_ns < perf->urgent_until_ns ? URGENT_INTERVAL_NS : USUAL_INTERVAL_NS;
+    enum urgency urgency = URGENCY_COUNT - 1;
+    while (urgency && now_ns >= perf->urgent_until_ns[urgency])
+        urgency--;
+    return intervals_ns[urgency];
 }
 
 static void set_paused(struct sampler *sampler, bool is_paused)

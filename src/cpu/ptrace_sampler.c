@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 
 #define SURVEY_INTERVAL_NS (20 * NS_PER_MS)
+#define LEAST_POLL_NS (10 * NS_PER_US)
 
 // The kernel's own code for a call that starts again unless a signal's handler runs.
 #define RESTART_UNLESS_HANDLED 514
@@ -27,10 +28,10 @@ struct ptrace_sampler {
     int64_t period_ns;
     int pid;
     bool is_paused, counts_from_zero, has_been_refused;
-    int64_t survey_at_ns;
+    int64_t survey_at_ns, round_ns;
     ARRAY(struct watched_thread) threads;
-    struct number_list stopping; // told to stop, and not yet let go
-    struct map sampled_ns;       // by tid: its CPU time that samples stand for so far
+    ARRAY(struct watched_thread) stopping; // told to stop, and not yet let go
+    struct map sampled_ns;                 // by tid: its CPU time that samples stand for so far
 };
 
 static int64_t read_cpu_time_ns(int tid)
@@ -125,12 +126,25 @@ static bool try_release(struct ptrace_sampler *tracer, int tid)
            0;
 }
 
+static bool is_stopping(const struct ptrace_sampler *tracer, int tid)
+{
+    FOR_EACH (thread, &tracer->stopping)
+        if (thread->tid == tid)
+            return true;
+    return false;
+}
+
+// A thread that executes a program takes its process's number, and is still traced under that.
 static void release_stopped(struct ptrace_sampler *tracer)
 {
     size_t count = 0;
-    FOR_EACH (tid, &tracer->stopping)
-        if (!try_release(tracer, *tid))
-            tracer->stopping.items[count++] = *tid;
+    FOR_EACH (thread, &tracer->stopping)
+        if (!try_release(tracer, thread->tid))
+            tracer->stopping.items[count++] = *thread;
+        else if (thread->tid != thread->pid && kill(thread->tid, 0) != 0 &&
+                 !is_stopping(tracer, thread->pid) &&
+                 ptrace(PTRACE_INTERRUPT, thread->pid, NULL, NULL) == 0)
+            tracer->stopping.items[count++] = (struct watched_thread){thread->pid, thread->pid};
     tracer->stopping.count = count;
 }
 
@@ -138,11 +152,12 @@ static void stop_running(struct ptrace_sampler *tracer)
 {
     FOR_EACH (thread, &tracer->threads) {
         struct thread_status status;
-        if (!procfs_read_status(thread->pid, thread->tid, &status) || !status.is_runnable)
+        if (is_stopping(tracer, thread->tid) ||
+            !procfs_read_status(thread->pid, thread->tid, &status) || !status.is_runnable)
             continue;
         if (ptrace(PTRACE_SEIZE, thread->tid, NULL, NULL) == 0) {
             ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
-            array_push(&tracer->stopping, thread->tid);
+            array_push(&tracer->stopping, *thread);
         } else if (errno != ESRCH && !tracer->has_been_refused &&
                    procfs_read_status(thread->pid, thread->tid, &status)) {
             tracer->has_been_refused = true;
@@ -156,13 +171,18 @@ static void stop_running(struct ptrace_sampler *tracer)
 static int64_t collect(struct sampler *sampler)
 {
     struct ptrace_sampler *tracer = (struct ptrace_sampler *)sampler;
-    if (!tracer->stopping.count && !tracer->is_paused) {
-        if (clock_now_ns() >= tracer->survey_at_ns)
-            survey(tracer);
-        stop_running(tracer);
-    }
     release_stopped(tracer);
-    return tracer->stopping.count ? 20 * NS_PER_US : tracer->period_ns;
+    if (clock_now_ns() >= tracer->round_ns + tracer->period_ns) {
+        tracer->round_ns = clock_now_ns();
+        if (!tracer->is_paused && tracer->round_ns >= tracer->survey_at_ns)
+            survey(tracer);
+        if (!tracer->is_paused)
+            stop_running(tracer);
+    }
+    // A thread that is waiting for a processor stops only once it gets one.
+    int64_t elapsed_ns = clock_now_ns() - tracer->round_ns;
+    int64_t wait_ns = tracer->stopping.count ? LESSER(elapsed_ns, NS_PER_MS) : INT64_MAX;
+    return GREATER(LESSER(wait_ns, tracer->period_ns - elapsed_ns), LEAST_POLL_NS);
 }
 
 static void set_paused(struct sampler *sampler, bool is_paused)

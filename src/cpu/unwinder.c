@@ -6,7 +6,7 @@ struct unwinder {
     struct stack_store *store;
     struct address_spaces *spaces;
     struct map joiners; // struct joiner *, for the threads that have had deep stacks
-    bool is_urgent;
+    enum urgency urgency;
     struct sites sites;
     struct walk walk;
     char stopped_stack[64 << 10];
@@ -47,21 +47,25 @@ void unwinder_forget_thread(struct unwinder *unwinder, int tid)
     map_remove(&unwinder->joiners, (uint32_t)tid);
 }
 
-bool unwinder_take_urgency(struct unwinder *unwinder)
+enum urgency unwinder_take_urgency(struct unwinder *unwinder)
 {
-    bool is_urgent = unwinder->is_urgent;
-    unwinder->is_urgent = false;
-    return is_urgent;
+    enum urgency urgency = unwinder->urgency;
+    unwinder->urgency = URGENCY_NONE;
+    return urgency;
 }
 
 static uint32_t join(struct unwinder *unwinder, const struct thread_snapshot *snapshot)
 {
-    uint64_t *joiner = map_insert(&unwinder->joiners, (uint32_t)snapshot->tid);
-    if (!*joiner)
-        *joiner = (uintptr_t)NEW(struct joiner);
-    unwinder->is_urgent = true;
-    return joiner_join((struct joiner *)*joiner, unwinder->store, &unwinder->walk,
-                       unwinder->sites.code.is_live ? snapshot->tid : 0, snapshot->time_ns);
+    uint64_t *place = map_insert(&unwinder->joiners, (uint32_t)snapshot->tid);
+    if (!*place)
+        *place = (uintptr_t)NEW(struct joiner);
+    struct joiner *joiner = (struct joiner *)*place;
+    uint32_t stack =
+        joiner_join(joiner, unwinder->store, &unwinder->walk,
+                    unwinder->sites.code.is_live ? snapshot->tid : 0, snapshot->time_ns);
+    enum urgency urgency = stack && !joiner->doubt ? URGENCY_DEEP : URGENCY_CHANGING;
+    unwinder->urgency = GREATER(unwinder->urgency, urgency);
+    return stack;
 }
 
 // The stack is that of the registers, so it goes with the sampled instruction only in the same

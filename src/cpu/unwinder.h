@@ -30,6 +30,13 @@ void unwinder_read_stack(struct unwinder *unwinder, struct thread_snapshot *snap
 // When a thread ends or executes another program.
 void unwinder_forget_thread(struct unwinder *unwinder, int tid);
 
-// Whether a stack has been deeper than its copy since this was last asked. Such stacks are best
-// unwound soon after they are taken.
-bool unwinder_take_urgency(struct unwinder *unwinder);
+// Stacks that are deeper than their copies are best unwound soon after they are taken.
+enum urgency {
+    URGENCY_NONE,
+    URGENCY_DEEP,     // there have been such stacks
+    URGENCY_CHANGING, // and their outer parts change
+    URGENCY_COUNT
+};
+
+// The highest since this was last asked.
+enum urgency unwinder_take_urgency(struct unwinder *unwinder);

@@ -9,6 +9,9 @@
 #include <gelf.h>
 #include <inttypes.h>
 
+// Left to itself, a stream reads /proc a kilobyte at a time.
+#define LISTING_BLOCK_BYTES 4096
+
 static void read_elf(struct module_names *names)
 {
     const struct module *module = names->module;
@@ -37,13 +40,15 @@ struct module_names *module_names_open(const struct module *module)
     *names = (struct module_names){module, .debug_fd = -1};
     if (module->kind == MODULE_ELF)
         read_elf(names);
-    else if (module->kind == MODULE_KERNEL)
-        names->listing = fopen("/proc/kallsyms", "re");
+    else if (module->kind == MODULE_KERNEL && (names->listing = fopen("/proc/kallsyms", "re")))
+        setvbuf(names->listing, arena_allocate(&names->table.names, LISTING_BLOCK_BYTES), _IOFBF,
+                LISTING_BLOCK_BYTES);
     return names;
 }
 
 void module_names_close(struct module_names *names)
 {
+    cleanup_stream(&names->listing);
     symbol_table_free(&names->table);
     if (names->debug_info)
         debug_info_close(names->debug_info);
@@ -53,7 +58,6 @@ void module_names_close(struct module_names *names)
     elf_end(names->debug_elf);
     elf_end(names->packed_elf);
     cleanup_descriptor(&names->debug_fd);
-    cleanup_stream(&names->listing);
     buffer_free(&names->packed_image);
     map_free(&names->unnamed);
     symbol_table_free(&names->carved);

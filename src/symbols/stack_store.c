@@ -10,7 +10,14 @@ struct stored_node {
     uint64_t address;
     uint32_t frame;
     uint32_t marks;
+    uint32_t depth;
     uint32_t last_child; // most stacks go the way that the one before went
+};
+
+// The node last found at some depth. Checking a deep stack against these reads memory in order.
+struct recent_node {
+    struct stack_frame frame;
+    uint32_t parent;
 };
 
 struct stack_store {
@@ -23,6 +30,7 @@ struct stack_store {
     ARRAY(bool) frame_is_sampled;    // by identifier less one
     ARRAY(struct stored_node) nodes; // likewise
     struct map nodes_by_key;
+    ARRAY(struct recent_node) recent; // by depth
     ARRAY(struct frame_request) requests;
 };
 
@@ -43,6 +51,7 @@ void stack_store_free(struct stack_store *store)
     array_free(&store->frame_is_sampled);
     array_free(&store->nodes);
     map_free(&store->nodes_by_key);
+    array_free(&store->recent);
     array_free(&store->requests);
     free(store);
 }
@@ -70,6 +79,11 @@ static uint32_t find_frame(struct stack_store *store, struct module *module, uin
     return frame;
 }
 
+static uint32_t depth_of(const struct stack_store *store, uint32_t node)
+{
+    return node ? store->nodes.items[node - 1].depth : 0;
+}
+
 static uint32_t find_node(struct stack_store *store, uint32_t parent,
                           const struct stack_frame *wanted)
 {
@@ -87,8 +101,8 @@ static uint32_t find_node(struct stack_store *store, uint32_t parent,
     uint64_t key = (uint64_t)parent << 32 | (uint64_t)frame << MARK_BITS | marks;
     uint64_t *id = map_insert(&store->nodes_by_key, key);
     if (!*id) {
-        array_push(&store->nodes,
-                   (struct stored_node){wanted->module, wanted->address, frame, marks});
+        array_push(&store->nodes, (struct stored_node){wanted->module, wanted->address, frame,
+                                                       marks, depth_of(store, parent) + 1});
         *id = store->nodes.count;
         CAPTURE_APPEND(store->writer, &stack_nodes_table, {(int64_t)*id}, {parent}, {frame},
                        {marks});
@@ -116,8 +130,19 @@ uint32_t stack_store_add(struct stack_store *store, uint32_t parent, struct stac
                          size_t count, bool is_sampled)
 {
     pthread_mutex_lock(&store->lock);
-    for (size_t index = count; index-- > 0;)
-        parent = frames[index].node = find_node(store, parent, &frames[index]);
+    size_t depth = depth_of(store, parent);
+    while (store->recent.count < depth + count)
+        array_push(&store->recent, (struct recent_node){0});
+    for (size_t index = count; index-- > 0; depth++) {
+        struct recent_node *recent = &store->recent.items[depth];
+        const struct stack_frame *frame = &frames[index];
+        if (recent->parent != parent || recent->frame.address != frame->address ||
+            recent->frame.module != frame->module || recent->frame.marks != frame->marks) {
+            *recent = (struct recent_node){*frame, parent};
+            recent->frame.node = find_node(store, parent, frame);
+        }
+        parent = frames[index].node = recent->frame.node;
+    }
     if (is_sampled && count)
         note_sample(store, frames);
     pthread_mutex_unlock(&store->lock);

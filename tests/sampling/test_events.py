@@ -178,7 +178,8 @@ def test_the_whole_of_a_cgroup(hetscope, cgroup):
             recorder.stdout.readline()
             take_a_turn(older)
             recorder.communicate(timeout=TIMEOUT_SECONDS)
-    paths = {tuple(from_main(row) or row["frames"][-2:]) for row in sampled_stacks(hetscope, "leaf")}
+    stacks = sampled_stacks(hetscope, "leaf")
+    paths = {tuple(from_main(row) or row["frames"][-2:]) for row in stacks}
     assert paths == {("main", "until_told", "leaf"), ("thread_main", "leaf"),
                      ("main", "realigned", "leaf")}
 

@@ -39,8 +39,8 @@ INLINED = ["main", "hidden", "inner"]
 
 
 @pytest.mark.parametrize("flags", [
-    "-no-pie", "-static", "-fuse-ld=lld", "-fuse-ld=mold", "-gz", "-gdwarf-4 -ffunction-sections", "-gsplit-dwarf",
-    "-fno-asynchronous-unwind-tables"])
+    "-no-pie", "-static", "-fuse-ld=lld", "-fuse-ld=mold", "-gz", "-gsplit-dwarf",
+    "-gdwarf-4 -ffunction-sections", "-fno-asynchronous-unwind-tables"])
 def test_layouts_and_formats(hetscope, flags):
     linker = flags.partition("-fuse-ld=")[2]
     if linker and not shutil.which(f"ld.{linker}"):
@@ -103,7 +103,7 @@ def test_another_mount_namespace(hetscope):
 
 def test_two_libraries_at_one_address(hetscope):
     (hetscope.folder / "plug.c").write_text("""
-        __attribute__((noinline)) static void NAME(void) { for (volatile int n = 0; n < 99999; n++); }
+        static void NAME(void) { for (volatile int n = 0; n < 99999; n++); }
         void work(void) { NAME(); }""")
     shell(hetscope, "for name in alpha omega; do cc -shared -DNAME=$name plug.c -o $name.so; done")
     result = hetscope.record(program("sampling/loader"), "./alpha.so", "./omega.so", flags=QUIET)

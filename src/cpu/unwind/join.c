@@ -12,7 +12,7 @@
 #define ANCHOR_LIFE_MS 2000
 
 // An outer part that changes within this time may have changed before it was read.
-#define RECENT_MS 5
+#define RECENT_MS 12
 
 // Doubt grows at each such change and shrinks by one at each reading that shows none.
 #define DOUBT_PER_CHANGE 8

@@ -75,11 +75,14 @@ static void restore(struct walk *walk, uint64_t frame, uint64_t pc)
     walk->registers = out;
 }
 
-// A signal's handler returns to code that follows no call.
-static bool is_return_site(struct walk *walk, struct site *site)
+// A signal's handler returns to code that follows no call, and so does generated code that an
+// interpreter has entered.
+static bool can_return_to(struct walk *walk, struct site *caller)
 {
-    return site->rule.is_signal_frame || site->kind == SITE_FIRST ||
-           sites_read_call(walk->sites, site) != CALL_NONE;
+    return caller->rule.is_signal_frame || caller->kind == SITE_FIRST ||
+           (caller->module->kind == MODULE_GENERATED &&
+            walk->site->module->kind == MODULE_GENERATED) ||
+           sites_read_call(walk->sites, caller) != CALL_NONE;
 }
 
 static enum step step_by_rule(struct walk *walk)
@@ -99,7 +102,7 @@ static enum step step_by_rule(struct walk *walk)
         return result;
     struct site *caller = sites_find(walk->sites, walk->space, pc, !rule->is_signal_frame);
     bool is_trusted = site->kind == SITE_RULED && !walk->outer.bytes.size;
-    if (!caller || !(is_trusted || rule->is_signal_frame || is_return_site(walk, caller)))
+    if (!caller || !(is_trusted || rule->is_signal_frame || can_return_to(walk, caller)))
         return STEP_FAILED;
     restore(walk, frame, pc);
     add_frame(walk, caller);
@@ -148,7 +151,6 @@ static void step_to(struct walk *walk, struct site *caller, uint64_t slot, bool 
     add_frame(walk, caller);
 }
 
-// Interpreters in generated code push return addresses that follow no call.
 static enum step step_by_frame_pointer(struct walk *walk)
 {
     const uint64_t *values = walk->registers.values;
@@ -159,11 +161,12 @@ static enum step step_by_frame_pointer(struct walk *walk)
     if (!read_word(walk, slot, &pc))
         return STEP_OUT_OF_STACK;
     struct site *caller = sites_find(walk->sites, walk->space, pc, true);
+    if (!caller)
+        return STEP_FAILED;
     // Where a ruled caller calls elsewhere, the register is still that of a function further out.
-    if (!caller || (caller->module->kind != MODULE_GENERATED &&
-                    !(caller->kind == SITE_RULED && walk->site->module->kind != MODULE_GENERATED
-                          ? sites_may_call(walk->sites, caller, walk->site)
-                          : is_return_site(walk, caller))))
+    bool is_compiled = caller->kind == SITE_RULED && walk->site->module->kind != MODULE_GENERATED;
+    if (is_compiled ? !sites_may_call(walk->sites, caller, walk->site)
+                    : !can_return_to(walk, caller))
         return STEP_FAILED;
     step_to(walk, caller, slot, true);
     return STEP_DONE;
