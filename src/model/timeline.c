@@ -2,8 +2,22 @@
 
 #include "model/threads.h"
 
+static void add_pauses(struct timeline *timeline, struct model *model)
+{
+    static const struct track_kind kind = {"pauses", SIDE_HOST};
+    const struct run *run = model_run(model);
+    if (!run->pauses.count)
+        return;
+    struct track *track =
+        timeline_add_track(timeline, &kind, (struct track_owner){INT64_MIN, 0, "Recording", ""});
+    uint32_t name = timeline_name(timeline, "not recorded");
+    FOR_EACH (pause, &run->pauses)
+        track_add(timeline, track, (struct slice){pause->start_ns, pause->end_ns, .name = name});
+}
+
 // A thread's tracks stand in this order.
 static void (*const sources[])(struct timeline *timeline, struct model *model) = {
+    add_pauses,
     timeline_add_cpu,
     timeline_add_opencl,
     timeline_add_readings,

@@ -43,3 +43,12 @@ def test_this_machine_is_described_as_info_does(hetscope):
 
     with serving(hetscope) as server:
         assert names(server.rows("machine", "")) == names(hetscope.rows("info"))
+
+
+def test_a_paused_recording_shows_as_such_on_the_timeline(hetscope):
+    hetscope.record("true", flags=["--paused"])
+    with serving(hetscope, "run.hets") as server:
+        end_ns = followed(server)["end_ns"]
+        assert server.rows("tracks")[0]["kind"] == "pauses"
+        [pause] = server.rows("spans", tracks=0, to=end_ns, width=10)
+        assert (pause["start_ns"], pause["end_ns"]) == (0, end_ns)

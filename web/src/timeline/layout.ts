@@ -1,6 +1,6 @@
 // Stacks the tracks under their sections' headings.
 import { sectionsOf } from "./folding";
-import { trackKinds } from "./tracks";
+import { trackKind } from "./tracks";
 import type { Box, Track, TrackKind } from "./tracks/kind";
 import type { Scale } from "./viewport";
 
@@ -54,10 +54,8 @@ export function layOut(all: Track[], flipped: string[]): Layout {
   for (const { title, startsFolded, tracks } of sectionsOf(all)) {
     const isFolded = startsFolded !== flipped.includes(title);
     bands.push({ title, top: endOf(bands), height: HEADING_HEIGHT, tracks: [], isFolded });
-    for (const track of isFolded ? [] : tracks) {
-      const kind = trackKinds[track.kind];
-      if (kind) byId.set(track.id, addTrack(bands, track, kind));
-    }
+    for (const track of isFolded ? [] : tracks)
+      byId.set(track.id, addTrack(bands, track, trackKind(track.kind)));
   }
   return { bands, byId, height: endOf(bands) };
 }

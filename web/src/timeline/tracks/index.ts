@@ -1,11 +1,12 @@
 import type { TrackKind } from "./kind";
 import { readings } from "./readings";
 import { samples } from "./samples";
-import { calls, kernels, markers, transfers } from "./spans";
+import { calls, kernels, markers, others, pauses, transfers } from "./spans";
 import { states } from "./states";
 
 /** By the name that the server gives the kind. */
-export const trackKinds: Record<string, TrackKind> = {
+const trackKinds: Record<string, TrackKind> = {
+  pauses,
   samples,
   states,
   markers,
@@ -14,3 +15,7 @@ export const trackKinds: Record<string, TrackKind> = {
   transfers,
   readings,
 };
+
+export function trackKind(name: string): TrackKind {
+  return trackKinds[name] ?? others;
+}
