@@ -41,7 +41,12 @@ static bool add_file(struct diff *diff, enum diff_side side, const char *path,
                      const struct filter *filter, struct error *error)
 {
     AUTO(model_close_at_exit) struct model *model = NULL;
-    return model_open(path, &model, error) && diff_add(diff, side, model, filter, error);
+    if (model_open(path, &model, error))
+        return diff_add(diff, side, model, filter, error);
+    if (fnmatch("*.cl", path, FNM_CASEFOLD) == 0)
+        snprintf(error->remedy, sizeof error->remedy,
+                 "compare kernel sources with `hetscope analyze NEW --against OLD`");
+    return false;
 }
 
 static int is_capture(const struct dirent *entry)

@@ -24,6 +24,7 @@ struct stretch {
 struct window {
     ARRAY(struct stretch) stretches;
     span_list kernels; // on the capture's clock
+    span_list cores;   // the same, less half a tick at each end
     double kernel_ns;  // of those
 };
 
@@ -62,14 +63,22 @@ static double work_until(const struct window *window, double time_ns)
     return stretch->work_before_ns + share * stretch->work_ns;
 }
 
-// The work under the kernels, were the window's first tick to start at this time.
-static double work_under_kernels(const struct window *window, double origin_ns)
+// The work under these spans, were the window's first tick to start at this time.
+static double work_under(const struct window *window, const span_list *spans, double origin_ns)
 {
     double work_ns = 0;
-    FOR_EACH (kernel, &window->kernels)
+    FOR_EACH (kernel, spans)
         work_ns += work_until(window, (double)kernel->end_ns - origin_ns) -
                    work_until(window, (double)kernel->start_ns - origin_ns);
     return work_ns;
+}
+
+// Between kernels that follow at once, the GPU rests for a few microseconds. That shows only as a
+// slight dip in one tick, which the right offset keeps out from under the kernels' cores.
+static double work_under_kernels(const struct window *window, double origin_ns)
+{
+    return work_under(window, &window->kernels, origin_ns) +
+           work_under(window, &window->cores, origin_ns);
 }
 
 static double search(const struct window *window, double expected_ns, double centre_ns,
@@ -105,15 +114,21 @@ static double find_origin(const struct window *window, double expected_ns, doubl
 }
 
 // Only what stays over the window however it moves: its edges would pass for those of work.
-static void choose_kernels(struct window *window, const span_list *kernels, struct span span)
+static void choose_kernels(struct window *window, const span_list *kernels, struct span span,
+                           int64_t interval_ns)
 {
     struct span inner = {span.start_ns + SEARCH_RANGE_NS, span.end_ns - SEARCH_RANGE_NS};
     size_t first = spans_first_after(kernels, inner.start_ns);
     size_t end = LESSER(spans_first_after(kernels, inner.end_ns) + 1, kernels->count);
-    window->kernels.count = 0;
-    for (size_t index = first; index < end; index += (end - first) / COMPARED_KERNEL_LIMIT + 1)
-        spans_add(&window->kernels, kernels->items[index], inner);
-    window->kernel_ns = (double)spans_total_ns(&window->kernels);
+    window->kernels.count = window->cores.count = 0;
+    for (size_t index = first; index < end; index += (end - first) / COMPARED_KERNEL_LIMIT + 1) {
+        struct span kernel = kernels->items[index];
+        spans_add(&window->kernels, kernel, inner);
+        spans_add(&window->cores,
+                  (struct span){kernel.start_ns + interval_ns / 2, kernel.end_ns - interval_ns / 2},
+                  inner);
+    }
+    window->kernel_ns = (double)(spans_total_ns(&window->kernels) + spans_total_ns(&window->cores));
 }
 
 // Each time that sampling starts, the recorder sets the offset anew.
@@ -145,7 +160,7 @@ void counter_clock_align(tick_list *ticks, const span_list *kernels, int64_t int
         offset_ns = offset_of(first);
         struct span span = {first->start_ns + correction_ns,
                             tick_span(end - 1).end_ns + correction_ns};
-        choose_kernels(&window, kernels, span);
+        choose_kernels(&window, kernels, span, interval_ns);
         if (window.kernels.count && window.stretches.count)
             correction_ns +=
                 llround(find_origin(&window, (double)span.start_ns, (double)interval_ns)) -
@@ -155,4 +170,5 @@ void counter_clock_align(tick_list *ticks, const span_list *kernels, int64_t int
     }
     array_free(&window.stretches);
     array_free(&window.kernels);
+    array_free(&window.cores);
 }

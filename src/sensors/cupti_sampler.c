@@ -13,7 +13,7 @@
 // other.
 #define HARDWARE_BUFFER_BYTES ((size_t)64 << 20)
 #define SAMPLE_LIMIT 2048
-#define SAMPLES_PER_ROUND 512
+#define SAMPLES_PER_ROUND 1024 // emptying the image costs as much as decoding 700 samples
 #define LONGEST_ROUND_NS (200 * NS_PER_MS)
 
 #define PASS_TURN_NS (500 * NS_PER_MS)
@@ -115,9 +115,10 @@ static bool take_decoded(struct cupti_sampler *sampler, size_t index, struct err
     struct sample sample = {(int64_t)times.start_ns, (int64_t)(times.end_ns - times.start_ns)};
     if (sample.start_ns <= 0 || sample.duration_ns <= 0)
         return true;
-    // The first sample holds whatever went before, and ends as sampling starts.
+    // The first sample holds whatever went before, and ends about an interval after the start.
     if (sampler->offset_ns == NULL_INTEGER) {
-        sampler->offset_ns = sampler->started_ns - (int64_t)times.end_ns;
+        sampler->offset_ns =
+            sampler->started_ns + sampler->settings.interval_ns - (int64_t)times.end_ns;
         return true;
     }
     if (!CUPTI_DO(ProfilerHostEvaluateToGpuValues, error, sampler->plan.host, decoded->data,

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from support.harness import BUILD
 from support.made_capture import PID, PROGRAM, MadeCapture
 
 FORMATS = ["chrome", "pprof", "folded", "sqlite"]
@@ -102,9 +103,9 @@ def test_pprof(hetscope):
 
 def flame_graph(path):
     picture = ElementTree.fromstring(subprocess.check_output(["perl", FLAME_GRAPH, path]))
-    titles = (re.fullmatch(r"(.*) \((\d+) samples.*", title.text)
+    titles = (re.fullmatch(r"(.*) \(([\d,]+) samples.*", title.text)
               for title in picture.iter("{http://www.w3.org/2000/svg}title"))
-    return {title[1]: int(title[2]) for title in titles}
+    return {title[1]: int(title[2].replace(",", "")) for title in titles}
 
 
 def test_folded(hetscope):
@@ -119,8 +120,27 @@ def test_sqlite_answers_as_query_does(hetscope):
     for table in "calls", "commands", "samples", "stacks", "readings", "kernels":
         rows = [dict(row) for row in database.execute(f"select * from {table}")]
         assert rows and rows == hetscope.query(f"select * from {table}")
-    for table in "gaps", "notes":
+    for table in "metrics", "findings", "gaps", "notes":
         database.execute(f"select * from {table}")
+
+
+def test_a_real_recording(hetscope):
+    hetscope.record(BUILD / "matmul", flags=["--call-stacks"])
+    for to in FORMATS:
+        hetscope.run("export", "run.hets", "--to", to, "-o", to)
+        hetscope.run("export", "run.hets", "--to", to, "-o", "redacted", "--redact", "--force")
+        redacted = (hetscope.folder / "redacted").read_bytes()
+        redacted = gzip.decompress(redacted) if to == "pprof" else redacted
+        for private in str(BUILD.parent), "/usr/", "get_global_id":
+            assert private.encode() not in redacted
+    trace = read_with("read_trace.js", hetscope.folder / "chrome")
+    commands = hetscope.query("select calls.name as call, commands.name from commands "
+                              "join calls on calls.id = call_id")
+    assert sorted(trace["arrows"]) == sorted(list(row.values()) for row in commands)
+    samples = hetscope.query("select count(*) as count, sum(weight) as weight from samples")[0]
+    assert flame_graph(hetscope.folder / "folded")["all"] == samples["count"]
+    profile = read_with("read_pprof.js", hetscope.folder / "pprof")
+    assert sum(sample["values"][1] for sample in profile["samples"]) == samples["weight"]
 
 
 def test_hostile_names_stay_text(hetscope):

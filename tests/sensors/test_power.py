@@ -6,22 +6,13 @@ import signal
 
 import pytest
 
-from support.harness import BUILD, wait_until
-from support.sensors import NVIDIA, setting
+from support.harness import BUILD
+from support.sensors import NVIDIA, record_until, setting
 
 
 def power(hetscope, machine, *arguments, env=None):
     rows = hetscope.rows("power", *arguments, env={**machine.env, **(env or {})})
     return {row.get("component") or row["sensor"]: row for row in rows}
-
-
-def record_until(hetscope, env, sql, flags=()):
-    """Records a program that ends once the query finds a row in the growing capture."""
-    with hetscope.start("record", "-o", "run.hets", "--quiet", *flags, "--", "cat", env=env) as run:
-        wait_until(lambda: len(hetscope.run("query", "--format", "csv", "run.hets", sql,
-                                            status=None).stdout.splitlines()) > 1)
-        run.communicate("")
-    assert run.returncode == 0
 
 
 def test_nested_domains_are_not_added_twice(hetscope, machine):

@@ -3,6 +3,8 @@
 #include "api/calls.h"
 #include "capture/opencl_tables.h"
 #include "capture/writer.h"
+#include "exchange/diff.h"
+#include "exchange/export.h"
 #include "model/amounts.h"
 #include "query/query.h"
 #include "table/printer.h"
@@ -11,6 +13,7 @@
 #include "views/list.h"
 #include "views/timeline.h"
 
+#include <fcntl.h>
 #include <math.h>
 
 #define STORED(table) extern const struct stored_table table;
@@ -70,6 +73,12 @@ static struct bytes choose_bytes(struct cursor *script, int64_t words[static 9])
         "opencl_call_cost_ns",
         "command",
         "cpu-clock",
+        "ns",
+        "gpu",
+        "cpu",
+        "busy_cycles",
+        "elapsed_cycles",
+        "/a b/c;d/",
     };
     uint8_t choice = CURSOR_READ(script, uint8_t);
     if (choice < 150)
@@ -189,6 +198,30 @@ static void draw_pictures(struct model *model, const struct filter *filter)
     DISCARD(excerpt_columns, frames_fill_excerpt(model, 1, 1, table));
 }
 
+static void run_exports(struct model *model, bool redacts)
+{
+    bool (*const formats[])(struct export_job *, struct error *) = {export_chrome, export_pprof,
+                                                                    export_folded};
+    AUTO_CLOSE int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    AUTO(table_free_notes) struct table notes = {0};
+    for (size_t index = 0; index < LENGTH(formats); index++)
+        export_run(
+            &(struct export_job){model, &FILTER_ALL, redacts, &(struct output){nowhere}, &notes},
+            formats[index], &(struct error){0});
+}
+
+static void run_diff(struct model *model, const struct filter *after)
+{
+    AUTO(diff_free_at_exit) struct diff *diff = diff_new((struct diff_settings)DIFF_DEFAULTS);
+    AUTO(printer_free) struct printer printer = discarding_printer(diff_columns, DIFF_COLUMN_COUNT);
+    struct error error;
+    if (!diff_add(diff, DIFF_BEFORE, model, &FILTER_ALL, &error) ||
+        !diff_add(diff, DIFF_AFTER, model, after, &error))
+        return;
+    diff_fill(diff, &printer.table);
+    diff_judge(diff, 5, &error);
+}
+
 uint64_t hostile_capture_read(const char *path)
 {
     AUTO(model_close_at_exit) struct model *model = NULL;
@@ -198,5 +231,8 @@ uint64_t hostile_capture_read(const char *path)
                             .tids = {(int64_t[]){1, 2}, 2}, .name = "a"};
     draw_pictures(model, &narrow);
     draw_pictures(model, &(struct filter){.to_ns = TIME_LIMIT_NS});
+    run_exports(model, false);
+    run_exports(model, true);
+    run_diff(model, &narrow);
     return run_views(model, &FILTER_ALL) + run_views(model, &narrow) + run_join(model);
 }

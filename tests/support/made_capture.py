@@ -14,15 +14,16 @@ start_times = itertools.count(10**18)
 
 
 class MadeCapture:
-    """A text's characters are its bytes, so "\\xff" is not UTF-8."""
+    """The device is a GPU unless its type says otherwise. A text's characters are its bytes, so
+    "\\xff" is not UTF-8."""
 
-    def __init__(self, device="Device", **properties):
+    def __init__(self, device="Device", device_type=4, **properties):
         self.rows = []
         self.numbers = {}
         self.end_ns = 0
         self.add("anchors", real_time_ns=next(start_times))
         self.add("processes", id=1, pid=PID, name="program")
-        self.add("objects", process=1, kind=DEVICE, number=1, name=device)
+        self.add("objects", process=1, kind=DEVICE, number=1, name=device, flags=device_type)
         self.add("objects", process=1, kind=QUEUE, number=1, related=1)
         for name, value in properties.items():
             self.add("properties", process=1, kind=DEVICE, number=1, name=name, value=str(value))

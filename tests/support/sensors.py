@@ -2,7 +2,7 @@
 
 import sys
 
-from support.harness import program
+from support.harness import program, wait_until
 
 NVIDIA = {"LD_LIBRARY_PATH": program("sensors")}
 
@@ -32,3 +32,16 @@ def setting(values):
     lines = [f"open({f'{path}.new'!r}, 'w').write('{value}'); "
              f"os.replace({f'{path}.new'!r}, {str(path)!r})" for path, value in values.items()]
     return [sys.executable, "-c", "\n".join(["import os", *lines])]
+
+
+def record_until(hetscope, env, condition, flags=()):
+    """Records until a function is true of the growing capture, or SQL finds a row in it."""
+    def finds_row():
+        result = hetscope.run("query", "--format", "csv", "run.hets", condition, status=None)
+        return len(result.stdout.splitlines()) > 1
+
+    with hetscope.start("record", "-o", "run.hets", "--quiet", "--no-cpu", "--no-opencl", *flags,
+                        "--", "cat", env=env) as run:
+        wait_until(condition if callable(condition) else finds_row)
+        run.communicate("")
+    assert run.returncode == 0

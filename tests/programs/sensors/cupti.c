@@ -78,7 +78,7 @@ FUNCTION(PmSamplingSetConfig)
 
 FUNCTION(PmSamplingStart)
 {
-    next_ns = clock_read_ns(CLOCK_MONOTONIC) - interval_ns;
+    next_ns = clock_read_ns(CLOCK_MONOTONIC);
     stopped_ns = INT64_MAX;
     return 0;
 }
