@@ -4,6 +4,8 @@
 
 // Polls that are closer than this are one wait.
 #define POLL_GAP_NS 20000
+// Between calls this close, the time is the agent's: they show what it adds to every call.
+#define SHORT_GAP_NS 100
 
 const struct path_part_name path_part_names[PATH_PART_COUNT] = {
     [PATH_PAUSED] = {"paused", "Recording was paused"},
@@ -25,7 +27,6 @@ struct path_finder {
     span_list activity;  // from each command's call to its end
     span_list callbacks; // calls of clSetEventCallback
     span_list untimed;   // the starts of the calls of commands without times
-    int64_t command_count;
 };
 
 span_list critical_path_stalls(struct model *model, const struct filter *filter)
@@ -57,7 +58,6 @@ static void read_commands(struct path_finder *finder)
         if (operation->is_blocking)
             spans_add(&parts[PATH_LAUNCH], call, finder->range);
         if (command_is_timed_work(command)) {
-            finder->command_count += filter_has_span(&finder->filter, call.start_ns, call.end_ns);
             spans_add(&parts[command_is_kernel(command) ? PATH_KERNEL : PATH_TRANSFER],
                       (struct span){command->start_ns, command->end_ns}, finder->range);
             spans_add(&finder->activity, (struct span){call.start_ns, command->end_ns},
@@ -177,9 +177,26 @@ static void find_parts(struct path_finder *finder)
 }
 
 struct thread_calls {
-    int64_t time_ns;
+    int64_t time_ns; // of this and the count, what no other part explains
     int64_t count;
+    int64_t last_end_ns;
+    int64_t short_gaps_ns;
+    int64_t short_gap_count;
 };
+
+static void add_call(struct thread_calls *thread, struct span span, struct coverage *explained)
+{
+    if (span.end_ns < span.start_ns)
+        return;
+    int64_t gap_ns = span.start_ns - thread->last_end_ns;
+    bool is_short = thread->last_end_ns && (uint64_t)gap_ns < SHORT_GAP_NS;
+    thread->short_gaps_ns += is_short ? gap_ns : 0;
+    thread->short_gap_count += is_short;
+    thread->last_end_ns = span.end_ns;
+    int64_t explained_ns = coverage_ns(explained, span);
+    thread->count += !explained_ns;
+    amount_add(&thread->time_ns, span.end_ns - span.start_ns - explained_ns);
+}
 
 // Threads make calls side by side, so the path takes the one that spends longest in them.
 static struct thread_calls busiest_thread(struct path_finder *finder, const span_list *explained)
@@ -196,37 +213,13 @@ static struct thread_calls busiest_thread(struct path_finder *finder, const span
             tid = scan_integer(&reader.scan, CALL_TID, reader.row);
             thread = MAP_ITEM(&places, &threads, tid, (struct thread_calls){0});
         }
-        struct span span = span_within(call_reader_span(&reader), finder->range);
-        thread->count++;
-        if (span.end_ns > span.start_ns)
-            amount_add(&thread->time_ns,
-                       span.end_ns - span.start_ns - coverage_ns(&coverage, span));
+        add_call(thread, span_within(call_reader_span(&reader), finder->range), &coverage);
     }
     struct thread_calls busiest = {0};
     FOR_EACH (candidate, &threads)
         if (candidate->time_ns >= busiest.time_ns)
             busiest = *candidate;
     return busiest;
-}
-
-static double cost_ns(const struct run *run, const char *fact, int64_t count)
-{
-    double each_ns = strtod(run_fact(run, fact) ?: "", NULL);
-    return each_ns > 0 ? each_ns * (double)count : 0;
-}
-
-// What the agent adds to each call is too short to time, and falls between the calls or in them.
-static void move_our_cost(struct critical_path *path, double estimate_ns)
-{
-    const enum path_part sources[] = {PATH_HOST, PATH_CALLS};
-    for (size_t index = 0; index < LENGTH(sources); index++) {
-        int64_t *source_ns = &path->part_ns[sources[index]];
-        double rest_ns = estimate_ns - (double)path->estimated_overhead_ns;
-        int64_t moved_ns = rest_ns < (double)*source_ns ? (int64_t)rest_ns : *source_ns;
-        *source_ns -= moved_ns;
-        path->estimated_overhead_ns += moved_ns;
-    }
-    path->part_ns[PATH_OVERHEAD] += path->estimated_overhead_ns;
 }
 
 struct critical_path critical_path_find(struct model *model, const struct filter *filter)
@@ -247,9 +240,10 @@ struct critical_path critical_path_find(struct model *model, const struct filter
     struct thread_calls calls = busiest_thread(&finder, &explained);
     path.part_ns[PATH_CALLS] = LESSER(calls.time_ns, rest_ns);
     path.part_ns[PATH_HOST] = rest_ns - path.part_ns[PATH_CALLS];
-    move_our_cost(&path, cost_ns(run, "opencl_call_cost_ns", calls.count) +
-                             cost_ns(run, "opencl_command_cost_ns",
-                                     LESSER(finder.command_count, calls.count)));
+    int64_t cost_ns = calls.short_gap_count ? calls.count * (calls.short_gaps_ns / calls.short_gap_count) : 0;
+    path.estimated_overhead_ns = LESSER(cost_ns, path.part_ns[PATH_HOST]);
+    path.part_ns[PATH_HOST] -= path.estimated_overhead_ns;
+    path.part_ns[PATH_OVERHEAD] += path.estimated_overhead_ns;
     array_free(&finder.activity);
     array_free(&finder.callbacks);
     array_free(&finder.untimed);

@@ -70,7 +70,7 @@ static struct bytes choose_bytes(struct cursor *script, int64_t words[static 9])
         "CL_DEVICE_HOST_UNIFIED_MEMORY",
         "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
         "CL_KERNEL_WORK_GROUP_SIZE",
-        "opencl_call_cost_ns",
+        "exit_status",
         "command",
         "cpu-clock",
         "ns",

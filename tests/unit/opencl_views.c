@@ -197,13 +197,13 @@ UNIT_TEST(views_critical_path_adds_up_and_leaves_hidden_work_to_the_host)
 UNIT_TEST(views_critical_path_blames_neither_launching_nor_the_program_unfairly)
 {
     TRACE;
-    capture_add_fact(trace.writer, "opencl_call_cost_ns", "50");
     made_command(&trace, (struct made_command){KIND_KERNEL, 0, .is_untimed = true});
-    made_call(&trace, "clFinish", 1000, 8000, 0);
+    // The two calls are 50 ns apart, and only the first is no wait.
+    made_call(&trace, "clFinish", 1050, 8000, 0);
     made_trace_finish(&trace, 10000);
     assert_query(
         &trace, "SELECT part, time_ns, source FROM critical_path WHERE time_ns IS NOT 0",
-        "untimed commands|8000|measured; other calls|1000|measured; host work|900|estimated; "
-        "overhead|100|estimated; kernel|-|unavailable; transfer|-|unavailable; launch "
+        "untimed commands|8000|measured; other calls|1000|measured; host work|950|estimated; "
+        "overhead|50|estimated; kernel|-|unavailable; transfer|-|unavailable; launch "
         "delay|-|unavailable");
 }
