@@ -152,7 +152,9 @@ static void take(void *context, uint64_t id, struct bytes record)
 {
     struct perf_sampler *perf = context;
     uint32_t event = 1;
-    if (((const struct perf_event_header *)record.data)->type == PERF_RECORD_SAMPLE) {
+    struct perf_event_header header;
+    memcpy(&header, record.data, sizeof header);
+    if (header.type == PERF_RECORD_SAMPLE) {
         event = (uint32_t)*map_insert(&perf->roles_by_id, id);
         if (event == TRACKER || event == YARDSTICK)
             return;

@@ -240,7 +240,8 @@ struct critical_path critical_path_find(struct model *model, const struct filter
     struct thread_calls calls = busiest_thread(&finder, &explained);
     path.part_ns[PATH_CALLS] = LESSER(calls.time_ns, rest_ns);
     path.part_ns[PATH_HOST] = rest_ns - path.part_ns[PATH_CALLS];
-    int64_t cost_ns = calls.short_gap_count ? calls.count * (calls.short_gaps_ns / calls.short_gap_count) : 0;
+    int64_t cost_ns =
+        calls.short_gap_count ? calls.count * (calls.short_gaps_ns / calls.short_gap_count) : 0;
     path.estimated_overhead_ns = LESSER(cost_ns, path.part_ns[PATH_HOST]);
     path.part_ns[PATH_HOST] -= path.estimated_overhead_ns;
     path.part_ns[PATH_OVERHEAD] += path.estimated_overhead_ns;

@@ -42,6 +42,7 @@ const struct view advice_view = {
     .layout = LAYOUT_PARAGRAPHS,
 };
 
+// The first finding of each rule, so that one rule cannot fill the section.
 void overview_add_advice(struct overview *overview)
 {
     if (!capture_row_count(overview->model->capture, &calls_table))
@@ -49,10 +50,12 @@ void overview_add_advice(struct overview *overview)
     struct filter unnamed = *overview->filter;
     unnamed.name = NULL;
     AUTO(advice_free) struct advice advice = advice_find(overview->model, &unnamed);
-    size_t count = 0;
+    AUTO(intern_free) struct intern_set rules = {0};
     for (enum severity severity = SEVERITY_ERROR; severity >= SEVERITY_WARNING; severity--) {
         FOR_EACH (finding, &advice.findings) {
-            if (finding->severity != severity || count++ >= OVERVIEW_ROWS_PER_SECTION)
+            size_t shown_count = rules.entries.count;
+            if (finding->severity != severity || shown_count == OVERVIEW_ROWS_PER_SECTION ||
+                intern_text(&rules, finding->rule) < shown_count)
                 continue;
             AUTO_FREE char *item =
                 finding->time_ns == NULL_INTEGER
