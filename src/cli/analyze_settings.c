@@ -15,6 +15,7 @@ DEFINE_OPTION_GROUP(analyze_compile_options, "Compiling",
     {"include", 'I', OPTION_TEXTS, AT(include_folders), "FOLDER", "Look for headers there"},
     {"cl", 'c', OPTION_TEXTS, AT(cl_options), "l-OPTION",
      "OpenCL's options, written as usual: -cl-std=CL3.0"},
+    {"optimize", 'O', OPTION_TEXTS, AT(levels), "LEVEL", "0 to 3 (default: 3)"},
     {"options", 0, OPTION_TEXTS, AT(option_strings), "TEXT",
      "Build options, as a program gives them to clBuildProgram"},
     {"no-cache", 0, OPTION_FLAG, AT(skips_cache), NULL, "Neither use nor fill the cache"},
@@ -66,6 +67,7 @@ static bool add_options(const struct analyze_settings *settings, struct analyze_
             return false;
     return add_prefixed(request, "-D", &settings->defines, error) &&
            add_prefixed(request, "-I", &settings->include_folders, error) &&
+           add_prefixed(request, "-O", &settings->levels, error) &&
            add_prefixed(request, "-c", &settings->cl_options, error);
 }
 

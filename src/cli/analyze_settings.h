@@ -9,6 +9,7 @@ struct analyze_settings {
     struct text_list defines;
     struct text_list include_folders;
     struct text_list cl_options; // without their -c
+    struct text_list levels;
     struct text_list option_strings;
     struct text_list arguments;
     struct text_list conditions;

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 // The limit is on processor time, which a busy machine does not use up. The clock on the wall ends
@@ -54,7 +55,10 @@ pid_t confine_fork(const struct job_settings *limits, const char *log_path)
     redirect(STDERR_FILENO, log_path, O_WRONLY | O_APPEND);
     set_limit(RLIMIT_CORE, 0);
     set_limit(RLIMIT_FSIZE, OUTPUT_LIMIT_BYTES);
-    set_limit(RLIMIT_CPU, (rlim_t)limits->time_limit_seconds);
+    // SIGXCPU tells why a child ended. clang catches the first, so the hard limit leaves room for
+    // more.
+    rlim_t seconds = (rlim_t)limits->time_limit_seconds;
+    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 5});
     set_limit(RLIMIT_AS, mapped_bytes() + (rlim_t)limits->memory_limit_bytes);
     alarm((unsigned)limits->time_limit_seconds * WALL_TIME_FACTOR);
     return 0;
@@ -80,17 +84,14 @@ static const char *first_error(char *log)
 }
 
 bool confine_check(const struct job_settings *limits, const char *who, int wait_status,
-                   const struct rusage *usage, const char *log_path, struct error *error)
+                   const char *log_path, struct error *error)
 {
     if (wait_status == 0)
         return true;
     AUTO(buffer_free) struct buffer log = {0};
     file_read(log_path, SOURCE_LIMIT_BYTES, &log, error);
     int signal_number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
-    double seconds = usage->ru_utime.tv_sec + usage->ru_stime.tv_sec +
-                     (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
-    if (signal_number == SIGALRM ||
-        (signal_number == SIGKILL && seconds > 0.8 * limits->time_limit_seconds))
+    if (signal_number == SIGALRM || signal_number == SIGXCPU)
         return fail(error, "%s ran past the limit of %ld s; raise it with --time-limit", who,
                     limits->time_limit_seconds);
     if (strstr(buffer_text(&log), "out of memory") || strstr(buffer_text(&log), "std::bad_alloc"))
@@ -115,8 +116,7 @@ bool confine_run(const struct job_settings *limits, const char *const *command,
         confine_execute(limits, command);
     }
     int status;
-    struct rusage usage;
-    if (child < 0 || TEMP_FAILURE_RETRY(wait4(child, &status, 0, &usage)) < 0)
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
         return fail(error, "cannot run %s: %m", command[0]);
-    return confine_check(limits, basename(command[0]), status, &usage, log_path, error);
+    return confine_check(limits, basename(command[0]), status, log_path, error);
 }

@@ -3,7 +3,6 @@
 
 #include "analysis/job.h"
 
-#include <sys/resource.h>
 #include <sys/types.h>
 
 // Like fork. The child reads nothing, and appends both of its outputs to the log.
@@ -14,7 +13,7 @@ _Noreturn void confine_execute(const struct job_settings *limits, const char *co
 
 // Whether a child succeeded; if not, which limit it met, or its first error. `who` names it.
 bool confine_check(const struct job_settings *limits, const char *who, int wait_status,
-                   const struct rusage *usage, const char *log_path, struct error *error);
+                   const char *log_path, struct error *error);
 
 // Runs a program to its end. Its standard output goes to `output_path` unless that is NULL.
 bool confine_run(const struct job_settings *limits, const char *const *command,

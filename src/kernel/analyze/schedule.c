@@ -115,14 +115,13 @@ static void read_part(const struct task *task, const char *part, struct buffer *
     file_read(step_path(&task->step, part), ANSWER_LIMIT_BYTES, out, &absent);
 }
 
-static void finish(struct schedule *schedule, struct task *task, int status,
-                   const struct rusage *usage)
+static void finish(struct schedule *schedule, struct task *task, int status)
 {
     struct error error;
     task->state = TASK_DONE;
     schedule->running_count--;
     if (confine_check(&task->step.job->settings, task->is_front_end ? "clang" : "the compiler",
-                      status, usage, step_path(&task->step, PART_LOG), &error))
+                      status, step_path(&task->step, PART_LOG), &error))
         return;
     AUTO(buffer_free) struct buffer text = {0};
     read_part(task, PART_FAILURE, &text);
@@ -137,12 +136,11 @@ static void finish(struct schedule *schedule, struct task *task, int status,
 static void reap(struct schedule *schedule)
 {
     int status;
-    struct rusage usage;
-    for (pid_t pid; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;)
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
         for (size_t index = 0; index < schedule->tasks.count; index++)
             if (schedule->tasks.items[index]->state == TASK_RUNNING &&
                 schedule->tasks.items[index]->pid == pid)
-                finish(schedule, schedule->tasks.items[index], status, &usage);
+                finish(schedule, schedule->tasks.items[index], status);
 }
 
 static bool run_tasks(struct schedule *schedule, struct error *error)
