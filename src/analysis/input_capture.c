@@ -1,31 +1,40 @@
 #include "analysis/build_options.h"
 #include "analysis/input.h"
+#include "analysis/recorded.h"
+#include "analysis/recorded_arguments.h"
 #include "analysis/text.h"
 #include "analysis/views.h"
-#include "model/commands.h"
+#include "model/command_groups.h"
 
 // A source with the options that it was built with, however many programs had both.
 struct variant {
     const struct object *program;
     const char *options;
     bool is_wanted;
-    struct intern_set kernels;
-    ARRAY(struct kernel_launch) launches; // of each of those, the shape that ran most often
-    ARRAY(int64_t) dispatch_counts;
+};
+
+struct choice {
+    size_t variant;
+    int64_t dispatch_count;
 };
 
 struct variants {
     ARRAY(struct variant) all;
     struct intern_set keys;
+
+    // For each kernel of each variant, the first dispatch of the shape that ran most often.
+    struct intern_set kernel_keys;
+    ARRAY(struct choice) choices;
+    ARRAY(struct recorded_arguments) arguments;
 };
 
 static void variants_free(struct variants *variants)
 {
-    FOR_EACH (variant, &variants->all) {
-        intern_free(&variant->kernels);
-        array_free(&variant->launches);
-        array_free(&variant->dispatch_counts);
-    }
+    FOR_EACH (arguments, &variants->arguments)
+        buffer_free(&arguments->text);
+    array_free(&variants->arguments);
+    array_free(&variants->choices);
+    intern_free(&variants->kernel_keys);
     array_free(&variants->all);
     intern_free(&variants->keys);
 }
@@ -44,21 +53,24 @@ static struct variant *find_variant(struct variants *variants, const struct obje
     return &variants->all.items[index];
 }
 
-static void offer_launch(struct variant *variant, const struct operation *operation, int64_t count)
+static void offer_dispatch(struct variants *variants, const struct device_command *dispatch,
+                           int64_t count)
 {
-    size_t index = intern_text(&variant->kernels, operation->name);
-    if (index == variant->launches.count) {
-        array_push(&variant->launches, (struct kernel_launch){operation->name, .arguments = ""});
-        array_push(&variant->dispatch_counts, 0);
-    }
-    if (count <= variant->dispatch_counts.items[index])
+    const struct operation *operation = dispatch->operation;
+    const struct variant *variant =
+        operation->kernel ? find_variant(variants, operation->kernel->parent, operation->build)
+                          : NULL;
+    if (!variant)
         return;
-    variant->dispatch_counts.items[index] = count;
-    struct work_size *size = &variant->launches.items[index].size;
-    *size = (struct work_size){0};
-    for (size_t dimension = 0; dimension < operation->shape.dimension_count; dimension++) {
-        size->global[dimension] = (int64_t)LESSER(operation->shape.global[dimension], SIZE_LIMIT);
-        size->local[dimension] = (int64_t)LESSER(operation->shape.local[dimension], SIZE_LIMIT);
+    struct choice choice = {variant - variants->all.items, count};
+    AUTO_FREE char *key = memory_format("%zu %s", choice.variant, operation->name);
+    size_t index = intern_text(&variants->kernel_keys, key);
+    if (index == variants->choices.count) {
+        array_push(&variants->choices, choice);
+        array_push(&variants->arguments, (struct recorded_arguments){dispatch});
+    } else if (count > variants->choices.items[index].dispatch_count) {
+        variants->choices.items[index] = choice;
+        variants->arguments.items[index].dispatch = dispatch;
     }
 }
 
@@ -77,18 +89,12 @@ static void collect(struct model *model, const char *pattern, struct variants *v
         if (variant && analysis_query_has(&query, (*kernel)->name))
             variant->is_wanted = true;
     }
-    const struct commands *commands = model_commands(model);
-    AUTO_FREE int64_t *counts = memory_allocate(commands->operations.count + 1, sizeof *counts);
-    FOR_EACH (command, &commands->all)
-        counts[command->operation->index]++;
-    FOR_EACH (each, &commands->operations) {
-        const struct operation *operation = *each;
-        struct variant *variant =
-            operation->kernel ? find_variant(variants, operation->kernel->parent, operation->build)
-                              : NULL;
-        if (variant)
-            offer_launch(variant, operation, counts[operation->index]);
-    }
+    const struct filter everything = FILTER_ALL;
+    AUTO(array_free)
+    command_groups groups = command_groups_find(model, &everything, group_by_kernel_and_shape);
+    FOR_EACH (group, &groups)
+        offer_dispatch(variants, group->first, group->count);
+    recorded_arguments_find(model, variants->arguments.items, variants->arguments.count);
 }
 
 static void add_options(struct analysis *analysis, const struct variant *variant, struct job *job)
@@ -108,21 +114,26 @@ static void add_options(struct analysis *analysis, const struct variant *variant
 }
 
 // What the user gives overrides what was recorded.
-static struct kernel_launch merge_launch(struct kernel_launch launch, const struct job *wishes)
+static struct kernel_launch make_launch(struct recorded_arguments *recorded,
+                                        const struct job *wishes)
 {
+    const struct operation *operation = recorded->dispatch->operation;
+    struct kernel_launch launch = {operation->name, recorded_work_size(operation)};
     const struct kernel_launch *wish = job_find_launch(wishes, launch.kernel);
     if (wish && wish->size.global[0])
         memcpy(launch.size.global, wish->size.global, sizeof launch.size.global);
     if (wish && wish->size.local[0])
         memcpy(launch.size.local, wish->size.local, sizeof launch.size.local);
-    launch.arguments = wish ? wish->arguments : "";
+    buffer_append_text(&recorded->text, wish ? wish->arguments : "");
+    launch.arguments = buffer_text(&recorded->text);
     return launch;
 }
 
-static bool add_variant(struct analysis *analysis, const struct variant *variant, size_t number,
+static bool add_variant(struct analysis *analysis, struct variants *variants, size_t index,
                         const struct job *wishes, struct error *error)
 {
-    AUTO_FREE char *name = memory_format("program-%zu.cl", number);
+    const struct variant *variant = &variants->all.items[index];
+    AUTO_FREE char *name = memory_format("program-%zu.cl", index + 1);
     const char *source = object_property(variant->program, "source", NULL) ?: "";
     AUTO(job_free) struct job job = {name, source, strlen(source), wishes->settings};
     job.settings.is_isolated = true;
@@ -131,8 +142,9 @@ static bool add_variant(struct analysis *analysis, const struct variant *variant
         array_push(&job.options, *option);
     FOR_EACH (target, &wishes->targets)
         array_push(&job.targets, *target);
-    FOR_EACH (launch, &variant->launches)
-        array_push(&job.launches, merge_launch(*launch, wishes));
+    for (size_t kernel = 0; kernel < variants->choices.count; kernel++)
+        if (variants->choices.items[kernel].variant == index)
+            array_push(&job.launches, make_launch(&variants->arguments.items[kernel], wishes));
     FOR_EACH (launch, &wishes->launches)
         array_push(&job.launches, *launch);
     return input_add_job(analysis, &job, error);
@@ -143,6 +155,8 @@ bool input_add_capture(struct analysis *analysis, struct model *model, const cha
 {
     AUTO(variants_free) struct variants variants = {0};
     collect(model, kernel, &variants);
+    if (!capture_check(model->capture, error))
+        return false;
     if (!variants.all.count)
         return fail_with_remedy(error, "analyze the kernels' source file",
                                 "the capture has no OpenCL program that was built from source");
@@ -154,7 +168,7 @@ bool input_add_capture(struct analysis *analysis, struct model *model, const cha
                       sourceless_count);
     for (size_t index = 0; index < variants.all.count; index++)
         if (variants.all.items[index].is_wanted &&
-            !add_variant(analysis, &variants.all.items[index], index + 1, wishes, error))
+            !add_variant(analysis, &variants, index, wishes, error))
             return false;
     return true;
 }

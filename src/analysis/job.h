@@ -38,7 +38,8 @@ struct work_size {
 struct kernel_launch {
     const char *kernel; // "" for every kernel
     struct work_size size;
-    const char *arguments; // NAME=VALUE or INDEX=VALUE, with commas between
+    const char
+        *arguments; // NAME=VALUE or INDEX=VALUE, with commas between; #HEX gives a value's bits
 };
 
 struct job_settings {

@@ -1,6 +1,7 @@
 // The occupancy of a recorded dispatch, from what its driver said. Nothing is compiled.
 #pragma once
 
+#include "analysis/job.h"
 #include "analysis/occupancy.h"
 #include "model/commands.h"
 
@@ -12,3 +13,5 @@ struct recorded_occupancy {
 };
 
 struct recorded_occupancy recorded_occupancy_of(const struct operation *operation);
+
+struct work_size recorded_work_size(const struct operation *operation);

@@ -3,20 +3,20 @@
 import sys
 
 PROGRAM = """
-import sys, pyopencl as cl
+import numpy, pyopencl as cl
 context = cl.create_some_context(False)
 queue = cl.CommandQueue(context)
 data = cl.Buffer(context, cl.mem_flags.READ_WRITE, 4096)
-def run(source, options, local):
+def run(source, options, local, *more):
     program = cl._cl._Program(context, source)
     program._build(options.encode())
-    cl.Kernel(program, "k")(queue, (512,), (local,), data).wait()
+    cl.Kernel(program, "k")(queue, (512,), (local,), data, *more).wait()
 body = "kernel void k(global int *a) { volatile local int t[SIZE]; a[get_global_id(0)] = t[1]; }"
 """
 
 
-def record(hetscope, calls):
-    hetscope.record(sys.executable, "-c", PROGRAM + calls, flags=["--no-cpu", "--no-power"])
+def record(hetscope, calls, *flags):
+    hetscope.record(sys.executable, "-c", PROGRAM + calls, flags=["--no-cpu", "--no-power", *flags])
 
 
 def test_programs_come_with_their_options_and_sizes(hetscope):
@@ -30,6 +30,20 @@ for options, local in ("-D SIZE=10", 32), ("-D SIZE=10", 32), ("-DSIZE=4096 -g",
                for row in hetscope.rows("analyze", "run.hets", "-t", "gfx900", "--show", "estimate"))
     for row in hetscope.report("kernels"):
         assert row["occupancy_percent"] is None and row["occupancy_source"] == "unavailable"
+
+
+def test_arguments_come_from_the_capture(hetscope):
+    source = """kernel void k(global float *a, local float *t, int n, float step) {
+        for (float x = 0; x < n; x += step) t[get_local_id(0)] += a[(int)x % 64]; }"""
+    record(hetscope, f"run({source!r}, '', 64, cl.LocalMemory(16384), numpy.int32(300), "
+                     "numpy.float32(0.25))", "--arg-values")
+    (hetscope.folder / "k.cl").write_text(source)
+    view = ["-t", "gfx900", "--show", "estimate"]
+    [recorded] = hetscope.rows("analyze", "run.hets", *view)
+    assert "unknown" not in recorded["assumptions"]
+    assert [recorded] == hetscope.rows("analyze", "k.cl", *view, "--global", 512, "--local", 64,
+                                       "--arg", "t=16384,n=300,step=0.25")
+    assert hetscope.rows("analyze", "run.hets", "-t", "gfx900")[0]["occupancy_percent"] == 10
 
 
 def test_no_file_that_a_capture_names_is_read(hetscope):

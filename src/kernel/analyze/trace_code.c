@@ -246,6 +246,21 @@ static void add_action(struct builder *builder, LLVMValueRef instruction, struct
     array_push(&code->actions, action);
 }
 
+static struct value parse_value(const char *text, LLVMTypeRef type)
+{
+    int bits = bits_of(type);
+    if (*text != '#') {
+        double number = strtod(text, NULL);
+        return bits ? (struct value){.integer = trace_signed(
+                                         (int64_t)fmax(fmin(number, 9e18), -9e18), bits)}
+                    : (struct value){.real = number};
+    }
+    struct value value = {.integer = trace_signed(strtoull(text + 1, NULL, 16), bits ?: 64)};
+    float single;
+    memcpy(&single, &value.integer, sizeof single);
+    return LLVMGetTypeKind(type) == LLVMFloatTypeKind ? (struct value){.real = single} : value;
+}
+
 static void add_argument(struct builder *builder, LLVMValueRef kernel, unsigned index,
                          const struct kernel_launch *launch)
 {
@@ -256,10 +271,12 @@ static void add_argument(struct builder *builder, LLVMValueRef kernel, unsigned 
     struct value value = {.is_guess = !given};
     if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMPointerTypeKind)
         value = new_region(builder, space_of_pointer(argument));
+    else if (given)
+        value = parse_value(given, LLVMTypeOf(argument));
     else if (is_real)
-        value.real = given ? strtod(given, NULL) : 0.5;
+        value.real = 0.5;
     else
-        value.integer = given ? (int64_t)fmax(fmin(strtod(given, NULL), 9e18), -9e18) : INT16_MAX;
+        value.integer = INT16_MAX;
     if (value.is_guess && !is_real && LLVMGetFirstUse(argument))
         array_push(&builder->code->unset_arguments, name);
     *map_insert(&builder->code->slots, (uintptr_t)argument) = add_value(builder->code, value);

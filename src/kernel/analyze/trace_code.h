@@ -35,6 +35,12 @@ struct value {
     bool is_guess;
 };
 
+// The low bits of a value, as a `struct value` holds them.
+static inline int64_t trace_signed(uint64_t value, int bits)
+{
+    return (int64_t)(value << (64 - bits)) >> (64 - bits);
+}
+
 enum cost {
     COST_FLOAT, // with the integer multiplies that share its pipeline
     COST_INTEGER,

@@ -19,16 +19,11 @@ static uint64_t as_unsigned(int64_t value, int bits)
     return bits && bits < 64 ? (uint64_t)value & ((UINT64_C(1) << bits) - 1) : (uint64_t)value;
 }
 
-static int64_t as_signed(uint64_t value, int bits)
-{
-    return (int64_t)(value << (64 - bits)) >> (64 - bits);
-}
-
 static void guess(struct value *result, uint64_t seed, int bits)
 {
     uint64_t number = map_hash(map_hash(seed + 1)) >> (64 - GUESS_BITS);
     if (bits)
-        result->integer = as_signed(number, bits);
+        result->integer = trace_signed(number, bits);
     else
         result->real = (double)number / (1 << GUESS_BITS);
     result->is_guess = true;
@@ -157,9 +152,9 @@ static void execute(struct trace_item *item, const struct action *action, uint64
     else if (action->code == LLVMExtractElement && !result.is_guess && in[1].integer < 4 &&
              action->bits && action->bits <= 16) // sizes that were loaded as a vector
         result.integer =
-            as_signed(in[0].integer >> (action->bits * (in[1].integer & 3)), action->bits);
+            trace_signed(in[0].integer >> (action->bits * (in[1].integer & 3)), action->bits);
     else if (action->bits && compute_integer(action, in, &sum))
-        result.integer = as_signed(sum, action->bits);
+        result.integer = trace_signed(sum, action->bits);
     else if (action->bits || !compute_real(action, in, &result.real))
         guess(&result, sum, action->bits);
     values[action->result] = result;
