@@ -1,7 +1,9 @@
 #include "cpu/unwind/walk.h"
 
+#include "base/processor.h"
+
 #define SCAN_LIMIT_BYTES 16384
-#define PREFETCH_BYTES 1024
+#define PREFETCH_BYTES 4096
 
 #define BIT(number) (1u << (number))
 
@@ -114,6 +116,7 @@ static void step_quickly(struct walk *walk, const struct stack_copy *copy)
 {
     struct registers *registers = &walk->registers;
     uint64_t *values = registers->values, version = walk->space->version;
+    uint64_t fetched = LESSER(values[REGISTER_STACK] - copy->start, copy->bytes.size);
     for (struct site *site = walk->site; site->quick.is_usable && walk->count < FRAME_LIMIT;) {
         const struct quick_rule *rule = &site->quick;
         uint64_t frame = values[rule->base] + (uint64_t)rule->distance, pc;
@@ -122,7 +125,9 @@ static void step_quickly(struct walk *walk, const struct stack_copy *copy)
             offset < QUICK_REACH_BYTES || offset > copy->bytes.size)
             return;
         const char *top = (const char *)copy->bytes.data + offset;
-        __builtin_prefetch(top + PREFETCH_BYTES);
+        // The copy was written by another core, long enough ago to be in no near cache.
+        for (; fetched < offset + PREFETCH_BYTES; fetched += CACHE_LINE_BYTES)
+            __builtin_prefetch((const char *)copy->bytes.data + fetched);
         memcpy(&pc, top - 8, sizeof pc);
         if (site->caller.key != pc || site->caller.version != version || !site->caller.site)
             site->caller =
