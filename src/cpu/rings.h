@@ -19,7 +19,7 @@ struct rings {
     ARRAY(struct ring) all;
     size_t size_bytes; // of each
     bool has_been_full;
-    char joined[1 << 16];
+    _Alignas(uint64_t) char joined[1 << 16]; // a record that the end of its ring has split
 };
 
 // Each event that writes to a ring starts from these; one that samples adds PERF_SAMPLE_IP.
