@@ -4,7 +4,8 @@ get_property(parts GLOBAL PROPERTY HETSCOPE_PARTS)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c support/*.c)
 add_executable(unit_tests ${unit_sources})
 target_include_directories(unit_tests PRIVATE .)
-target_link_libraries(unit_tests ${parts} cmocka)
+# Whole, so that one name defined in two parts is an error and not a silent choice.
+target_link_libraries(unit_tests -Wl,--whole-archive ${parts} -Wl,--no-whole-archive cmocka)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Without libFuzzer a target runs the files that it is given, so it is built and linted always.

@@ -1,6 +1,10 @@
 // What libhetscope calls, where this agent is loaded.
+#include "agent/markers.h"
+
 #include "agent/manners.h"
 #include "agent/thread.h"
+
+#include <dlfcn.h>
 
 #define NAME_LIMIT_BYTES 1024
 
@@ -39,4 +43,14 @@ EXPORTED void hetscope_agent_annotate(uint32_t kind, const char *name)
         thread_write(thread, &(struct record){RECORD_MARKER_END, RECORD_WORDS(ticks)});
     else if (kind == PAUSE || kind == RESUME)
         set_paused(thread, kind == PAUSE);
+}
+
+void markers_connect_library(void)
+{
+    void *library = dlopen("libhetscope.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void *_Atomic *hook = library ? dlsym(library, "hetscope_annotate_hook") : NULL;
+    if (hook)
+        *hook = (void *)hetscope_agent_annotate;
+    if (library)
+        dlclose(library);
 }

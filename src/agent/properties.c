@@ -156,6 +156,22 @@ static void write_device(struct thread *thread, void *get_info, const struct obj
     }
 }
 
+static void write_kernel_on_device(struct thread *thread, void *get_info,
+                                   const struct object *object, cl_device_id device)
+{
+    for (size_t index = 0; index < LENGTH(kernel_queries); index++)
+        write_answer(thread, get_info, object, device, &kernel_queries[index]);
+    size_t sizes[3] = {0};
+    char text[80];
+    ask(get_info, (void *)object->handle, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof sizes,
+        sizes, NULL);
+    snprintf(text, sizeof text, "%zux%zux%zu", sizes[0], sizes[1], sizes[2]);
+    if (sizes[0])
+        properties_write(thread, object,
+                         object_number(object_find((uint64_t)device, OBJECT_DEVICE)),
+                         "CL_KERNEL_COMPILE_WORK_GROUP_SIZE", text_of(text));
+}
+
 static void write_kernel(struct thread *thread, const cl_icd_dispatch *driver,
                          const struct object *object)
 {
@@ -167,10 +183,9 @@ static void write_kernel(struct thread *thread, const cl_icd_dispatch *driver,
         cl_build_status status = CL_BUILD_NONE;
         ask(driver->clGetProgramBuildInfo, program, devices[device], CL_PROGRAM_BUILD_STATUS,
             sizeof status, &status, NULL);
-        for (size_t index = 0; status == CL_BUILD_SUCCESS && index < LENGTH(kernel_queries);
-             index++)
-            write_answer(thread, driver->clGetKernelWorkGroupInfo, object, devices[device],
-                         &kernel_queries[index]);
+        if (status == CL_BUILD_SUCCESS)
+            write_kernel_on_device(thread, driver->clGetKernelWorkGroupInfo, object,
+                                   devices[device]);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "agent/drivers.h"
 #include "agent/harvest.h"
 #include "agent/manners.h"
+#include "agent/markers.h"
 #include "agent/shadow.h"
 #include "base/clock.h"
 #include "protocol/attach.h"
@@ -87,6 +88,7 @@ static void *run_attached_service(void *argument)
     if (link_attach(address)) {
         if (!keeps_hooks && !link_has_option(LINK_SKIPS_OPENCL))
             drivers_hook_loaded();
+        markers_connect_library();
         serve();
     }
     is_running = false;

@@ -7,7 +7,7 @@
 
 struct shadow {
     cl_command_queue queue;
-    cl_event done; // finished from the start: a marker that waits for it waits only for barriers
+    cl_mem scratch; // for the fences of an out-of-order queue
     atomic_int users;
 };
 
@@ -17,8 +17,8 @@ static void let_go(const struct queue *queue, struct shadow *shadow)
         return;
     if (shadow->queue)
         queue->driver->clReleaseCommandQueue(shadow->queue);
-    if (shadow->done)
-        queue->driver->clReleaseEvent(shadow->done);
+    if (shadow->scratch)
+        queue->driver->clReleaseMemObject(shadow->scratch);
     free(shadow);
 }
 
@@ -37,8 +37,10 @@ static struct shadow *create_shadow(const struct queue *queue)
     cl_int status;
     shadow->queue = driver->clCreateCommandQueue(
         context, device, queue->properties | CL_QUEUE_PROFILING_ENABLE, &status);
-    shadow->done = shadow->queue ? driver->clCreateUserEvent(context, &status) : NULL;
-    if (shadow->done && driver->clSetUserEventStatus(shadow->done, CL_COMPLETE) == CL_SUCCESS)
+    bool needs_scratch = queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    if (shadow->queue && needs_scratch)
+        shadow->scratch = driver->clCreateBuffer(context, 0, sizeof(cl_uint), NULL, &status);
+    if (needs_scratch ? shadow->scratch != NULL : shadow->queue != NULL)
         return shadow;
     let_go(queue, shadow);
     return NULL;
@@ -94,7 +96,7 @@ static void set_up(struct thread *thread, struct queue *queue)
         return;
     }
     struct shadow *shadow = driver->clEnqueueMarkerWithWaitList && driver->clCreateCommandQueue &&
-                                    driver->clCreateUserEvent
+                                    driver->clEnqueueFillBuffer
                                 ? create_shadow(queue)
                                 : NULL;
     if (shadow)
@@ -123,6 +125,21 @@ static bool can_move(const struct call *call)
     return kind >= KIND_KERNEL && kind <= KIND_MIGRATE;
 }
 
+// A command that does nothing but wait. On an out-of-order queue PoCL's marker waits for every
+// earlier command whatever its list says, which could deadlock; a real command does not.
+static cl_event enqueue_fence(const struct queue *queue, const struct shadow *shadow, cl_uint count,
+                              const cl_event *events)
+{
+    static const cl_uint zero;
+    cl_event fence = NULL;
+    cl_int status =
+        shadow->scratch
+            ? queue->driver->clEnqueueFillBuffer(queue->handle, shadow->scratch, &zero, sizeof zero,
+                                                 0, sizeof zero, count, events, &fence)
+            : queue->driver->clEnqueueMarkerWithWaitList(queue->handle, count, events, &fence);
+    return status == CL_SUCCESS ? fence : NULL;
+}
+
 // Holds the command back as the program's queue would have. A bad wait list fails here, and then
 // the real call gives the program its error.
 static cl_event enqueue_gate(const struct call *call, const struct queue *queue,
@@ -130,18 +147,13 @@ static cl_event enqueue_gate(const struct call *call, const struct queue *queue,
 {
     cl_uint count = (cl_uint)call_known(call, KNOWN_EVENTS, -1);
     const cl_event *events = (const cl_event *)call_known(call, KNOWN_EVENTS, 0);
-    if (!count != !events)
-        return NULL;
-    bool is_free = !count && queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    cl_event gate = NULL;
-    if (queue->driver->clEnqueueMarkerWithWaitList(queue->handle, is_free ? 1 : count,
-                                                   is_free ? &shadow->done : events, &gate))
-        return NULL;
-    queue->driver->clFlush(queue->handle);
+    cl_event gate = !count == !events ? enqueue_fence(queue, shadow, count, events) : NULL;
+    if (gate)
+        queue->driver->clFlush(queue->handle);
     return gate;
 }
 
-// Never blocking: the marker that follows must be in place while the program waits.
+// Never blocking: the fence that follows must be in place while the program waits.
 static void enqueue_on_shadow(struct call *call, const struct shadow *shadow, cl_event gate)
 {
     const int8_t *known = call->plan->known;
@@ -165,14 +177,15 @@ static void enqueue_on_shadow(struct call *call, const struct shadow *shadow, cl
         *call_word(call, (size_t)changes[change].index) = originals[change];
 }
 
-static void enqueue_stand_in(struct call *call, const struct queue *queue)
+static void enqueue_stand_in(struct call *call, const struct queue *queue,
+                             const struct shadow *shadow)
 {
     const cl_icd_dispatch *driver = queue->driver;
     cl_event *wanted = (cl_event *)call_known(call, KNOWN_NEW_EVENT, 0);
     bool is_blocking = (cl_bool)call_known(call, KNOWN_BLOCKING, 0);
     cl_event command = call->enqueue.own_event;
-    cl_event stand_in = NULL;
-    if (driver->clEnqueueMarkerWithWaitList(queue->handle, 1, &command, &stand_in) != CL_SUCCESS) {
+    cl_event stand_in = enqueue_fence(queue, shadow, 1, &command);
+    if (!stand_in) {
         // Out of resources. Only waiting can now keep the queue's order.
         driver->clRetainEvent(stand_in = command);
         is_blocking = true;
@@ -201,7 +214,7 @@ bool shadow_enqueue(struct call *call, struct queue *queue)
     }
     if (call->enqueue.is_shadowed) {
         queue->driver->clFlush(shadow->queue);
-        enqueue_stand_in(call, queue);
+        enqueue_stand_in(call, queue, shadow);
     }
     let_go(queue, shadow);
     return gate;

@@ -1,7 +1,7 @@
 // Device times for a queue that was made without profiling, before we came.
 //
 // Where the driver can switch profiling on, it is asked to. Elsewhere the command runs on a shadow
-// queue that has profiling, between two markers on the program's own queue: the first holds it back
+// queue that has profiling, between two fences on the program's own queue: the first holds it back
 // as long as it would have been there, and the second stands in for it. The program's queue so
 // keeps its order and meaning, and the shadow can be dropped at any moment.
 #pragma once

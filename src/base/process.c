@@ -1,11 +1,13 @@
 #include "base/process.h"
 
 #include "base/cleanup.h"
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 bool process_status_field(pid_t pid, const char *name, char *value, size_t size)
 {
@@ -34,6 +36,14 @@ bool process_is_running(pid_t pid)
              strtol(threads, NULL, 10) > 1));
 }
 
+uint64_t process_image_id(pid_t pid)
+{
+    AUTO_FREE char *path = memory_format("/proc/%d/auxv", pid);
+    AUTO(buffer_free) struct buffer vector = {0};
+    file_read(path, 65536, &vector, &(struct error){0});
+    return vector.size ? XXH3_64bits(vector.data, vector.size) : 0;
+}
+
 static bool is_same_file(const char *first_path, const char *second_path)
 {
     struct stat first;
@@ -49,24 +59,60 @@ bool process_shares_namespace(pid_t pid, const char *kind)
     return is_same_file(theirs, ours) || access(ours, F_OK) != 0;
 }
 
+static struct pid_list list_numbered(const char *path)
+{
+    struct pid_list list = {0};
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
+            array_push(&list, (pid_t)strtol(entry->d_name, NULL, 10));
+    if (folder)
+        closedir(folder);
+    return list;
+}
+
+struct pid_list process_threads(pid_t pid)
+{
+    AUTO_FREE char *path = memory_format("/proc/%d/task", pid);
+    return list_numbered(path);
+}
+
+// Not every kernel has /proc/PID/task/TID/children.
+struct pid_list process_descendants(pid_t pid)
+{
+    AUTO(array_free) struct pid_list all = list_numbered("/proc");
+    AUTO_FREE pid_t *parents = memory_allocate(all.count, sizeof *parents);
+    for (size_t index = 0; index < all.count; index++) {
+        char parent[32];
+        if (process_status_field(all.items[index], "PPid", parent, sizeof parent))
+            parents[index] = (pid_t)strtol(parent, NULL, 10);
+    }
+    struct pid_list found = {0};
+    for (size_t done = 0; done <= found.count; done++) {
+        pid_t parent = done ? found.items[done - 1] : pid;
+        for (size_t index = 0; index < all.count; index++) {
+            if (parents[index] == parent && all.items[index] != getpid()) {
+                array_push(&found, all.items[index]);
+                parents[index] = 0;
+            }
+        }
+    }
+    return found;
+}
+
 pid_t process_outer_tid(pid_t pid, pid_t own_pid, pid_t own_tid)
 {
     if (own_tid == own_pid)
         return pid;
-    AUTO_FREE char *path = memory_format("/proc/%d/task", pid);
-    DIR *tasks = opendir(path);
-    pid_t found = own_tid;
-    for (const struct dirent *entry; tasks && (entry = readdir(tasks));) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+    AUTO(array_free) struct pid_list threads = process_threads(pid);
+    FOR_EACH (tid, &threads) {
         char ids[256];
         const char *innermost =
-            tid && process_status_field(tid, "NSpid", ids, sizeof ids) ? strrchr(ids, '\t') : NULL;
+            process_status_field(*tid, "NSpid", ids, sizeof ids) ? strrchr(ids, '\t') : NULL;
         if (innermost && strtol(innermost, NULL, 10) == own_tid)
-            found = tid;
+            return *tid;
     }
-    if (tasks)
-        closedir(tasks);
-    return found;
+    return own_tid;
 }
 
 char *process_outer_path(pid_t pid, const char *path)

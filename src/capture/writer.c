@@ -1,5 +1,6 @@
 #include "capture/writer.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 
@@ -12,6 +13,12 @@ struct declared_table {
     struct batch shared_rows; // unused until `table` in it is set
 };
 
+struct held_chunk {
+    int64_t given_clock_ns;
+    struct chunk_header header;
+    struct buffer bytes;
+};
+
 struct capture_writer {
     pthread_mutex_t lock;
     int fd;
@@ -20,6 +27,8 @@ struct capture_writer {
     uint64_t size_bytes;
     ARRAY(struct declared_table) tables;
     struct codec codec;
+    bool is_holding;
+    ARRAY(struct held_chunk) held;
 };
 
 static void write_bytes(struct capture_writer *writer, const void *data, size_t size)
@@ -96,6 +105,8 @@ void capture_writer_free(struct capture_writer *writer)
 {
     FOR_EACH (declared, &writer->tables)
         batch_free(&declared->shared_rows);
+    capture_writer_drop_held(writer, INT64_MAX);
+    array_free(&writer->held);
     array_free(&writer->tables);
     codec_free(&writer->codec);
     free(writer->path);
@@ -126,7 +137,43 @@ void capture_write_batch(struct capture_writer *writer, struct batch *batch, str
     pthread_mutex_lock(&writer->lock);
     write_shared_rows(writer);
     header.table = table_number(writer, batch->table);
-    write_chunk(writer, header, &chunk);
+    if (writer->is_holding)
+        buffer_append(
+            &array_push(&writer->held, (struct held_chunk){clock_now_ns(), header})->bytes,
+            chunk.data, chunk.size);
+    else
+        write_chunk(writer, header, &chunk);
+    pthread_mutex_unlock(&writer->lock);
+}
+
+void capture_writer_hold(struct capture_writer *writer)
+{
+    writer->is_holding = true;
+}
+
+void capture_writer_drop_held(struct capture_writer *writer, int64_t given_before_clock_ns)
+{
+    pthread_mutex_lock(&writer->lock);
+    size_t kept_count = 0;
+    FOR_EACH (chunk, &writer->held) {
+        if (chunk->given_clock_ns < given_before_clock_ns)
+            buffer_free(&chunk->bytes);
+        else
+            writer->held.items[kept_count++] = *chunk;
+    }
+    writer->held.count = kept_count;
+    pthread_mutex_unlock(&writer->lock);
+}
+
+void capture_writer_write_held(struct capture_writer *writer)
+{
+    pthread_mutex_lock(&writer->lock);
+    write_shared_rows(writer);
+    FOR_EACH (chunk, &writer->held) {
+        write_chunk(writer, chunk->header, &chunk->bytes);
+        buffer_free(&chunk->bytes);
+    }
+    writer->held.count = 0;
     pthread_mutex_unlock(&writer->lock);
 }
 

@@ -29,6 +29,11 @@ void capture_write_batch(struct capture_writer *writer, struct batch *batch, str
 // Writes the rows from capture_append.
 void capture_writer_flush(struct capture_writer *writer);
 
+// From here on, what capture_write_batch is given stays in memory until it is dropped or written.
+void capture_writer_hold(struct capture_writer *writer);
+void capture_writer_drop_held(struct capture_writer *writer, int64_t given_before_clock_ns);
+void capture_writer_write_held(struct capture_writer *writer);
+
 bool capture_writer_check(struct capture_writer *writer, struct error *error);
 uint64_t capture_writer_size_bytes(struct capture_writer *writer);
 

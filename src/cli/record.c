@@ -19,7 +19,11 @@ DEFINE_OPTION_GROUP(record_options, "Recording",
     {"duration", 0, OPTION_SECONDS, AT(duration_ns), "S",
      "Record for S seconds; the program runs on"},
     {"paused", 0, OPTION_FLAG, AT(starts_paused), NULL,
-     "Start paused; SIGUSR1 to hetscope resumes and pauses"});
+     "Start paused; SIGUSR1 to hetscope resumes and pauses"},
+    {"keep-last", 0, OPTION_SECONDS, AT(keep_last_ns), "S",
+     "Save only the last S seconds: at the end, and on SIGUSR2"},
+    {"pid", 'p', OPTION_COUNT, AT(pid), "PID", "Attach to a running process, until Ctrl-C"},
+    {"children", 0, OPTION_FLAG, AT(has_children), NULL, "With --pid, its descendants too"});
 
 DEFINE_OPTION_GROUP(record_opencl_options, "OpenCL",
     {"no-opencl", 0, OPTION_FLAG, AT(opencl.is_off), NULL, "Do not trace OpenCL"},
@@ -74,10 +78,14 @@ static void print_overview(char *path)
 static bool run_record(struct invocation *invocation, struct error *error)
 {
     struct record_settings *settings = invocation->settings;
-    if (!invocation->operand_count)
+    if (invocation->operand_count && settings->pid)
+        return fail_usage(error, "give either a program to run or --pid, not both");
+    if (!invocation->operand_count && !settings->pid && !settings->cpu.is_system &&
+        !settings->cpu.cgroup)
         return fail_usage(error,
-                          "name the program to record, as in `hetscope record -- ./program`");
-    settings->command = invocation->operands;
+                          "name the program to record, as in `hetscope record -- ./program`, "
+                          "or a running one with --pid");
+    settings->command = invocation->operand_count ? invocation->operands : NULL;
     AUTO(live_view_free) struct live_view view = {0};
     if (settings->shows_page && !live_view_prepare(&view, settings, error))
         return false;
@@ -94,8 +102,8 @@ static bool run_record(struct invocation *invocation, struct error *error)
 
 const struct command record_command = {
     .name = "record",
-    .usage = "[OPTION]... -- PROGRAM [ARGUMENT]...",
-    .summary = "Run a program and record where its time goes",
+    .usage = "[OPTION]... (-- PROGRAM [ARGUMENT]... | --pid PID | --system)",
+    .summary = "Record where a program's time goes",
     .groups = {{&record_options},
                {&record_opencl_options},
                {&record_cpu_options},

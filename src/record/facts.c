@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "capture/run_tables.h"
 #include "record/launch.h"
 
@@ -40,6 +41,19 @@ static void record_command_line(struct capture_writer *writer, char **command)
     capture_add_fact(writer, "command", "%s", buffer_text(&line));
 }
 
+static void record_running_command(struct capture_writer *writer, pid_t pid)
+{
+    AUTO_FREE char *path = memory_format("/proc/%d/cmdline", pid);
+    AUTO(buffer_free) struct buffer words = {0};
+    AUTO(array_free) ARRAY(char *) command = {0};
+    file_read(path, 1 << 20, &words, &(struct error){0});
+    for (size_t offset = 0; offset < words.size; offset += strlen(words.data + offset) + 1)
+        array_push(&command, words.data + offset);
+    array_push(&command, NULL);
+    record_command_line(writer, command.items);
+    capture_add_fact(writer, "attached", "yes");
+}
+
 static void record_processor_name(struct capture_writer *writer)
 {
     // Only the first processor's lines are read: the kernel is slow to write the rest.
@@ -62,6 +76,8 @@ void facts_record_start(struct recording *recording)
     capture_add_fact(writer, "hetscope_version", HETSCOPE_VERSION);
     if (recording->settings->command)
         record_command_line(writer, recording->settings->command);
+    else if (recording->settings->pid)
+        record_running_command(writer, (pid_t)recording->settings->pid);
     capture_add_fact(writer, "host", "%s", system.nodename);
     capture_add_fact(writer, "kernel", "%s %s", system.sysname, system.release);
     capture_add_fact(writer, "architecture", "%s", system.machine);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "capture/run_tables.h"
 #include "protocol/records.h"
+#include "record/attach/attach.h"
 #include "record/launch.h"
 #include "record/trace/executable.h"
 #include "record/trace/listener.h"
@@ -21,6 +22,7 @@ struct opencl_state {
     struct drains *drains;
     struct agents *agents;
     struct listener *listener;
+    struct attacher attacher;
     bool expects_calls; // so that it is worth saying if there were none
 };
 
@@ -79,6 +81,10 @@ static bool prepare_launch(struct opencl_state *state, struct error *error)
 
 static bool prepare(struct recording *recording, void **out, struct error *error)
 {
+    // A running process is entered only for the sake of OpenCL.
+    if (!recording->settings->command &&
+        (recording->settings->opencl.is_off || !recording->settings->pid))
+        return true;
     struct opencl_state *state = *out = NEW(struct opencl_state);
     struct trace *trace = &state->trace;
     trace->recording = recording;
@@ -95,13 +101,31 @@ static bool prepare(struct recording *recording, void **out, struct error *error
     return !recording->settings->command || prepare_launch(state, error);
 }
 
+static bool attach(struct opencl_state *state, struct error *error)
+{
+    struct recording *recording = state->trace.recording;
+    state->attacher = (struct attacher){recording, state->agent_path, &state->address,
+                                        state->agents, state->listener};
+    bool is_attached = attach_process(&state->attacher, recording->pid, error);
+    attach_newcomers(&state->attacher);
+    if (is_attached)
+        return true;
+    // Where only the injection is impossible, the other sources go on.
+    if (recording->settings->cpu.is_off && !recording->settings->has_children)
+        return false;
+    state->trace.has_gap = true;
+    recording_warn(recording, "opencl", error->message, error->remedy);
+    return true;
+}
+
 // The socket is made only now: a forked child that waits to exec would hold it open.
 static bool start(void *opaque, struct error *error)
 {
     struct opencl_state *state = opaque;
     const struct record_settings *settings = state->trace.recording->settings;
-    state->expects_calls = !settings->opencl.is_off && settings->command;
-    return listener_start(&state->address, state->agents, &state->listener, error);
+    state->expects_calls = !settings->opencl.is_off;
+    return listener_start(&state->address, state->agents, &state->listener, error) &&
+           (settings->command || attach(state, error));
 }
 
 static void set_paused(void *opaque, bool is_paused)
@@ -113,7 +137,10 @@ static void set_paused(void *opaque, bool is_paused)
 static void flush(void *opaque)
 {
     struct opencl_state *state = opaque;
+    struct recording *recording = state->trace.recording;
     agents_check(state->agents);
+    if (!recording->settings->command)
+        attach_newcomers(&state->attacher);
 }
 
 static bool is_driver_installed(void)
@@ -135,8 +162,10 @@ static void explain_emptiness(struct trace *trace)
     else
         recording_warn(
             trace->recording, "opencl", "the program made no OpenCL call while recorded",
-            "add --no-opencl if it should make none; if a wrapper clears the environment "
-            "or leaves the network namespace, record inside it");
+            !trace->recording->settings->command
+                ? "record for longer, or add --children"
+                : "add --no-opencl if it should make none; if a wrapper clears the environment "
+                  "or leaves the network namespace, record inside it");
 }
 
 static void finish(void *opaque)
@@ -161,6 +190,7 @@ static void finish(void *opaque)
     if (state->expects_calls && recording->is_under_way)
         explain_emptiness(&state->trace);
     intern_free(&state->trace.functions);
+    map_free(&state->attacher.tried);
     free(state->agent_path);
     free(state);
 }

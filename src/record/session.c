@@ -2,11 +2,14 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "capture/output.h"
 #include "capture/run_tables.h"
 #include "record/facts.h"
 #include "record/launch.h"
 #include "record/source.h"
+#include "record/subject.h"
+#include "record/window.h"
 #include "symbols/naming.h"
 #include "table/escape.h"
 
@@ -33,6 +36,7 @@ struct session {
     void *states[LENGTH(sources)];
     struct output output;
     struct naming naming;
+    struct window window;
     sigset_t handled_signals;
     sigset_t original_mask;
 
@@ -68,13 +72,14 @@ void recording_request_pause(struct recording *recording, bool is_paused)
 // Signals are blocked and waited for, never given handlers: the program inherits nothing of ours.
 static void block_signals(struct session *session)
 {
-    const int handled[] = {
-        SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, PAUSE_REQUEST_SIGNAL};
+    const int handled[] = {SIGCHLD, SIGINT,  SIGQUIT, SIGTERM,
+                           SIGHUP,  SIGUSR1, SIGUSR2, PAUSE_REQUEST_SIGNAL};
     sigemptyset(&session->handled_signals);
     for (size_t index = 0; index < LENGTH(handled); index++) {
         struct sigaction action;
         sigaction(handled[index], NULL, &action);
-        if (action.sa_handler != SIG_IGN || handled[index] == SIGCHLD)
+        // nohup means it; but a shell ignores SIGINT for all that it starts in the background.
+        if (action.sa_handler != SIG_IGN || handled[index] != SIGHUP)
             sigaddset(&session->handled_signals, handled[index]);
     }
     sigset_t blocked = session->handled_signals;
@@ -95,7 +100,7 @@ static void set_paused(struct session *session, bool is_paused, bool is_program_
     session->resume_at_ns = NEVER;
     if (session->end_at_ns == NEVER && !is_paused && recording->settings->duration_ns >= 0)
         session->end_at_ns = now_ns + recording->settings->duration_ns;
-    CAPTURE_APPEND(recording->writer, &pauses_table, {now_ns - recording->origin_ns}, {is_paused});
+    window_note_pause(&session->window, now_ns - recording->origin_ns, is_paused);
     for (size_t index = 0; index < LENGTH(sources); index++)
         if (session->states[index])
             sources[index]->set_paused(session->states[index], is_paused);
@@ -107,13 +112,15 @@ static void finish(struct session *session)
         return;
     session->is_finished = true;
     facts_record_anchor(&session->recording);
-    if (session->recording.has_exited)
+    int64_t end_ns = clock_now_ns() - session->recording.origin_ns;
+    if (session->recording.has_exited && session->recording.settings->command)
         facts_record_exit(&session->recording, session->wait_status);
     for (size_t index = 0; index < LENGTH(sources); index++)
         if (session->states[index])
             sources[index]->finish(TAKE(session->states[index]));
     naming_stop(&session->naming);
     stack_store_flush(session->recording.stacks, true);
+    window_finish(&session->window, end_ns);
     session->is_written = capture_writer_finish(session->recording.writer, &session->write_error);
 }
 
@@ -124,6 +131,8 @@ static void flush(struct session *session)
         if (session->states[index])
             sources[index]->flush(session->states[index]);
     capture_writer_flush(session->recording.writer);
+    if (window_advance(&session->window))
+        fprintf(stderr, "hetscope: saved the last seconds; recording goes on\n");
     session->flush_at_ns = clock_now_ns() + FLUSH_INTERVAL_NS;
     if (!capture_writer_check(session->recording.writer, &session->write_error)) {
         finish(session);
@@ -140,7 +149,7 @@ static int64_t run_timers(struct session *session)
         set_paused(session, false, false);
     if (!session->is_finished && clock_now_ns() >= session->end_at_ns) {
         finish(session);
-        if (!session->recording.settings->is_quiet)
+        if (!session->recording.settings->is_quiet && session->recording.settings->command)
             fprintf(stderr, "hetscope: recording has ended; waiting for the program to finish\n");
     }
     if (!session->is_finished && clock_now_ns() >= session->flush_at_ns)
@@ -180,21 +189,29 @@ static void toggle_pause(struct session *session)
                 session->recording.is_paused ? "paused" : "resumed");
 }
 
+// A program that we launched is waited for to its end; any other, only while it is recorded.
 static void wait_for_program(struct session *session)
 {
-    for (bool goes_on = true; goes_on && !session->recording.has_exited;) {
+    struct recording *recording = &session->recording;
+    bool is_child = recording->settings->command;
+    for (bool goes_on = true; goes_on && !recording->has_exited;) {
         struct timespec timeout = clock_timespec(run_timers(session));
+        if (session->is_finished && !is_child)
+            return;
         siginfo_t signal;
         int number = sigtimedwait(&session->handled_signals, &signal, &timeout);
-        if (number == SIGCHLD)
-            session->recording.has_exited =
-                launch_reap(session->recording.pid, &session->wait_status);
-        else if (number == SIGUSR1)
+        if (number == SIGUSR1)
             toggle_pause(session);
+        else if (number == SIGUSR2)
+            window_ask_to_save(&session->window);
         else if (number == PAUSE_REQUEST_SIGNAL)
             set_paused(session, signal.si_value.sival_int, true);
-        else if (number > 0)
-            goes_on = pass_on_stop_signal(session, &signal);
+        else if (number > 0 && number != SIGCHLD)
+            goes_on = is_child && pass_on_stop_signal(session, &signal);
+        else if (is_child)
+            recording->has_exited = launch_reap(recording->pid, &session->wait_status);
+        else if (recording->pid)
+            recording->has_exited = !process_is_running(recording->pid);
     }
 }
 
@@ -231,6 +248,18 @@ static bool launch_program(struct session *session, struct error *error)
     return false;
 }
 
+static bool join_running(struct session *session, struct error *error)
+{
+    const struct record_settings *settings = session->recording.settings;
+    session->recording.pid = (pid_t)settings->pid;
+    if (!start_sources(session, error))
+        return false;
+    if (!settings->is_quiet)
+        fprintf(stderr, "hetscope: recording; Ctrl-C ends it%s\n",
+                settings->pid ? ", and the process runs on" : "");
+    return true;
+}
+
 static void set_timers(struct session *session)
 {
     const struct record_settings *settings = session->recording.settings;
@@ -248,11 +277,10 @@ static bool begin(struct session *session, struct error *error)
     recording->origin_ns = clock_now_ns();
     facts_record_anchor(recording);
     recording->is_paused = recording->settings->starts_paused || recording->settings->delay_ns;
-    if (recording->is_paused)
-        CAPTURE_APPEND(recording->writer, &pauses_table, {0}, {true});
+    window_begin(&session->window, recording);
     capture_writer_flush(recording->writer);
     return capture_writer_check(recording->writer, error) && prepare_sources(session, error) &&
-           launch_program(session, error);
+           (recording->settings->command ? launch_program : join_running)(session, error);
 }
 
 static bool record(struct session *session, struct session_result *result, struct error *error)
@@ -279,24 +307,19 @@ static bool record(struct session *session, struct session_result *result, struc
     return is_kept && session->is_written;
 }
 
-static bool create_output(const struct record_settings *settings, struct output *output,
-                          struct error *error)
-{
-    if (settings->output_path)
-        return output_create(settings->output_path, settings->may_replace, output, error);
-    return output_create_numbered(basename(settings->command[0]), "hets", output, error);
-}
-
 bool session_run(const struct record_settings *settings, struct session_result *result,
                  struct error *error)
 {
     *result = (struct session_result){0};
-    AUTO_FREE char *program_path = NULL;
-    if (!launch_find_program(settings->command[0], &program_path, &result->exit_status, error))
+    AUTO_FREE char *name = NULL;
+    if (!subject_check(settings, &name, &result->exit_status, error))
         return false;
     struct session session = {.recording.settings = settings, .main_thread = pthread_self()};
     block_signals(&session);
-    bool succeeded = create_output(settings, &session.output, error);
+    bool succeeded =
+        settings->output_path
+            ? output_create(settings->output_path, settings->may_replace, &session.output, error)
+            : output_create_numbered(name, "hets", &session.output, error);
     if (succeeded) {
         session.recording.writer = capture_writer_new(session.output.fd, session.output.path);
         session.recording.stacks = stack_store_new(session.recording.writer);

@@ -22,6 +22,8 @@ struct counter_options {
 
 struct record_settings {
     char **command; // NULL when attaching
+    int64_t pid;    // to attach to; with no command either, the whole system is sampled
+    bool has_children;
     const char *output_path;
     bool may_replace;
     bool is_quiet;
@@ -33,6 +35,7 @@ struct record_settings {
 
     int64_t delay_ns;
     int64_t duration_ns;
+    int64_t keep_last_ns; // 0 keeps all
     bool starts_paused;
 
     struct {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HETSCOPE_BUILD", ROOT / "build")).resolve()
-TIMEOUT_SECONDS = 240
+TIMEOUT_SECONDS = 120
 
 
 def program(name):

@@ -233,7 +233,17 @@ bool agents_have_met(struct agents *agents, pid_t pid)
     bool has_met = false;
     pthread_mutex_lock(&agents->lock);
     FOR_EACH (process, &agents->all)
-        has_met |= !pid || (*process)->pid == pid;
+        has_met |= (*process)->pid == pid;
     pthread_mutex_unlock(&agents->lock);
     return has_met;
+}
+
+bool agents_is_serving(struct agents *agents, pid_t pid)
+{
+    bool is_serving = false;
+    pthread_mutex_lock(&agents->lock);
+    FOR_EACH (process, &agents->present)
+        is_serving |= (*process)->pid == pid && (*process)->control->is_serving;
+    pthread_mutex_unlock(&agents->lock);
+    return is_serving;
 }

@@ -21,8 +21,9 @@ void agents_check(struct agents *agents);
 // the recorded program itself, were running.
 size_t agents_end(struct agents *agents);
 
-// Whether an agent in this process, or with 0 in any, has said hello.
+// Whether an agent in this process has said hello, and whether it has set its hooks since.
 bool agents_have_met(struct agents *agents, pid_t pid);
+bool agents_is_serving(struct agents *agents, pid_t pid);
 
 // After the drains have finished.
 void agents_free(struct agents *agents);

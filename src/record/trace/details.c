@@ -133,6 +133,16 @@ static bool take_timing(struct detail *detail)
     return true;
 }
 
+// Events come by the million, like calls. Other objects go ahead of whatever any thread writes
+// next, which may refer to them, and are never held back.
+static void add_object_row(struct detail *detail, size_t table, const union stored_value *row)
+{
+    if (detail->value == OBJECT_EVENT)
+        rows_add(detail->rows, table, row);
+    else
+        capture_append(detail->writer, detail->rows->batches[table].table, row);
+}
+
 static bool take_object(struct detail *detail)
 {
     struct object_record object = CURSOR_READ(&detail->words, struct object_record);
@@ -143,21 +153,19 @@ static bool take_object(struct detail *detail)
         [OBJECT_RELATED] = {object.related},  [OBJECT_SIZE] = {object.size_bytes},
         [OBJECT_FLAGS] = {object.flags},      [OBJECT_NAME] = {.bytes = next_text(detail)},
     };
-    // All but events go ahead of whatever any thread writes next, which may refer to them.
-    if (detail->value == OBJECT_EVENT)
-        rows_add(detail->rows, ROWS_OBJECTS, row);
-    else
-        capture_append(detail->writer, &objects_table, row);
+    add_object_row(detail, ROWS_OBJECTS, row);
     return true;
 }
 
 static bool take_release(struct detail *detail)
 {
     struct release_record release = CURSOR_READ(&detail->words, struct release_record);
-    ROWS_ADD(detail->rows,
-             ROWS_RELEASES, [RELEASE_PROCESS] = {detail->process}, [RELEASE_KIND] = {detail->value},
-             [RELEASE_NUMBER] = {release.number}, [RELEASE_TIME] = {time_of(detail, release.ticks)},
-             [RELEASE_CALL_ID] = {detail->call_id});
+    const union stored_value row[] = {
+        [RELEASE_PROCESS] = {detail->process}, [RELEASE_KIND] = {detail->value},
+        [RELEASE_NUMBER] = {release.number},   [RELEASE_TIME] = {time_of(detail, release.ticks)},
+        [RELEASE_CALL_ID] = {detail->call_id},
+    };
+    add_object_row(detail, ROWS_RELEASES, row);
     return true;
 }
 

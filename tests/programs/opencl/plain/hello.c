@@ -1,6 +1,11 @@
+// With an argument, it then spins for ever.
 #include <stdio.h>
 
-int main(void)
+int main(int argc, char **argv)
 {
-    return puts("hello") < 0;
+    puts("hello");
+    fflush(stdout);
+    while (argv[argc > 1 ? 1 : argc])
+        continue;
+    return 0;
 }

@@ -1,0 +1,89 @@
+#include "record/window.h"
+
+#include "base/clock.h"
+#include "capture/run_tables.h"
+
+// Long enough for every source's thread to have handed in its rows from before the request.
+#define SETTLING_NS (500 * NS_PER_MS)
+
+static int64_t now_of(const struct window *window)
+{
+    return clock_now_ns() - window->recording->origin_ns;
+}
+
+static void write_pause(const struct window *window, int64_t time_ns, bool is_paused)
+{
+    CAPTURE_APPEND(window->recording->writer, &pauses_table, {time_ns}, {is_paused});
+}
+
+void window_begin(struct window *window, struct recording *recording)
+{
+    *window = (struct window){recording, recording->settings->keep_last_ns,
+                              .was_paused = recording->is_paused};
+    if (window->length_ns)
+        capture_writer_hold(recording->writer);
+    if (window->length_ns || recording->is_paused)
+        write_pause(window, 0, true);
+}
+
+void window_note_pause(struct window *window, int64_t time_ns, bool is_paused)
+{
+    if (window->length_ns)
+        array_push(&window->changes, (struct pause_change){time_ns, is_paused});
+    else
+        write_pause(window, time_ns, is_paused);
+}
+
+void window_ask_to_save(struct window *window)
+{
+    if (window->length_ns && !window->asked_ns)
+        window->asked_ns = now_of(window);
+}
+
+// Gives the time from which all is kept.
+static int64_t forget_before(struct window *window, int64_t time_ns)
+{
+    time_ns = GREATER(time_ns, window->saved_until_ns);
+    capture_writer_drop_held(window->recording->writer, window->recording->origin_ns + time_ns);
+    size_t kept_count = 0;
+    FOR_EACH (change, &window->changes) {
+        if (change->time_ns <= time_ns)
+            window->was_paused = change->is_paused;
+        else
+            window->changes.items[kept_count++] = *change;
+    }
+    window->changes.count = kept_count;
+    return time_ns;
+}
+
+static void save(struct window *window, int64_t end_ns)
+{
+    int64_t from_ns =
+        forget_before(window, (window->asked_ns ? window->asked_ns : end_ns) - window->length_ns);
+    write_pause(window, from_ns, window->was_paused);
+    FOR_EACH (change, &window->changes)
+        write_pause(window, change->time_ns, change->is_paused);
+    capture_writer_write_held(window->recording->writer);
+    window->asked_ns = 0;
+}
+
+bool window_advance(struct window *window)
+{
+    int64_t now_ns = now_of(window);
+    if (window->length_ns && !window->asked_ns)
+        forget_before(window, now_ns - window->length_ns);
+    if (!window->asked_ns || now_ns < window->asked_ns + SETTLING_NS)
+        return false;
+    int64_t until_ns = window->asked_ns;
+    save(window, until_ns);
+    write_pause(window, window->saved_until_ns = until_ns, true);
+    capture_writer_flush(window->recording->writer);
+    return true;
+}
+
+void window_finish(struct window *window, int64_t end_ns)
+{
+    if (window->length_ns)
+        save(window, end_ns);
+    array_free(&window->changes);
+}

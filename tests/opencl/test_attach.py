@@ -1,0 +1,218 @@
+"""Attaching to programs that check their own results."""
+
+import contextlib
+import ctypes
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+from support.harness import TIMEOUT_SECONDS, program, wait_until
+from support.opencl import call_counts, gap_reasons, go_on, reach_checkpoint, start_recording
+
+SERVICE = program("opencl/service")
+KERNELS = ("SELECT name, source, count(*) AS runs FROM commands WHERE kind = 'kernel' "
+           "AND end_ns > start_ns GROUP BY 1, 2")
+PTRACE_SEIZE = 0x4206
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+
+def may_attach():
+    with contextlib.suppress(FileNotFoundError), open("/proc/sys/kernel/yama/ptrace_scope") as scope:
+        return int(scope.read()) <= (2 if os.geteuid() == 0 else 0)
+    return True
+
+
+pytestmark = pytest.mark.skipif(not may_attach(), reason="Yama forbids attaching here")
+
+
+@contextlib.contextmanager
+def running(*command, **options):
+    """The program must still be well afterwards, and end well."""
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+                          **options) as process:
+        try:
+            reach_checkpoint(process)
+            yield process
+            if command[-1] == "plain":
+                assert process.poll() is None
+            else:
+                work(process)
+                process.stdin.close()
+                assert process.wait(TIMEOUT_SECONDS) == 0
+        finally:
+            process.kill()
+
+
+def work(process):
+    go_on(process)
+    reach_checkpoint(process)
+
+
+def attach_arguments(pid, *flags):
+    return ["record", "-o", "run.hets", "--force", "--no-power", "--pid", pid, *flags]
+
+
+@contextlib.contextmanager
+def attached(hetscope, pid, *flags):
+    with hetscope.start(*attach_arguments(pid, *flags)) as recorder:
+        try:
+            assert "recording" in recorder.stderr.readline()
+            yield recorder
+            recorder.send_signal(signal.SIGINT)
+            errors = recorder.communicate(timeout=TIMEOUT_SECONDS)[1]
+            assert recorder.returncode == 0 and "Sanitizer" not in errors, errors
+        finally:
+            recorder.kill()
+
+
+@pytest.mark.parametrize("mode", ["idle", "late"])
+def test_every_call_between_attach_and_detach_twice(hetscope, mode):
+    with running(SERVICE, mode) as service:
+        for _ in range(2):
+            with attached(hetscope, service.pid):
+                work(service)
+                work(service)
+            work(service)
+            assert call_counts(hetscope)["clEnqueueNDRangeKernel"] == 20
+            assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 20}]
+            assert "kernel void advance" in hetscope.run("report", "program-source", "run.hets").stdout
+            assert "fetched earlier" in gap_reasons(hetscope)
+
+
+@pytest.mark.parametrize("mode", ["busy", "unordered", "allocator", "loader"])
+def test_busy_programs_come_to_no_harm(hetscope, mode):
+    with running(SERVICE, mode) as service:
+        for _ in range(3):
+            with attached(hetscope, service.pid, "--no-cpu"):
+                work(service)
+                work(service)
+        [row] = hetscope.query(KERNELS)
+        assert row["name"] == "advance" and row["runs"] >= 10
+
+
+def test_a_thread_that_never_waits_keeps_its_registers(hetscope):
+    with running(SERVICE, "plain") as service:
+        for _ in range(10):
+            hetscope.run(*attach_arguments(service.pid, "--no-cpu", "--duration", 0))
+
+
+def test_a_sleep_keeps_its_length(hetscope):
+    start = time.monotonic()
+    with subprocess.Popen(["sleep", "1"]) as sleeper:
+        hetscope.run(*attach_arguments(sleeper.pid), status=None)
+    assert sleeper.returncode == 0 and time.monotonic() - start >= 1
+
+
+def test_recorder_killed_at_any_point(hetscope):
+    with running(SERVICE, "unordered") as service:
+        for delay_ms in [0, 1, 2, 3, 4, 6, 8, 12, 20, 50]:
+            with hetscope.start(*attach_arguments(service.pid, "--no-cpu")) as recorder:
+                time.sleep(delay_ms / 1000)
+                recorder.kill()
+            work(service)
+        arguments = attach_arguments(service.pid, "--no-cpu", "--duration", 0.1)
+        wait_until(lambda: hetscope.run(*arguments, status=None).returncode == 0)
+
+
+def test_second_recorder_is_turned_away(hetscope):
+    with running(SERVICE, "idle") as service, attached(hetscope, service.pid):
+        result = hetscope.run("record", "--pid", service.pid, "--no-cpu", status=1)
+        assert "already being recorded" in result.stderr
+        work(service)
+    assert call_counts(hetscope)["clEnqueueNDRangeKernel"] == 10
+
+
+def test_attach_after_a_launched_recording_has_ended(hetscope):
+    with hetscope.start("record", "--duration", 0.2, "--", SERVICE, "idle") as launcher:
+        reach_checkpoint(launcher)
+        while "recording has ended" not in launcher.stderr.readline():
+            assert launcher.poll() is None
+        pid = hetscope.value("SELECT value FROM facts WHERE name = 'pid'", "service-1.hets")
+        with attached(hetscope, pid):
+            work(launcher)
+        launcher.communicate(timeout=TIMEOUT_SECONDS)
+    assert launcher.returncode == 0
+    assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 10}]
+
+
+def test_process_that_calls_exec_after_the_attach(hetscope):
+    with running("sh", "-c", 'echo ready; read line; exec "$0" idle', SERVICE) as shell:
+        with attached(hetscope, shell.pid, "--no-cpu"):
+            wait_until(lambda: work(shell) or hetscope.query(KERNELS))
+
+
+def test_children(hetscope):
+    with running("sh", "-c", '"$0" idle; exit', SERVICE) as shell:
+        with attached(hetscope, shell.pid, "--children"):
+            work(shell)
+    assert call_counts(hetscope)["clEnqueueNDRangeKernel"] == 10
+
+
+@needs_root
+def test_process_in_other_namespaces(hetscope):
+    if subprocess.run(["unshare", "-mn", "true"]).returncode:
+        pytest.skip("namespaces cannot be made here")
+    hide_agent = f"mount --bind /dev/null {os.path.dirname(hetscope.path)}/libhetscope-agent.so"
+    with running("unshare", "-mn", "sh", "-c", f'{hide_agent} && exec "$0" idle', SERVICE) as service:
+        with attached(hetscope, service.pid):
+            work(service)
+    assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 10}]
+
+
+def test_each_refusal_has_its_message(hetscope):
+    def refusal(pid):
+        return hetscope.run(*attach_arguments(pid, "--no-cpu"), status=1).stderr
+
+    assert "no such process" in refusal(2 ** 22 + 1)
+    with running(SERVICE, "idle") as service:
+        assert "is a thread of" in refusal(max(map(int, os.listdir(f"/proc/{service.pid}/task")),
+                                               key=lambda tid: tid != service.pid))
+    with subprocess.Popen(["sleep", "1000"]) as sleeper:
+        try:
+            sleeper.send_signal(signal.SIGSTOP)
+            os.waitpid(sleeper.pid, os.WUNTRACED)
+            assert "is stopped" in refusal(sleeper.pid)
+            sleeper.send_signal(signal.SIGCONT)
+            assert ctypes.CDLL(None).ptrace(PTRACE_SEIZE, sleeper.pid, None, None) == 0
+            assert f"already traced by process {os.getpid()}" in refusal(sleeper.pid)
+        finally:
+            sleeper.kill()
+
+
+def test_cpu_sampling_goes_on_without_the_agent(hetscope):
+    with subprocess.Popen([program("opencl/static"), "spin"], stdout=subprocess.PIPE) as spinner:
+        try:
+            spinner.stdout.readline()
+            result = hetscope.run(*attach_arguments(spinner.pid, "--duration", 0.5))
+        finally:
+            spinner.kill()
+    assert "statically linked" in result.stderr
+    assert hetscope.value("SELECT count(*) FROM samples") > 0
+
+
+@needs_root
+def test_another_users_process(hetscope, tmp_path):
+    recorder = shutil.copy(hetscope.path, tmp_path)
+    with subprocess.Popen(["sleep", "1000"]) as sleeper, open(recorder) as executable:
+        result = subprocess.run([f"/proc/self/fd/{executable.fileno()}", "record", "--pid",
+                                 str(sleeper.pid)], user=65534, cwd="/", text=True,
+                                capture_output=True, pass_fds=[executable.fileno()])
+        sleeper.kill()
+    assert result.returncode == 1 and "another user" in result.stderr
+
+
+def test_keep_last_saves_on_a_signal_and_at_the_end(hetscope):
+    with start_recording(hetscope, "service", "idle", flags=["--keep-last", "1.5"]) as recorder:
+        reach_checkpoint(recorder)
+        time.sleep(3)  # so that the start falls out of the window
+        work(recorder)
+        recorder.send_signal(signal.SIGUSR2)
+        assert "saved" in recorder.stderr.readline()
+        assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 10}]
+        recorder.communicate("\n", TIMEOUT_SECONDS)
+    assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 20}]
+    assert "clBuildProgram" not in call_counts(hetscope)
