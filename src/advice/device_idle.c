@@ -1,6 +1,7 @@
 #include "advice/rule.h"
 #include "model/samples.h"
 #include "model/stacks.h"
+#include "model/threads.h"
 
 #define IDLE_PERCENT 25
 
@@ -78,6 +79,22 @@ static struct host_work find_host_work(struct advisor *advisor, const span_list 
     return work;
 }
 
+// On a crowded machine, a thread that computes has few samples; but it is not blocked.
+static int64_t unblocked_ns(struct advisor *advisor, const span_list *gaps,
+                            const struct operation *operation)
+{
+    const struct thread_histories *threads = model_threads(advisor->model);
+    const struct thread_history *thread =
+        threads_find(threads, operation->process->pid, operation->tid);
+    AUTO(coverage_free) struct coverage coverage = coverage_make(gaps);
+    int64_t total_ns = 0;
+    for (size_t index = 0; thread && index < thread->changes.count; index++)
+        if (thread->changes.items[index].state == THREAD_RUNNING ||
+            thread->changes.items[index].state == THREAD_READY)
+            amount_add(&total_ns, coverage_ns(&coverage, thread_span(threads, thread, index)));
+    return total_ns;
+}
+
 void rule_device_idle(struct advisor *advisor)
 {
     struct gaps gaps = {0};
@@ -91,7 +108,9 @@ void rule_device_idle(struct advisor *advisor)
         struct host_work work =
             find_host_work(advisor, &gaps.spans, command->operation->process->pid);
         // Sleeping, or waiting for input, may be just what the program is meant to do.
-        bool computes = work.function && work.total_ns >= idle->time_ns / 8;
+        bool computes = work.function && (work.total_ns >= idle->time_ns / 4 ||
+                                          unblocked_ns(advisor, &gaps.spans, command->operation) >=
+                                              idle->time_ns / 2);
         enum severity severity = advisor_weigh(advisor, idle->time_ns);
         AUTO_FREE char *cause =
             computes
