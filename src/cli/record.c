@@ -2,10 +2,8 @@
 
 #include "base/cleanup.h"
 #include "cli/live_view.h"
-#include "cli/show.h"
+#include "cli/show_recording.h"
 #include "record/session.h"
-#include "table/escape.h"
-#include "views/overview.h"
 
 #define AT(member) offsetof(struct record_settings, member)
 
@@ -60,21 +58,6 @@ DEFINE_OPTION_GROUP(record_power_options, "Power and GPU counters",
      "Between samples of the counters (default: 200us)"});
 // clang-format on
 
-// A failure here is told, but leaves the exit status the program's.
-static void print_overview(char *path)
-{
-    struct error error;
-    fputc('\n', stderr);
-    if (!show_view(&overview_view, (char *[]){path, NULL}, &FILTER_ALL, (struct print_settings){0},
-                   stderr, &error))
-        command_print_error(&error);
-    AUTO(buffer_free) struct buffer name = {0};
-    escape_terminal(&name, path);
-    fprintf(stderr, "%sSaved%s      %s; explore it with `hetscope view` or `hetscope report`\n",
-            printer_style(stderr, STYLE_BOLD), printer_style(stderr, STYLE_RESET),
-            buffer_text(&name));
-}
-
 static bool run_record(struct invocation *invocation, struct error *error)
 {
     struct record_settings *settings = invocation->settings;
@@ -93,7 +76,7 @@ static bool run_record(struct invocation *invocation, struct error *error)
     bool succeeded = session_run(settings, &result, error);
     invocation->exit_status = result.exit_status;
     if (succeeded && result.capture_path && !settings->is_quiet)
-        print_overview(result.capture_path);
+        show_recording(result.capture_path, result.exit_status);
     if (succeeded)
         live_view_linger(&view, result.exit_status);
     free(result.capture_path);
