@@ -10,7 +10,7 @@ static const struct column kernel_columns[] = {
     {"local_size", COLUMN_TEXT, "Work-group size; NULL where the driver chose"},
     {"dispatches", COLUMN_COUNT, "Times it was enqueued"},
     {"total_ns", COLUMN_DURATION, "Time on the device, summed"},
-    {"share_percent", COLUMN_PERCENT, "Of the time of all the kernels shown"},
+    {"share_percent", COLUMN_PERCENT, "Of the time of all the kernels shown", true},
     {"mean_ns", COLUMN_DURATION, "Mean of the dispatches that have times"},
     {"median_ns", COLUMN_DURATION, "Their median"},
     {"p99_ns", COLUMN_DURATION, "99 in 100 took no longer"},

@@ -74,9 +74,12 @@ const size_t view_count = LENGTH(view_list);
 
 const struct view *view_find(const char *name)
 {
+    AUTO_FREE char *in_sql = memory_copy_text(name);
+    for (char *dash; (dash = strchr(in_sql, '-'));)
+        *dash = '_';
     for (size_t index = 0; index < view_count; index++) {
         const struct view *view = view_list[index];
-        if (strcasecmp(name, view->name) == 0 || strcasecmp(name, view_table_name(view)) == 0)
+        if (strcasecmp(name, view->name) == 0 || strcasecmp(in_sql, view_table_name(view)) == 0)
             return view;
     }
     return NULL;
