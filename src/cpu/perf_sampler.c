@@ -94,13 +94,16 @@ static void control(struct perf_sampler *perf, bool are_trackers, unsigned long 
 }
 
 // Threads are listed once: one that starts later inherits its events, and must not get them twice.
-static bool open_family(struct perf_sampler *perf, int pid, struct error *error)
+static bool open_family(struct perf_sampler *perf, const struct sampler_target *target,
+                        struct error *error)
 {
-    AUTO(array_free) struct number_list pids = {0};
-    AUTO(array_free) struct number_list tids = {0};
-    procfs_list_family(pid, &pids);
-    FOR_EACH (member, &pids)
-        procfs_list_threads(*member, &tids);
+    AUTO(array_free) struct pid_list pids = procfs_list_family(target->pid, target->has_children);
+    AUTO(array_free) struct pid_list tids = {0};
+    FOR_EACH (member, &pids) {
+        AUTO(array_free) struct pid_list threads = process_threads(*member);
+        FOR_EACH (tid, &threads)
+            array_push(&tids, *tid);
+    }
     FOR_EACH (tid, &tids)
         if (!open_target(perf, *tid, error))
             return false;
@@ -140,7 +143,7 @@ static bool start(struct sampler *sampler, const struct sampler_target *target, 
         tasks_start(sink_tasks(perf->sink), clock_now_ns(), target->pid, target->pid, 0, 0);
         return open_target(perf, target->pid, error);
     }
-    if (!(is_system ? open_system(perf, error) : open_family(perf, target->pid, error)))
+    if (!(is_system ? open_system(perf, error) : open_family(perf, target, error)))
         return false;
     if (!target->is_paused)
         control(perf, false, PERF_EVENT_IOC_ENABLE);

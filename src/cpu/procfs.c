@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 
 #define WAITS_AT_A_TIME 64
@@ -19,34 +18,11 @@ static bool read_thread_file(int pid, int tid, const char *name, char *text, siz
     return count > 0;
 }
 
-void procfs_list_threads(int pid, struct number_list *tids)
+struct pid_list procfs_list_family(int pid, bool has_children)
 {
-    AUTO_FREE char *path = memory_format("/proc/%d/task", pid);
-    DIR *folder = opendir(path);
-    if (!folder)
-        return;
-    for (struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
-            array_push(tids, (int)strtol(entry->d_name, NULL, 10));
-    closedir(folder);
-}
-
-void procfs_list_family(int pid, struct number_list *pids)
-{
-    size_t next = pids->count;
-    for (array_push(pids, pid); next < pids->count; next++) {
-        AUTO(array_free) struct number_list tids = {0};
-        procfs_list_threads(pids->items[next], &tids);
-        FOR_EACH (tid, &tids) {
-            char children[8192];
-            read_thread_file(pids->items[next], *tid, "children", children, sizeof children);
-            for (char *rest = children; strchr(rest, ' '); rest++) {
-                int child = (int)strtol(rest, &rest, 10);
-                if (child != getpid())
-                    array_push(pids, child);
-            }
-        }
-    }
+    struct pid_list pids = has_children ? process_descendants(pid) : (struct pid_list){0};
+    array_push(&pids, pid);
+    return pids;
 }
 
 bool procfs_read_status(int pid, int tid, struct thread_status *status)
@@ -63,8 +39,7 @@ bool procfs_read_status(int pid, int tid, struct thread_status *status)
 
 void procfs_discover(struct tasks *tasks, int64_t time_ns, int pid, bool with_states)
 {
-    AUTO(array_free) struct number_list tids = {0};
-    procfs_list_threads(pid, &tids);
+    AUTO(array_free) struct pid_list tids = process_threads(pid);
     if (tids.count)
         address_spaces_read_process(tasks->spaces, pid);
     FOR_EACH (tid, &tids) {
@@ -82,7 +57,7 @@ void procfs_discover(struct tasks *tasks, int64_t time_ns, int pid, bool with_st
 
 void procfs_rediscover(struct tasks *tasks, int64_t time_ns, bool with_states)
 {
-    AUTO(array_free) struct number_list pids = {0};
+    AUTO(array_free) struct pid_list pids = {0};
     for (size_t index = 0; index < tasks->counts_by_pid.capacity; index++)
         if (tasks->counts_by_pid.entries[index].is_used)
             array_push(&pids, (int)tasks->counts_by_pid.entries[index].key);

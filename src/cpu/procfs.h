@@ -1,18 +1,11 @@
 // What /proc tells of running threads.
 #pragma once
 
-#include "base/array.h"
+#include "base/process.h"
 #include "cpu/tasks.h"
 
-struct number_list {
-    int *items;
-    size_t count;
-    size_t capacity;
-};
-
-// Both append.
-void procfs_list_threads(int pid, struct number_list *tids);
-void procfs_list_family(int pid, struct number_list *pids); // the process and its descendants
+// The process, and its descendants if asked. Free it with array_free.
+struct pid_list procfs_list_family(int pid, bool has_children);
 
 struct thread_status {
     char name[16];

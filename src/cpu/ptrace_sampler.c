@@ -27,7 +27,7 @@ struct ptrace_sampler {
     struct sink *sink;
     int64_t period_ns;
     int pid;
-    bool is_paused, counts_from_zero, has_been_refused;
+    bool has_children, is_paused, counts_from_zero, has_been_refused;
     int64_t survey_at_ns, round_ns;
     ARRAY(struct watched_thread) threads;
     ARRAY(struct watched_thread) stopping; // told to stop, and not yet let go
@@ -44,18 +44,16 @@ static int64_t read_cpu_time_ns(int tid)
 static void survey(struct ptrace_sampler *tracer)
 {
     struct tasks *tasks = sink_tasks(tracer->sink);
-    AUTO(array_free) struct number_list pids = {0};
+    AUTO(array_free) struct pid_list pids = procfs_list_family(tracer->pid, tracer->has_children);
     FOR_EACH (thread, &tracer->threads)
         if (kill(thread->tid, 0) != 0 && errno == ESRCH) {
             tasks_end(tasks, clock_now_ns(), thread->pid, thread->tid);
             map_remove(&tracer->sampled_ns, (uint32_t)thread->tid);
         }
     tracer->threads.count = 0;
-    procfs_list_family(tracer->pid, &pids);
     FOR_EACH (pid, &pids) {
-        AUTO(array_free) struct number_list tids = {0};
+        AUTO(array_free) struct pid_list tids = process_threads(*pid);
         procfs_discover(tasks, clock_now_ns(), *pid, false);
-        procfs_list_threads(*pid, &tids);
         FOR_EACH (tid, &tids) {
             array_push(&tracer->threads, (struct watched_thread){*pid, *tid});
             if (!tracer->counts_from_zero)
@@ -63,7 +61,9 @@ static void survey(struct ptrace_sampler *tracer)
         }
     }
     tracer->counts_from_zero = true;
-    tracer->survey_at_ns = clock_now_ns() + SURVEY_INTERVAL_NS;
+    // On a machine with many processes it takes long, and is then done less often.
+    int64_t now_ns = clock_now_ns();
+    tracer->survey_at_ns = now_ns + GREATER(SURVEY_INTERVAL_NS, 10 * (now_ns - tracer->round_ns));
 }
 
 // A sample stands for the CPU time that its thread has used since the last one, so that waiting
@@ -198,6 +198,7 @@ static bool start(struct sampler *sampler, const struct sampler_target *target,
 {
     struct ptrace_sampler *tracer = (struct ptrace_sampler *)sampler;
     tracer->pid = target->pid;
+    tracer->has_children = target->has_children || target->awaits_exec;
     tracer->is_paused = target->is_paused;
     // Time in a system call goes to the code that made it, so none is left out.
     sink_add_event(tracer->sink, &(struct event){"cpu-clock",

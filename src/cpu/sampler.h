@@ -5,7 +5,8 @@
 #include "cpu/sink.h"
 
 struct sampler_target {
-    int pid; // 0 where only the whole system is sampled
+    int pid;           // 0 where only the whole system is sampled
+    bool has_children; // those that it has already; new ones are always sampled
     bool awaits_exec;
     bool is_paused;
 };

@@ -84,8 +84,8 @@ static bool start(void *state, struct error *error)
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    struct sampler_target target = {recording->pid, recording->settings->command,
-                                    recording->is_paused};
+    struct sampler_target target = {recording->pid, recording->settings->has_children,
+                                    recording->settings->command, recording->is_paused};
     if (!cpu->sampler->start(cpu->sampler, &target, error))
         return false;
     int cause = pthread_create(&cpu->thread, NULL, collect_until_stopped, cpu);

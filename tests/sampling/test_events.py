@@ -162,26 +162,48 @@ def cgroup():
         if kind == "cgroup2" and os.geteuid() == 0 and os.access(root, os.W_OK):
             folder = Path(tempfile.mkdtemp(prefix="hetscope-test-", dir=root))
             yield folder
+            wait_until(lambda: "populated 0" in (folder / "cgroup.events").read_text())
             folder.rmdir()
             return
     pytest.skip("needs the right to make a cgroup")
 
 
-def test_the_whole_of_a_cgroup(hetscope, cgroup):
-    enter = f"echo $$ >{cgroup}/cgroup.procs; exec $0 $1"
-    with subprocess.Popen(["sh", "-c", enter, SHAPES, "until_told"], stdin=subprocess.PIPE,
-                          stdout=subprocess.PIPE, text=True) as older:
+def record_a_turn(hetscope, flags, *command):
+    """Of a program that was running before."""
+    with subprocess.Popen(["sh", "-c", *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          text=True) as older:
         take_a_turn(older)
-        script = f"$0 in_handler; sh -c '{enter}' $0 realigned; echo; read line || true"
-        with hetscope.start("record", *QUIET, "-o", "run.hets", "--system", "--cgroup", cgroup,
-                            "--", "sh", "-c", script, SHAPES) as recorder:
-            recorder.stdout.readline()
+        with hetscope.start("record", *QUIET, "-o", "run.hets", *flags(older)) as recorder:
+            wait_until(lambda: hetscope.run("report", "events", "run.hets", "--format", "csv",
+                                            status=None).stdout.count("cpu-clock"))
             take_a_turn(older)
-            recorder.communicate(timeout=TIMEOUT_SECONDS)
-    stacks = sampled_stacks(hetscope, "leaf")
-    paths = {tuple(from_main(row) or row["frames"][-2:]) for row in stacks}
-    assert paths == {("main", "until_told", "leaf"), ("thread_main", "leaf"),
-                     ("main", "realigned", "leaf")}
+            recorder.send_signal(signal.SIGINT)
+            assert recorder.wait(TIMEOUT_SECONDS) == 0
+    return {tuple(from_main(row) or row["frames"][-2:])
+            for row in sampled_stacks(hetscope, "leaf")}
+
+
+TURN = {("main", "until_told", "leaf"), ("thread_main", "leaf")}
+
+
+@pytest.mark.parametrize("script, flags, paths", [
+    ("exec $0 until_told", [], TURN), ("$0 until_told; true", ["--children"], TURN),
+    ("$0 until_told; true", [], set())], ids=["itself", "children", "no-children"])
+def test_a_running_process(hetscope, script, flags, paths):
+    assert record_a_turn(hetscope, lambda older: ["--no-opencl", "--pid", older.pid, *flags],
+                         script, SHAPES) == paths
+
+
+def test_a_cgroup_and_nothing_outside_it(hetscope, cgroup):
+    script = f"""while read line; do
+        $0 in_handler; echo | sh -c 'echo $$ >{cgroup}/cgroup.procs; exec $0 until_told' $0; done"""
+    assert record_a_turn(hetscope, lambda _: ["--cgroup", cgroup], script, SHAPES) == TURN
+
+
+def test_processes_that_were_in_a_cgroup_before(hetscope, cgroup):
+    script = f"echo $$ >{cgroup}/cgroup.procs; exec $0 until_told"
+    assert record_a_turn(hetscope, lambda _: ["--system", "--cgroup", cgroup], script,
+                         SHAPES) == TURN
 
 
 def record_without_perf(hetscope, *arguments):
