@@ -43,19 +43,24 @@ def compare_import(folder: Path, samply: Optional[str]) -> None:
 def largest_difference(capture: Path, theirs: Dict[str, float]) -> float:
     ours: Dict[str, float] = collections.defaultdict(float)
     report = run_once([HETSCOPE, "query", "--format", "json", capture,
-                       "select function, symbol_percent from functions where symbol_percent"])
+                       "select function, symbol_percent from functions where symbol_percent "
+                       "union all select module, self_percent from modules"])
     for row in json.loads(report.stdout):
         ours[row["function"]] += row["symbol_percent"]
     return max(abs(ours[name] - percent) for name, percent in theirs.items())
 
 
 def compare_shares(folder: Path, program: Command) -> None:
-    """Of perf's hottest named functions: in its own recording, and in another run of ours."""
-    report = run_once(perf_report(folder, "--no-children", "-g", "none", "-F", "overhead,symbol"))
-    theirs: Dict[str, float] = collections.defaultdict(float)
-    for percent, name in re.findall(r"^ +([\d.]+)% +\[.\] (?!0x)([\w:]+)(?:\.\S+)? *$",
+    """Of perf's hottest module and named functions: in its recording, and in a run of ours."""
+    flat = ["--no-children", "-g", "none", "-F"]
+    report = run_once(perf_report(folder, *flat, "overhead,dso"))
+    [(percent, module), *_] = re.findall(r"^ +([\d.]+)% +(\S+)", report.stdout, re.MULTILINE)
+    theirs = collections.defaultdict(float, {module: float(percent)})
+    report = run_once(perf_report(folder, *flat, "overhead,symbol"))
+    # x264's assembly has symbols without sizes, which perf stretches over the code after them.
+    for percent, name in re.findall(r"^ +([\d.]+)% +\[\.\] (?!0x|x264)([\w:]+)(?:\.\S+)? *$",
                                     report.stdout, re.MULTILINE):
-        if name in theirs or len(theirs) < COMPARED_FUNCTIONS:
+        if name in theirs or len(theirs) <= COMPARED_FUNCTIONS:
             # In glibc these two are names of the same code.
             theirs[name.replace("__memmove_", "__memcpy_")] += float(percent)
     run_once([HETSCOPE, "record", "--quiet", "-o", folder / "run.hets", "--frequency", FREQUENCY,
