@@ -223,9 +223,12 @@ const char *stacks_call_site_label(const struct stacks *stacks, uint32_t stack,
         return NULL;
     buffer_truncate(label, 0);
     buffer_append_text(label, stacks_function_name(stacks, site->function));
+    const char *module = stacks_module_of(stacks, site->function)->name;
+    bool is_named_by_address = strncmp(buffer_text(label), module, strlen(module)) == 0 &&
+                               buffer_text(label)[strlen(module)] == '+';
     if (site->file && site->line)
         buffer_format(label, " (%s:%u)", basename(stacks->files.items[site->file]), site->line);
-    else if (stacks->functions.items[site->function].has_symbol)
-        buffer_format(label, " (%s)", stacks_module_of(stacks, site->function)->name);
+    else if (stacks->functions.items[site->function].has_symbol && !is_named_by_address)
+        buffer_format(label, " (%s)", module);
     return buffer_text(label);
 }

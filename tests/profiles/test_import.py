@@ -131,14 +131,18 @@ def test_switches_without_cores_leave_core_changes_unknown(hetscope):
 
 
 @needs_perf
-def test_a_rebuilt_binary_gives_no_names(hetscope):
+def test_a_rebuilt_binary_is_named_from_perfs_copy_or_not_at_all(hetscope):
     for level in ("-O2", "-O0"):
         subprocess.run(["cc", level, ROOT / "tests/programs/profiles/split.c", "-o", "split"],
                        cwd=hetscope.folder, check=True)
         if level == "-O2":
-            perf(hetscope.folder, "record", "-N", "-e", "cpu-clock", "./split", 50)
-    hetscope.run("import", "perf.data", "-o", "run.hets")
+            perf(hetscope.folder, "record", "-e", "cpu-clock:u", "./split", 50)
+    command = ("import", "perf.data", "-o", "run.hets", "--force")
+    hetscope.run(*command, env={"HOME": hetscope.folder})
     assert hetscope.report("functions")[0]["function"] == "[split]"
+    (hetscope.folder / "build-ids").rename(hetscope.folder / ".debug")
+    hetscope.run(*command, env={"HOME": hetscope.folder})
+    assert "heavy" in by(hetscope.report("functions"), "function")
 
 
 @pytest.fixture(scope="module")
