@@ -13,6 +13,7 @@
 #include <sys/ioctl.h>
 
 #define WAITS_INTERVAL_NS (5 * NS_PER_MS)
+#define NOTABLE_SAMPLE_COUNT 50
 #define URGENCY_LASTS_NS (100 * NS_PER_MS)
 
 // Between readings of the rings.
@@ -194,6 +195,27 @@ static void set_paused(struct sampler *sampler, bool is_paused)
     sink_set_switches(perf->sink, !is_paused);
 }
 
+// Each thread's timer starts a whole period away, so a short-lived one may never be sampled.
+static void write_unsampled_time(const struct perf_sampler *perf,
+                                 const struct perf_event_attr *attributes, int64_t due_count,
+                                 int64_t taken_count)
+{
+    struct capture_writer *writer = sink_tasks(perf->sink)->writer;
+    int64_t missed = due_count - taken_count;
+    if (perf->is_kernel_refused && missed > 0)
+        capture_add_gap(writer, "cpu",
+                        "time in the kernel, and after a thread's last sample, has no samples",
+                        "to sample the kernel, run with CAP_PERFMON or set "
+                        "kernel.perf_event_paranoid to 1",
+                        missed);
+    else if (perf->tracker.inherit && !attributes->exclude_kernel && !attributes->exclude_user &&
+             missed > GREATER(due_count / 10, NOTABLE_SAMPLE_COUNT))
+        capture_add_gap(writer, "cpu",
+                        "much CPU time has no samples: threads ended before one was due, or the "
+                        "timer was late",
+                        "for short-lived threads, raise --frequency or use --system", missed);
+}
+
 static void write_total(struct perf_sampler *perf, uint32_t id, struct counter_reading total,
                         uint64_t yardstick_ns, uint64_t lost_count)
 {
@@ -205,14 +227,9 @@ static void write_total(struct perf_sampler *perf, uint32_t id, struct counter_r
                               : GREATER(yardstick_ns, total.running_ns);
     CAPTURE_APPEND(writer, &cpu_totals_table, {id}, {(int64_t)total.count}, {(int64_t)enabled_ns},
                    {(int64_t)total.running_ns});
-    if (!perf->is_kernel_refused || !event_is_clock(attributes))
-        return;
-    int64_t missed =
-        (int64_t)(total.count / attributes->sample_period - perf->sample_counts[id] - lost_count);
-    if (missed > 0)
-        capture_add_gap(writer, "cpu", "time in the kernel has no samples",
-                        "to sample it, run with CAP_PERFMON or set kernel.perf_event_paranoid to 1",
-                        missed);
+    if (event_is_clock(attributes))
+        write_unsampled_time(perf, attributes, (int64_t)(total.count / attributes->sample_period),
+                             (int64_t)(perf->sample_counts[id] + lost_count));
 }
 
 static void write_totals(struct perf_sampler *perf)

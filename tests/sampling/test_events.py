@@ -120,6 +120,15 @@ def test_nothing_is_sampled_while_paused(hetscope):
     assert 150 < count(sampled_stacks(hetscope, "leaf")) < 450
 
 
+@pytest.mark.plain_only
+def test_time_in_short_processes_is_owned_up_to(hetscope):
+    hetscope.record("sh", "-c", "for n in $(seq 800); do /bin/true; done",
+                    flags=[*QUIET, "--no-opencl", "--frequency", 500])
+    [event] = hetscope.report("events")
+    missed = sum(gap["count"] for gap in cpu_gaps(hetscope))
+    assert missed > 50 and missed + event["samples"] == event["count"] // event["period"]
+
+
 def test_losses_are_counted(hetscope):
     with hetscope.start("record", *QUIET, "-o", "run.hets", "--", SHAPES, "until_told") as recorder:
         take_a_turn(recorder)
