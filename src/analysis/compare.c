@@ -109,7 +109,7 @@ bool conditions_parse(const char *text, struct conditions *conditions, struct er
         const char *bound = text_after(word = text_trim(word), "occupancy");
         char *end = NULL;
         double percent = bound && *bound && strchr("<=:", *bound) ? strtod(bound + 1, &end) : 0;
-        if (percent > 0 && percent <= 100 && (!*end || strcmp(end, "%") == 0))
+        if (end && percent > 0 && percent <= 100 && (!*end || strcmp(end, "%") == 0))
             conditions->least_occupancy_percent = percent;
         else if (strcmp(word, "spills") == 0)
             conditions->forbids_spills = true;

@@ -26,8 +26,8 @@ for options, local in ("-D SIZE=10", 32), ("-D SIZE=10", 32), ("-DSIZE=4096 -g",
     rows = hetscope.rows("analyze", "run.hets", "-t", "gfx900")
     assert [(row["lds_bytes"], row["group_size"], row["occupancy_percent"]) for row in rows] == [
         (40, 32, 100), (16384, 128, 20)]
-    assert all(row["time_ns"] > 0
-               for row in hetscope.rows("analyze", "run.hets", "-t", "gfx900", "--show", "estimate"))
+    estimates = hetscope.rows("analyze", "run.hets", "-t", "gfx900", "--show", "estimate")
+    assert all(row["time_ns"] > 0 for row in estimates)
     for row in hetscope.report("kernels"):
         assert row["occupancy_percent"] is None and row["occupancy_source"] == "unavailable"
 

@@ -28,7 +28,8 @@ def test_sources_as_editors_save_them(analyze, hetscope, encode):
     source = '#include "../zero.h"\n' + LOOPS.replace("sum = 0", "sum = ZERO")
     rows = analyze(encode(source), "--show", "lines", name="my k\u00e9rnels/a b.CL")
     [row] = [row for row in rows if row["line"] == 11]
-    assert (row["file"], row["source"]) == ("my k\u00e9rnels/a b.CL", "tile[get_local_id(0)] = sum;")
+    assert row["file"] == "my k\u00e9rnels/a b.CL"
+    assert row["source"] == "tile[get_local_id(0)] = sum;"
 
 
 def test_standard_input(hetscope):

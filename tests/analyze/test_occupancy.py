@@ -61,7 +61,8 @@ def test_local_arguments_count_once_their_size_is_given(analyze, hetscope):
 
 
 def advice(analyze, source, *options, **more):
-    return [(row["rule"], row["line"]) for row in analyze(source, "--show", "advice", *options, **more)]
+    rows = analyze(source, "--show", "advice", *options, **more)
+    return [(row["rule"], row["line"]) for row in rows]
 
 
 def test_advice_has_its_line(analyze):
@@ -97,7 +98,7 @@ def test_two_versions(analyze, hetscope):
     rows = analyze("#define COUNT 64\n" + HUNGRY, *options, target="gfx900", status=1)
     found = {(row["kernel"], row["metric"]): row for row in rows}
     assert found["hungry", "vgprs"]["change"] == 56
-    assert [found["hungry", "occupancy_percent"][key] for key in ("before", "after", "verdict")] == [
-        100, 30, "worse"]
+    occupancy = found["hungry", "occupancy_percent"]
+    assert (occupancy["before"], occupancy["after"], occupancy["verdict"]) == (100, 30, "worse")
     assert found["copy", "vgprs"]["verdict"] == "removed"
     analyze("#define COUNT 9\n" + HUNGRY, *options, target="gfx900")

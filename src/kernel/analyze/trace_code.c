@@ -145,7 +145,7 @@ static struct price decode_call(struct builder *builder, LLVMValueRef call, stru
     while (!opcodes_match(intrinsic->patterns, name ?: ""))
         intrinsic++;
     action->code = intrinsic->code;
-    if (action->code == LLVMFreeze)
+    if (name && action->code == LLVMFreeze)
         add_operand(builder, intrinsic->slot + (unsigned)(name[strlen(name) - 1] - 'x') % 3, 1);
     for (unsigned index = 0; index < LLVMGetNumArgOperands(call); index++)
         add_operand(builder, slot_of(builder, LLVMGetOperand(call, index)), 1);
