@@ -99,9 +99,8 @@ static void read_directive(struct parser *parser, char *line)
         const uint64_t *file = map_find(&parser->files, strtoull(rest, &end, 10));
         parser->file = file ? text_of(parser, *file) : NULL;
         parser->line = strtoll(end, NULL, 10);
-    } else if ((rest = text_ends_with(text_trim(line), "function")
-                           ? text_after(line, ".type")
-                           : text_after(line, "//.kernel "))) {
+    } else if ((rest = text_after(line, strstr(line, "function") && *line == '.' ? ".type"
+                                                                                 : "//.kernel "))) {
         begin_routine(parser, rest);
     } else if ((rest = strstr(line, ".entry ") ?: strstr(line, ".func ")) && *line == '.') {
         if (!text_after(line, ".extern"))

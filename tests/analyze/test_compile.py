@@ -114,6 +114,16 @@ def test_nvidia_registers(analyze, require_target):
             assert row["lds_bytes"] == 1024 and row["code_bytes"] % 16 == 0
 
 
+def test_calls_of_functions_kernels_and_printf(analyze):
+    source = """__attribute__((noinline)) int twice(int x) { return mad_hi(x, x, x); }
+        kernel void inner(global int *a) { printf("%d", twice(*a)); }
+        kernel void outer(global int *a) { inner(a); }"""
+    assert [row["error"] for row in analyze(source, target="gfx900,sm_90")] == [None] * 4
+    for view in "il", "isa":
+        rows = analyze(source, "--show", view, target="gfx900,sm_90")
+        assert {row["target"] for row in rows if "twice" in row["kernel"]} == {"gfx900", "sm_90"}
+
+
 def test_sass(analyze, require_target):
     require_target("sm_90")
     isa = analyze(LOOPS, "--show", "isa", target="sm_90")

@@ -127,6 +127,8 @@ bool back_end_run(const struct step *step, struct error *error)
     inspect_source(step, module, &widened_lines);
     if (vendor == VENDOR_AMD)
         amd_prepare(step, module);
+    if (vendor == VENDOR_NVIDIA)
+        nvidia_prepare(module);
     if (!optimize(step, module, machine, error))
         return false;
     if (step->job->settings.wants_il && vendor != VENDOR_NVIDIA &&

@@ -130,6 +130,11 @@ static void add_target(word_list *command, const struct target *target, bool is_
         ADD(command, "--target=nvptx64-nvidia-nvcl", "-Wno-linker-warnings",
             "-Wno-unknown-cuda-version", "--cuda-feature=+ptx78",
             memory_format("-march=sm_%d", is_shared ? 50 : LESSER(target->version, 90)));
+        // With the extensions on, only a kernel that calls what libclc lacks fails, and not the
+        // whole source. libclc has mad_hi only as a macro.
+        ADD(command, "-Xclang",
+            "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics",
+            "-Dmad_hi(a,b,c)=(mul_hi(a,b)+(c))");
         add_library(command, tool_path(TOOL_LIBCLC));
     } else {
         ADD(command, "-march=native");

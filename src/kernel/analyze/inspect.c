@@ -58,11 +58,11 @@ static void describe_kernel(const struct step *step, LLVMValueRef kernel)
 void inspect_source(const struct step *step, LLVMModuleRef module, struct map *widened_lines)
 {
     FOR_EACH_FUNCTION (function, module) {
+        if (module_is_kernel(function))
+            describe_kernel(step, function);
         // The libraries' functions have no lines.
         if (!LLVMGetDebugLocLine(function) && LLVMGetLinkage(function) == LLVMInternalLinkage)
             continue;
-        if (module_is_kernel(function))
-            describe_kernel(step, function);
         FOR_EACH_INSTRUCTION (instruction, function)
             if (is_double_arithmetic(instruction) && mixes_float_with_literal(instruction))
                 map_insert(widened_lines, line_key(instruction));

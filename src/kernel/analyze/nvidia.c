@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "kernel/analyze/object.h"
 #include "kernel/confine.h"
+#include "kernel/module.h"
 
 #include <ctype.h>
 
@@ -62,23 +63,41 @@ static bool disassemble(const struct step *step, struct error *error)
            (!step->job->settings.wants_il || step_run(step, with_ranges, PART_RANGES, error));
 }
 
-// LLVM's C API cannot turn off the form `.file 1 "folder" "name"`, which ptxas refuses.
-static void join_file_names(const struct buffer *assembly, struct buffer *out)
+// ptxas refuses two things that LLVM writes with line tables: the form `.file 1 "folder" "name"`,
+// and a label, which nothing refers to, in the middle of a call.
+static void mend_ptx(const struct buffer *assembly, struct buffer *out)
 {
     char *rest = assembly->data;
     for (char *line; (line = text_next_line(&rest));) {
         char *joint = text_after(line, "\t.file") ? strstr(line, "\" \"") : NULL;
         if (joint)
             buffer_format(out, "%.*s%s\n", (int)strcspn(line, "\""), line, joint + 2);
-        else
+        else if (!text_after(line, "$L__tmp"))
             buffer_format(out, "%s\n", line);
     }
+}
+
+void nvidia_prepare(LLVMModuleRef module)
+{
+    // LLVM passes a variadic function's arguments in a buffer, which is how vprintf takes them.
+    LLVMValueRef function = LLVMGetNamedFunction(module, "printf");
+    if (function)
+        LLVMSetValueName2(function, "vprintf", strlen("vprintf"));
+    // PTX cannot call a kernel, as OpenCL C can.
+    unsigned kind = LLVMGetEnumAttributeKindForName("alwaysinline", strlen("alwaysinline"));
+    FOR_EACH_FUNCTION (kernel, module)
+        if (module_is_kernel(kernel))
+            FOR_EACH_USE (use, kernel)
+                if (LLVMIsACallInst(LLVMGetUser(use)))
+                    LLVMAddCallSiteAttribute(
+                        LLVMGetUser(use), LLVMAttributeFunctionIndex,
+                        LLVMCreateEnumAttribute(LLVMGetModuleContext(module), kind, 0));
 }
 
 bool nvidia_finish(const struct step *step, struct buffer *assembly, struct error *error)
 {
     AUTO(buffer_free) struct buffer ptx = {0};
-    join_file_names(assembly, &ptx);
+    mend_ptx(assembly, &ptx);
     if (!step_write(step, PART_IL, ptx.data, ptx.size, error))
         return false;
     if (!tool_path(TOOL_PTXAS))

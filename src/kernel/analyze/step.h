@@ -34,6 +34,8 @@ step_finisher amd_finish, nvidia_finish, host_finish;
 // Gives the settings that AMD's device libraries leave open their values for this target.
 void amd_prepare(const struct step *step, LLVMModuleRef module);
 
+void nvidia_prepare(LLVMModuleRef module);
+
 // Whole steps.
 bool back_end_run(const struct step *step, struct error *error);
 bool intel_run(const struct step *step, struct error *error);
