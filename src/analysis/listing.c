@@ -101,7 +101,8 @@ static void read_directive(struct parser *parser, char *line)
         parser->line = strtoll(end, NULL, 10);
     } else if ((rest = text_after(line, strstr(line, "function") && *line == '.' ? ".type"
                                                                                  : "//.kernel "))) {
-        begin_routine(parser, rest);
+        if (!strstr(rest, "$local,")) // another name for the routine just begun
+            begin_routine(parser, rest);
     } else if ((rest = strstr(line, ".entry ") ?: strstr(line, ".func ")) && *line == '.') {
         if (!text_after(line, ".extern"))
             begin_routine(parser, strstr(rest, ") ") ? strstr(rest, ") ") + 1 : strchr(rest, ' '));

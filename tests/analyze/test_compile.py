@@ -116,7 +116,7 @@ def test_nvidia_registers(analyze, require_target):
 
 def test_calls_of_functions_kernels_and_printf(analyze):
     source = """__attribute__((noinline)) int twice(int x) { return mad_hi(x, x, x); }
-        kernel void inner(global int *a) { printf("%d", twice(*a)); }
+        kernel void inner(global int *a) { printf("%d", *a = twice(*a)); }
         kernel void outer(global int *a) { inner(a); }"""
     assert [row["error"] for row in analyze(source, target="gfx900,sm_90")] == [None] * 4
     for view in "il", "isa":
