@@ -49,8 +49,7 @@ struct cache cache_open(const struct job *job, const char *worker_path)
     uname(&system);
     buffer_format(&key, "%s %s", folder ?: "", system.nodename);
     XXH128_hash_t hash = XXH3_128bits(key.data, key.size);
-    return (struct cache){
-        find_folder(), {hash.low64, hash.high64}, clock_read_ns(CLOCK_REALTIME_COARSE)};
+    return (struct cache){find_folder(), {hash.low64, hash.high64}, clock_read_ns(CLOCK_REALTIME)};
 }
 
 void cache_close(struct cache *cache)
