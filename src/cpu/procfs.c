@@ -6,6 +6,7 @@
 #include <fcntl.h>
 
 #define WAITS_AT_A_TIME 64
+#define WAIT_STACK_BYTES (64 << 10)
 
 // Without a stream, since this is called often.
 static bool read_thread_file(int pid, int tid, const char *name, char *text, size_t size)
@@ -78,7 +79,7 @@ static void look_at_wait(struct tasks *tasks, struct task *task)
     snapshot.registers.values[REGISTER_PC] = strtoull(pc, NULL, 16);
     snapshot.registers.values[REGISTER_STACK] = strtoull(stack_pointer, NULL, 16);
     snapshot.registers.known = 1u << REGISTER_PC | 1u << REGISTER_STACK;
-    unwinder_read_stack(tasks->unwinder, &snapshot);
+    unwinder_read_stack(tasks->unwinder, &snapshot, WAIT_STACK_BYTES);
     read_thread_file(task->pid, task->tid, "syscall", after, sizeof after);
     uint32_t stack = strcmp(before, after) == 0 ? unwinder_unwind(tasks->unwinder, &snapshot) : 0;
     if (stack)

@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 
 #define SURVEY_INTERVAL_NS (20 * NS_PER_MS)
+#define STACK_BYTES (512 << 10)
 #define LEAST_POLL_NS (10 * NS_PER_US)
 
 // The kernel's own code for a call that starts again unless a signal's handler runs.
@@ -94,9 +95,10 @@ static void take_sample(struct ptrace_sampler *tracer, int tid,
           state->r14, state->r15, state->rip},
          (1u << REGISTER_COUNT) - 1},
         .is_sampled = true};
-    unwinder_read_stack(tasks->unwinder, &snapshot);
+    unwinder_read_stack(tasks->unwinder, &snapshot, STACK_BYTES);
     uint32_t stack = unwinder_unwind(tasks->unwinder, &snapshot);
-    if (!stack && address_spaces_read_process(tasks->spaces, task->pid))
+    // No record tells of a new mapping.
+    if (unwinder_was_lost(tasks->unwinder) && address_spaces_read_process(tasks->spaces, task->pid))
         stack = unwinder_unwind(tasks->unwinder, &snapshot);
     if (stack)
         sink_add_sample(tracer->sink, 1, &sample, stack);

@@ -9,7 +9,8 @@ struct unwinder {
     enum urgency urgency;
     struct sites sites;
     struct walk walk;
-    char stopped_stack[64 << 10];
+    bool was_lost;
+    ARRAY(char) stopped_stack;
 };
 
 struct unwinder *unwinder_new(struct stack_store *store, struct address_spaces *spaces,
@@ -35,6 +36,7 @@ void unwinder_free(struct unwinder *unwinder)
         if (unwinder->joiners.entries[index].is_used)
             free_joiner(unwinder->joiners.entries[index].value);
     map_free(&unwinder->joiners);
+    array_free(&unwinder->stopped_stack);
     sites_free(&unwinder->sites);
     free(unwinder);
 }
@@ -86,6 +88,7 @@ uint32_t unwinder_unwind(struct unwinder *unwinder, const struct thread_snapshot
     struct walk *walk = &unwinder->walk;
     walk->space = address_spaces_get(unwinder->spaces, snapshot->pid);
     walk->window = (struct stack_copy){snapshot->registers.values[REGISTER_STACK], snapshot->stack};
+    unwinder->was_lost = true;
     uint64_t pc = snapshot->registers.values[REGISTER_PC];
     bool has_skid = snapshot->sampled_pc && snapshot->sampled_pc != pc;
     if ((has_skid && !is_same_function(unwinder, snapshot)) ||
@@ -94,6 +97,7 @@ uint32_t unwinder_unwind(struct unwinder *unwinder, const struct thread_snapshot
     if (has_skid)
         walk->frames[0].address += snapshot->sampled_pc - pc;
     enum walk_end end = walk_run(walk);
+    unwinder->was_lost = end == WALK_LOST;
     uint32_t outer = end == WALK_OUT_OF_STACK && snapshot->time_ns ? join(unwinder, snapshot) : 0;
     if (end == WALK_COMPLETE)
         walk->frames[walk->count - 1].marks = STACK_COMPLETE;
@@ -109,10 +113,17 @@ uint32_t unwinder_unwind(struct unwinder *unwinder, const struct thread_snapshot
     return stack;
 }
 
-void unwinder_read_stack(struct unwinder *unwinder, struct thread_snapshot *snapshot)
+bool unwinder_was_lost(const struct unwinder *unwinder)
 {
-    snapshot->stack.data = unwinder->stopped_stack;
+    return unwinder->was_lost;
+}
+
+void unwinder_read_stack(struct unwinder *unwinder, struct thread_snapshot *snapshot,
+                         size_t limit_bytes)
+{
+    array_reserve(&unwinder->stopped_stack, limit_bytes);
+    snapshot->stack.data = unwinder->stopped_stack.items;
     snapshot->stack.size =
         code_read_process(snapshot->tid, snapshot->registers.values[REGISTER_STACK],
-                          unwinder->stopped_stack, sizeof unwinder->stopped_stack);
+                          unwinder->stopped_stack.items, limit_bytes);
 }

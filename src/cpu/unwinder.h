@@ -25,7 +25,11 @@ struct thread_snapshot {
 uint32_t unwinder_unwind(struct unwinder *unwinder, const struct thread_snapshot *snapshot);
 
 // Sets the stack of a thread that stands still. The copy holds until the next call.
-void unwinder_read_stack(struct unwinder *unwinder, struct thread_snapshot *snapshot);
+void unwinder_read_stack(struct unwinder *unwinder, struct thread_snapshot *snapshot,
+                         size_t limit_bytes);
+
+// Whether the last stack ended at an address that made no sense, as one in unknown code does.
+bool unwinder_was_lost(const struct unwinder *unwinder);
 
 // When a thread ends or executes another program.
 void unwinder_forget_thread(struct unwinder *unwinder, int tid);

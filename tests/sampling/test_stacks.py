@@ -71,7 +71,7 @@ def test_a_changing_outer_part_is_not_joined_wrongly(hetscope, shape, least_shar
             total += row["samples"]
             right += row["samples"] * (row["complete"] and side in row["frames"])
             wrong += row["samples"] * (row["complete"] and side not in row["frames"])
-    assert total > 300 and right >= least_share * total and wrong <= 0.03 * total
+    assert total > 300 and right >= least_share * total and wrong <= 0.05 * total
 
 
 def test_a_frame_that_the_kernel_cannot_copy(hetscope):

@@ -14,6 +14,10 @@
 // An outer part that changes within this time may have changed before it was read.
 #define RECENT_MS 12
 
+// With no earlier reading to compare it with, one serves only for the samples just before it.
+#define FORGOTTEN_NS (500 * NS_PER_MS)
+#define FIRST_READING_REACH_NS (2 * NS_PER_MS)
+
 // Doubt grows at each such change and shrinks by one at each reading that shows none.
 #define DOUBT_PER_CHANGE 8
 #define DOUBT_TOLERATED 12
@@ -88,7 +92,10 @@ void joiner_learn(struct joiner *joiner, const struct walk *walk, int64_t time_n
 static void read_outer(struct joiner *joiner, int tid, uint64_t start)
 {
     joiner->outer_start = start;
-    joiner->outer_time_ns = clock_now_ns();
+    int64_t now_ns = clock_now_ns();
+    if (now_ns - joiner->outer_time_ns > FORGOTTEN_NS)
+        joiner->changed_ns = now_ns - FIRST_READING_REACH_NS;
+    joiner->outer_time_ns = now_ns;
     buffer_truncate(&joiner->outer, 0);
     size_t wanted = joiner->stack_top - start;
     if (wanted > OUTER_LIMIT_BYTES)
