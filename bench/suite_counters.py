@@ -95,7 +95,7 @@ def compare_energy(nvml: ctypes.CDLL) -> None:
     output = run_once([HETSCOPE, "power", "--format", "json", "--", *workload("together", 600)])
     nvml.nvmlDeviceGetTotalEnergyConsumption(device, ctypes.byref(after))
     components = json.loads(output.stdout.split("\n", 1)[1])
-    [joules] = [row["energy_j"] for row in components if row["component"] == "gpu0"]
+    [joules] = [row["energy_joules"] for row in components if row["component"] == "gpu0"]
     print("energy")
     show("by hetscope power", joules, "J")
     show_target("difference from NVML's total around it",

@@ -36,7 +36,7 @@ def compare(title: str, command: Command, layer: Optional[str], *settings: str) 
         rounds = [(export_seconds(capture, "chrome"),
                    logging_seconds(command, layer, *settings) if layer else 0)
                   for _ in range(ROUNDS)]
-        ours, theirs = map(statistics.median, zip(*rounds))
+        ours, theirs = (statistics.median(pair[side] for pair in rounds) for side in (0, 1))
         show("export --to chrome", ours * 1000, "ms")
         show("its size", capture.with_suffix(".out").stat().st_size / 1e6, "MB")
         if layer:

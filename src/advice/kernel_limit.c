@@ -17,7 +17,7 @@ void rule_kernel_limit(struct advisor *advisor)
                 ?: severity_at_most_info(advisor_weigh(advisor, kernel->total_ns));
         struct evidence evidence = {kernel->dispatch_count, spare_ns ?: NULL_INTEGER,
                                     .call_id = command->call_id};
-        advisor_tell(advisor, severity, &evidence, verdict.advice, "%s is %s: %s",
+        advisor_tell(advisor, severity, &evidence, verdict.advice, "the kernel %s is %s: %s",
                      command->operation->name, verdict.name, verdict.evidence);
     }
 }

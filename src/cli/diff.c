@@ -103,8 +103,8 @@ static bool run_diff(struct invocation *invocation, struct error *error)
     AUTO(printer_free)
     struct printer printer = printer_make(stdout, options->print, diff_columns, DIFF_COLUMN_COUNT);
     diff_fill(diff, &printer.table);
-    return printer_finish(&printer, error) &&
-           (!options->limit || diff_judge(diff, limit_percent, error));
+    bool passes = !options->limit || diff_judge(diff, limit_percent, &printer.table, error);
+    return printer_finish(&printer, error) && passes;
 }
 
 const struct command diff_command = {

@@ -75,9 +75,8 @@ static int measure(struct meter *meter)
         int number = sigtimedwait(&meter->signals, &signal, &timeout);
         if (number > 0 && number != SIGCHLD && !meter->pid)
             return 0;
-        // What the terminal sends has reached the program already.
-        if (number > 0 && number != SIGCHLD && signal.si_code != SI_KERNEL)
-            kill(meter->pid, number);
+        if (number > 0 && number != SIGCHLD)
+            launch_pass_on(meter->pid, &signal);
         if (meter->pid && waitpid(meter->pid, &status, WNOHANG) > 0)
             return launch_exit_status(status);
         if (meter->is_live)
@@ -88,11 +87,8 @@ static int measure(struct meter *meter)
 static bool run_meter(struct meter *meter, struct invocation *invocation, struct error *error)
 {
     const struct power_settings *settings = invocation->settings;
-    const int handled[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
-    for (size_t index = 0; index < LENGTH(handled); index++)
-        sigaddset(&meter->signals, handled[index]);
     sigset_t original_mask;
-    sigprocmask(SIG_BLOCK, &meter->signals, &original_mask);
+    launch_block_signals(&meter->signals, &original_mask);
     struct launch launch = {0};
     AUTO_FREE char *path = NULL;
     if (invocation->operand_count &&

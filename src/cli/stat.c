@@ -52,11 +52,8 @@ static int wait_for(pid_t pid, const sigset_t *signals, struct rusage *usage)
     int status = 0;
     while (wait4(pid, &status, WNOHANG, usage) == 0) {
         siginfo_t signal;
-        if (sigwaitinfo(signals, &signal) <= 0 || signal.si_signo == SIGCHLD)
-            continue;
-        bool terminal_sent_it_too = signal.si_code == SI_KERNEL && getpgid(pid) == getpgrp();
-        if (!terminal_sent_it_too)
-            kill(pid, signal.si_signo);
+        if (sigwaitinfo(signals, &signal) > 0 && signal.si_signo != SIGCHLD)
+            launch_pass_on(pid, &signal);
     }
     return status;
 }
@@ -75,13 +72,9 @@ static void counted_run_free(struct counted_run *run)
 static bool count_program(struct invocation *invocation, const struct event_list *events,
                           struct counted_run *run, struct error *error)
 {
-    static const int handled[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
     sigset_t signals;
     sigset_t original_mask;
-    sigemptyset(&signals);
-    for (size_t index = 0; index < LENGTH(handled); index++)
-        sigaddset(&signals, handled[index]);
-    sigprocmask(SIG_BLOCK, &signals, &original_mask);
+    launch_block_signals(&signals, &original_mask);
     struct launch launch;
     if (!launch_fork(&launch, invocation->operands, NULL, 0, &original_mask, error))
         return false;

@@ -92,6 +92,7 @@ bool trace_write_samples(struct trace *trace, struct error *error)
     AUTO(array_free) function_list functions = {0};
     AUTO(sample_scan_close)
     struct sample_scan samples = sample_scan_open(model, trace->job->filter, event);
+    array_reserve(&charts, 1);
     while (export_goes_on(trace->job) && sample_scan_next(&samples)) {
         int64_t pid = sample_value(&samples, SAMPLE_PID);
         int64_t tid = sample_value(&samples, SAMPLE_TID);

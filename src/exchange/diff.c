@@ -237,7 +237,7 @@ static bool describe_failure(const struct diff_row *row, double limit_percent, s
     return true;
 }
 
-bool diff_judge(struct diff *diff, double limit_percent, struct error *error)
+bool diff_judge(struct diff *diff, double limit_percent, struct table *notes, struct error *error)
 {
     if (diff->has_other_devices)
         return fail_with_remedy(error, "record both sides on one device",
@@ -253,6 +253,11 @@ bool diff_judge(struct diff *diff, double limit_percent, struct error *error)
         if (!is_gated(diff, row, has_kernels))
             continue;
         judged_count++;
+        if (row->verdict == VERDICT_SAME && diff_percent(row, diff_change_ns(row)) > limit_percent)
+            table_note(notes,
+                       "%s is over the limit but within its noise, so it passes; more runs, or a "
+                       "quieter machine, would tell",
+                       row->name);
         size_t size = failures.size;
         failure_count += describe_failure(row, limit_percent, &failures);
         if (failure_count > NAMED_FAILURE_LIMIT)

@@ -50,5 +50,6 @@ bool diff_add(struct diff *diff, enum diff_side side, struct model *model,
 // These need a run on each side.
 void diff_fill(struct diff *diff, struct table *table);
 
-// Fails, and says why, unless the runs show that nothing got slower by more than this.
-bool diff_judge(struct diff *diff, double limit_percent, struct error *error);
+// Fails, and says why, unless the runs show that nothing got slower by more than this. Notes
+// what is too noisy to tell.
+bool diff_judge(struct diff *diff, double limit_percent, struct table *notes, struct error *error);

@@ -8,6 +8,14 @@
 #define FEWEST_BATCHES 3
 #define DEVIATIONS_PER_MEDIAN_DISTANCE 1.4826 // in a normal distribution
 
+// The 97.5th percentile of Student's t. A fraction of a degree is dropped, which widens it.
+static double critical_t(double degrees)
+{
+    static const double few[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
+    size_t whole = (size_t)fmax(degrees + 1e-9, 1);
+    return whole <= LENGTH(few) ? few[whole - 1] : 1.96 + 2.37 / degrees + 3.1 / degrees / degrees;
+}
+
 void batches_add(struct batches *batches, double value)
 {
     if (batches->count >> batches->size_log2 == BATCH_LIMIT) {
@@ -51,6 +59,12 @@ double batches_typical(const struct batches *batches)
     return median_of(means, means_of(batches, means));
 }
 
+// A few batches often look steadier than they are.
+static double widened(double deviation, size_t batch_count)
+{
+    return batch_count < FEWEST_BATCHES ? NAN : deviation * critical_t((double)batch_count - 1) / 2;
+}
+
 double batches_spread(const struct batches *batches)
 {
     double means[BATCH_LIMIT];
@@ -58,7 +72,7 @@ double batches_spread(const struct batches *batches)
     double median = median_of(means, count);
     for (size_t index = 0; index < count; index++)
         means[index] = fabs(means[index] - median);
-    return count < FEWEST_BATCHES ? NAN : DEVIATIONS_PER_MEDIAN_DISTANCE * median_of(means, count);
+    return widened(DEVIATIONS_PER_MEDIAN_DISTANCE * median_of(means, count), count);
 }
 
 static double variance_of(const struct moments *moments)
@@ -73,7 +87,7 @@ double batches_deviation(const struct batches *batches)
     struct moments moments = {0};
     for (size_t index = 0; index < count; index++)
         moments_add(&moments, means[index]);
-    return count < FEWEST_BATCHES ? NAN : sqrt(variance_of(&moments));
+    return widened(sqrt(variance_of(&moments)), count);
 }
 
 void moments_add(struct moments *moments, double value)
@@ -88,14 +102,6 @@ void moments_add(struct moments *moments, double value)
 double moments_mean(const struct moments *moments)
 {
     return moments->count ? moments->mean : NAN;
-}
-
-// The 97.5th percentile of Student's t. A fraction of a degree is dropped, which widens it.
-static double critical_t(double degrees)
-{
-    static const double few[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
-    size_t whole = (size_t)fmax(degrees + 1e-9, 1);
-    return whole <= LENGTH(few) ? few[whole - 1] : 1.96 + 2.37 / degrees + 3.1 / degrees / degrees;
 }
 
 double moments_margin(const struct moments *first, const struct moments *second)

@@ -21,6 +21,7 @@ void batches_add(struct batches *batches, double value);
 double batches_typical(const struct batches *batches);
 
 // The standard deviation of those means: as it would be without outliers, and as it is.
+// Both are widened so that twice the figure covers 95%.
 double batches_spread(const struct batches *batches);
 double batches_deviation(const struct batches *batches);
 

@@ -7,7 +7,7 @@
 struct counted_kernel {
     const struct counted_dispatch *first;
     int64_t dispatch_count;
-    int64_t counted_count; // that have some counts
+    int64_t counted_count; // that make up its counts
     int64_t total_ns;
     enum count_doubt doubt; // the worst of those that make up its counts
     struct counts mean;     // of one dispatch

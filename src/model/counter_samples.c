@@ -89,9 +89,20 @@ static double value_of(const struct counted_device *device, struct scan *scan, s
     return NAN;
 }
 
+// A few times a second, the multiprocessors' counters miss most of one sample. It shows as a clock
+// that dips for just that sample. `paces` are the cycles a nanosecond of the last two.
+static void drop_if_stunted(tick_list *ticks, double paces[static 2], double next_pace)
+{
+    if (ticks->count && paces[1] < 0.9 * paces[0] && paces[1] < 0.9 * next_pace)
+        ticks->count--;
+    paces[0] = paces[1];
+    paces[1] = next_pace;
+}
+
 static void read_ticks(struct capture *capture, struct counter_samples *samples,
                        const struct map *by_id)
 {
+    double paces[COUNTED_DEVICE_LIMIT][2] = {0};
     AUTO(scan_close) struct scan scan = scan_open(capture, &counter_samples_table);
     SCAN_EACH_ROW (row, &scan) {
         const uint64_t *place = map_find(by_id, scan_integer(&scan, COUNTER_SAMPLE_DEVICE, row));
@@ -101,8 +112,9 @@ static void read_ticks(struct capture *capture, struct counter_samples *samples,
             scan.first_row + row > UINT32_MAX)
             continue;
         struct counted_device *device = &samples->devices.items[*place];
-        double busy = value_of(device, &scan, row, pass, KNOWN_BUSY_CYCLES) /
-                      value_of(device, &scan, row, pass, KNOWN_ELAPSED_CYCLES);
+        double cycles = value_of(device, &scan, row, pass, KNOWN_ELAPSED_CYCLES);
+        double busy = value_of(device, &scan, row, pass, KNOWN_BUSY_CYCLES) / cycles;
+        drop_if_stunted(&device->ticks, paces[*place], cycles / (double)duration_ns);
         array_push(&device->ticks,
                    (struct tick){
                        .start_ns = GREATER(

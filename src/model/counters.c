@@ -25,7 +25,8 @@ const char *counted_reason(const struct counted_dispatches *dispatches, enum cou
                                  "shorter --counter-interval parts them better",
         [COUNTS_SHORTER_THAN_INTERVAL] = "it is shorter than a sample; choose a shorter "
                                          "--counter-interval, or give it more work",
-        [COUNTS_PARTLY_SAMPLED] = "only a part of it was sampled; choose metrics that fit one pass",
+        [COUNTS_PARTLY_SAMPLED] =
+            "only a part of it has good samples; repeat it, and keep to metrics that fit one pass",
         [COUNTS_OVERLAP] = "it overlaps other commands; run it alone on one queue",
         [COUNTS_SHARE_GPU] = "another process used the GPU meanwhile; run it alone",
         [COUNTS_NOT_SAMPLED] = "no sample covers it; see the gaps, or repeat it more often",

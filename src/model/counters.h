@@ -6,9 +6,9 @@
 // Why a dispatch's counts are not measured; the worst reason is kept.
 enum count_doubt {
     COUNTS_MEASURED,
+    COUNTS_PARTLY_SAMPLED,
     COUNTS_SHARE_SAMPLES,
     COUNTS_SHORTER_THAN_INTERVAL,
-    COUNTS_PARTLY_SAMPLED,
     COUNTS_OVERLAP,
     COUNTS_SHARE_GPU,
     COUNTS_NOT_SAMPLED, // from here on they are unavailable

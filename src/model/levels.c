@@ -8,9 +8,11 @@
 static void visit_series(const struct series *series, struct level_sink *sink)
 {
     bool is_started = false;
+    bool is_flag = series_has_unit(series, UNIT_THROTTLED);
     FOR_EACH (reading, &series->readings) {
         struct span span = series_span(series, reading, (struct span){0, TIME_LIMIT_NS});
-        if (span.end_ns == span.start_ns || !isfinite(reading->value))
+        if (span.end_ns == span.start_ns || !isfinite(reading->value) ||
+            (is_flag && !is_started && !reading->value))
             continue;
         if (!is_started)
             sink->start(sink, series->component, series->name + strlen(series->component) + 1,
@@ -85,6 +87,9 @@ static void visit_counters(const char *component, const struct counted_device *d
             value = 0;
         if (!isfinite(value))
             continue;
+        // Counters that start and stop a few cycles apart make odd ratios of a sliver of work.
+        if (strcmp(track->unit, "%") == 0)
+            value = fmin(value, 100);
         if (!is_started)
             sink->start(sink, component, track->label, track->unit);
         is_started = true;

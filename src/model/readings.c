@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+// Several for each processor of the largest machines.
+#define SENSOR_LIMIT 16384
+
 static const char *copy(struct readings *readings, struct scan *scan, size_t column, size_t row)
 {
     return arena_copy_text(&readings->texts, scan_text(scan, column, row));
@@ -21,6 +24,8 @@ static void read_sensors(struct capture *capture, struct readings *readings, str
     AUTO(scan_close) struct scan scan = scan_open(capture, &sensors_table);
     while (scan_next(&scan)) {
         for (size_t row = 0; row < scan.row_count; row++) {
+            if (readings->series.count == SENSOR_LIMIT)
+                return;
             const char *component = copy(readings, &scan, SENSOR_COMPONENT, row);
             struct series series = {
                 .name = join(readings, component, scan_text(&scan, SENSOR_LABEL, row)),

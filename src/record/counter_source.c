@@ -1,6 +1,7 @@
 #include "record/source.h"
 
 #include "base/arena.h"
+#include "capture/opencl_tables.h"
 #include "sensors/counters.h"
 #include "sensors/poller.h"
 
@@ -29,6 +30,15 @@ static bool prepare(struct recording *recording, void **state, struct error *err
     return true;
 }
 
+static void start_stand_in(struct counter_state *counters, const struct error *refusal)
+{
+    struct recording *recording = counters->recording;
+    AUTO_FREE char *reason = memory_format("no hardware counters: %s", refusal->message);
+    recording_warn(recording, "counters", reason, refusal->remedy);
+    struct poller_settings settings = {recording->origin_ns, 0, recording->is_paused, true};
+    counters->stand_in = poller_start(recording->writer, settings);
+}
+
 static bool start(void *state, struct error *error)
 {
     struct counter_state *counters = state;
@@ -45,17 +55,18 @@ static bool start(void *state, struct error *error)
                                         options->interval_ns ? options->interval_ns
                                                              : COUNTERS_DEFAULT_INTERVAL_NS,
                                         recording->is_paused, names.items, names.count};
-    if (vendor->start(recording->writer, settings, &counters->sampling, error))
-        return true;
-    if (error->is_usage)
+    int64_t start_ns = clock_now_ns();
+    bool is_sampling = vendor->start(recording->writer, settings, &counters->sampling, error);
+    // A launched program waits for that, most of a second, and must not be blamed for it.
+    if (recording->settings->command)
+        CAPTURE_APPEND(recording->writer, &stalls_table, [STALL_TID] = {recording->pid},
+                       {start_ns - recording->origin_ns}, {clock_now_ns() - start_ns});
+    if (!is_sampling && error->is_usage)
         return false;
-    AUTO_FREE char *reason = memory_format("no hardware counters: %s", error->message);
-    recording_warn(recording, "counters", reason, error->remedy);
-    if (options->choice == COUNTERS_BEST)
+    if (!is_sampling)
+        start_stand_in(counters, error);
+    if (options->choice == COUNTERS_ALL || (options->choice == COUNTERS_BEST && !is_sampling))
         recording_warn(recording, "counters", NO_REPLAY, "use `hetscope analyze` on the kernels");
-    counters->stand_in =
-        poller_start(recording->writer,
-                     (struct poller_settings){recording->origin_ns, 0, recording->is_paused, true});
     return true;
 }
 

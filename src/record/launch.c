@@ -127,3 +127,18 @@ int launch_exit_status(int wait_status)
 {
     return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
+
+void launch_block_signals(sigset_t *blocked, sigset_t *original_mask)
+{
+    static const int numbers[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    sigemptyset(blocked);
+    for (size_t index = 0; index < LENGTH(numbers); index++)
+        sigaddset(blocked, numbers[index]);
+    sigprocmask(SIG_BLOCK, blocked, original_mask);
+}
+
+void launch_pass_on(pid_t pid, const siginfo_t *signal)
+{
+    if (signal->si_code != SI_KERNEL || getpgid(pid) != getpgrp())
+        kill(pid, signal->si_signo);
+}

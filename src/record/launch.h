@@ -27,6 +27,12 @@ bool launch_release(struct launch *launch, struct error *error);
 // Ends a child that was never released.
 void launch_cancel(struct launch *launch);
 
+// Blocks SIGCHLD and the signals that would end us, for the caller to wait for.
+void launch_block_signals(sigset_t *blocked, sigset_t *original_mask);
+
+// Sends the program a signal that we got, unless the terminal has sent it there too.
+void launch_pass_on(pid_t pid, const siginfo_t *signal);
+
 // Whether the program has ended. Never waits.
 bool launch_reap(pid_t pid, int *wait_status);
 

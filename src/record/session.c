@@ -165,10 +165,7 @@ static int64_t run_timers(struct session *session)
 // one closes the capture and leaves it running. Returns whether to go on waiting.
 static bool pass_on_stop_signal(struct session *session, const siginfo_t *signal)
 {
-    bool terminal_sent_it_too =
-        signal->si_code == SI_KERNEL && getpgid(session->recording.pid) == getpgrp();
-    if (!terminal_sent_it_too)
-        kill(session->recording.pid, signal->si_signo);
+    launch_pass_on(session->recording.pid, signal);
     if (++session->stop_signal_count < 2)
         return true;
     // `timeout` signals us and then our group, so two may come before the program can react.

@@ -39,6 +39,8 @@ struct cupti_sampler {
     size_t pass_index;
     int64_t turn_end_ns;
     struct buffer decoded;
+    struct batch batch;
+    struct codec codec;
     int64_t started_ns; // on the capture's clock
     int64_t offset_ns;  // to that from the device's; NULL until the first sample has come
     struct sample idle; // held back, to be merged with the next; of no duration if there is none
@@ -48,6 +50,12 @@ struct cupti_sampler {
 static const struct cupti_pass *current_pass(const struct cupti_sampler *sampler)
 {
     return &sampler->plan.passes.items[sampler->pass_index];
+}
+
+static void write_batch(struct cupti_sampler *sampler)
+{
+    if (sampler->batch.row_count)
+        capture_write_batch(sampler->writer, &sampler->batch, &sampler->codec);
 }
 
 static void store(struct cupti_sampler *sampler, const struct sample *sample)
@@ -67,7 +75,9 @@ static void store(struct cupti_sampler *sampler, const struct sample *sample)
         row[COUNTER_SAMPLE_VALUES + slot].real =
             metric->is_level || value < 1000 ? value : round(value);
     }
-    capture_append(sampler->writer, &counter_samples_table, row);
+    if (batch_is_full(&sampler->batch))
+        write_batch(sampler);
+    batch_add(&sampler->batch, row);
 }
 
 static void store_idle(struct cupti_sampler *sampler)
@@ -154,6 +164,7 @@ static bool decode(struct cupti_sampler *sampler, bool *has_overflowed, struct e
     for (size_t index = 0; index < counts.completed; index++)
         if (!take_decoded(sampler, index, error))
             return false;
+    write_batch(sampler);
     return true;
 }
 
@@ -195,6 +206,7 @@ static bool begin_sampling(struct cupti_sampler *sampler, struct error *error)
 static void release_counters(struct cupti_sampler *sampler)
 {
     store_idle(sampler);
+    write_batch(sampler);
     if (sampler->handle)
         CUPTI_DO(PmSamplingDisable, &(struct error){0}, TAKE(sampler->handle));
 }
@@ -273,6 +285,8 @@ static void free_sampler(struct cupti_sampler *sampler)
     release_counters(sampler);
     cupti_plan_free(&sampler->plan);
     buffer_free(&sampler->decoded);
+    batch_free(&sampler->batch);
+    codec_free(&sampler->codec);
     free(sampler);
 }
 DEFINE_CLEANUP(struct cupti_sampler, free_sampler)
@@ -284,6 +298,7 @@ bool cupti_sampler_start(size_t device, struct capture_writer *writer,
     AUTO(free_sampler_at_exit) struct cupti_sampler *sampler = NEW(struct cupti_sampler);
     sampler->device = cupti_describe_device(device);
     sampler->writer = writer;
+    sampler->batch = batch_make(&counter_samples_table);
     sampler->settings = *settings;
     sampler->wants_pause = settings->is_paused;
     sem_init(&sampler->wake, 0, 0);

@@ -2,6 +2,7 @@
 
 #include "capture/cpu_tables.h"
 #include "capture/opencl_tables.h"
+#include "model/readings.h"
 #include "model/run.h"
 #include "views/timeline.h"
 
@@ -13,6 +14,7 @@ bool answer_run(struct request *request, UNUSED struct error *error)
         {"command", COLUMN_TEXT},        {"end_ns", COLUMN_TIME},
         {"is_whole", COLUMN_INTEGER},    {"size_bytes", COLUMN_BYTES},
         {"has_samples", COLUMN_INTEGER}, {"has_calls", COLUMN_INTEGER},
+        {"has_power", COLUMN_INTEGER},   {"has_counters", COLUMN_INTEGER},
     };
     const struct capture *capture = request->model->capture;
     const struct run *run = model_run(request->model);
@@ -20,7 +22,9 @@ bool answer_run(struct request *request, UNUSED struct error *error)
               cell_integer(run->duration_ns), cell_integer(capture->is_whole),
               cell_integer((int64_t)capture->indexed_bytes),
               cell_integer(capture_row_count(capture, &samples_table) > 0),
-              cell_integer(capture_row_count(capture, &calls_table) > 0));
+              cell_integer(capture_row_count(capture, &calls_table) > 0),
+              cell_integer(model_readings(request->model)->components.count > 0),
+              cell_integer(capture_row_count(capture, &counter_devices_table) > 0));
     return true;
 }
 

@@ -32,8 +32,7 @@
 static const struct column kernel_columns[] = {
     {"name", COLUMN_TEXT, "Kernel function"},
     {"dispatches", COLUMN_COUNT, "Times it was enqueued"},
-    {"counted", COLUMN_COUNT, "Dispatches that have counts; the other columns are their mean",
-     true},
+    {"counted", COLUMN_COUNT, "The dispatches whose mean the other columns are", true},
     {"mean_ns", COLUMN_DURATION, "Time on the device"},
     COUNT_COLUMNS,
 };

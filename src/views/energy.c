@@ -16,8 +16,8 @@ static const struct column energy_columns[] = {
     {"component", COLUMN_TEXT, "The part of the machine that used it"},
     {"kind", COLUMN_TEXT, "idle, kernel and other add up; process and marker cut the same energy"},
     {"name", COLUMN_TEXT, "Of the kernel, process or marker; --name matches this"},
-    {"energy_j", COLUMN_REAL, "Joules above idle; in an idle row, the idle part"},
-    {"mean_w", COLUMN_REAL, "That energy over the time"},
+    {"energy_joules", COLUMN_REAL, "Joules above idle; in an idle row, the idle part"},
+    {"mean_watts", COLUMN_REAL, "That energy over the time"},
     {"busy_ns", COLUMN_DURATION, "On the device, on a processor, or inside the marker"},
     {"source", COLUMN_TEXT, "estimated or unavailable"},
 };

@@ -8,11 +8,12 @@
 
 static const struct column frequency_columns[] = {
     {"sensor", COLUMN_TEXT, "The clock"},
-    {"from_mhz", COLUMN_INTEGER, "The band's lowest frequency"},
-    {"below_mhz", COLUMN_INTEGER, "The next band's"},
+    {"from_megahertz", COLUMN_INTEGER, "The band's lowest frequency"},
+    {"below_megahertz", COLUMN_INTEGER, "The next band's"},
     {"time_in_band_ns", COLUMN_DURATION, "Each reading stands for the time until the next"},
     {"time_percent", COLUMN_PERCENT, "Of the time that this clock was read"},
-    {"energy_j", COLUMN_REAL, "Used meanwhile by the clock's component, where that has a sensor"},
+    {"energy_joules", COLUMN_REAL,
+     "Used meanwhile by the clock's component, where that has a sensor"},
 };
 
 static const struct component *component_of(const struct readings *readings,

@@ -7,9 +7,9 @@
 
 static const struct column power_columns[] = {
     {"component", COLUMN_TEXT, "A part of the machine, or the total of those that do not overlap"},
-    {"energy_j", COLUMN_REAL, "Joules, used by everything that ran on it"},
-    {"mean_w", COLUMN_REAL, "Watts, over the measured time"},
-    {"peak_w", COLUMN_REAL, "The highest reading"},
+    {"energy_joules", COLUMN_REAL, "Joules, used by everything that ran on it"},
+    {"mean_watts", COLUMN_REAL, "Watts, over the measured time"},
+    {"peak_watts", COLUMN_REAL, "The highest reading"},
     {"measured_ns", COLUMN_DURATION, "The time that the readings cover"},
     {"source", COLUMN_TEXT, "measured by an energy counter, or estimated from power readings"},
     {"overlap", COLUMN_TEXT, "Why it is left out of the total"},

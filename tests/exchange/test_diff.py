@@ -57,7 +57,7 @@ def test_many_dispatches_do_not_pass_for_many_runs(hetscope):
 
     blur = compare(hetscope, runs([10000, 11000, 9000]), runs([10700, 11700, 9700]))["blur"]
     assert blur["change_percent"] == pytest.approx(7, abs=0.1) and blur["verdict"] == "same"
-    gate(hetscope, "5%", status=0)
+    assert "blur is over the limit but within its noise" in gate(hetscope, "5%", status=0).stdout
 
 
 @pytest.mark.parametrize("before, after, t", [

@@ -50,7 +50,7 @@ def test_an_h100_agrees_with_counts_by_hand(hetscope, skew_ns):
     assert (kernels["tiny"]["source"], kernels["tiny"]["ipc"]) == ("unavailable", None)
     advice = hetscope.query("select * from findings where rule = 'kernel-limit'")
     assert "bank conflicts" in advice[0]["message"]
-    assert {row["message"].split()[0] for row in advice if row["severity"] == "warning"} \
+    assert {row["message"].split()[2] for row in advice if row["severity"] == "warning"} \
         <= {"banks", "chase"}
 
 
@@ -103,6 +103,21 @@ def test_doubts_are_told(hetscope, kernels, options, source, words):
     row = dispatches(hetscope, kernels, **options)[0]
     assert row["source"] == source and words in row["reason"]
     assert (row["value"] is None) == (source == "unavailable")
+
+
+def test_a_sample_that_lost_cycles_is_left_out(hetscope):
+    made = MadeCapture()
+    for start in range(10000, 20000, 2000):
+        made.command("blur", 1000 * US, start * US)
+    samples = [[start * US, INTERVAL_NS, *[INTERVAL_NS * (start % 2000 < 1000)] * 2, INTERVAL_NS]
+               for start in range(10000, 20000, 200)]
+    samples[2][2:] = [14000] * 3
+    add_samples(made, ["busy_cycles", "instructions", "elapsed_cycles"], samples)
+    made.save(hetscope.folder / "run.hets")
+    assert [(row["instructions"], row["source"]) for row in hetscope.report("dispatch-counters")] \
+        == [(10**6, "estimated")] + [(10**6, "measured")] * 4
+    [kernel] = hetscope.report("counters")
+    assert (kernel["counted"], kernel["source"]) == (4, "measured")
 
 
 def test_counters_that_were_refused_are_null_with_the_reason(hetscope):

@@ -8,7 +8,6 @@ from support.harness import program
 from support.sensors import NVIDIA, record_until
 
 
-
 @pytest.fixture
 def nvidia(machine):
     return {**machine.env, **NVIDIA}
@@ -75,6 +74,12 @@ def test_nvml_stands_in_where_cupti_is_refused(hetscope, nvidia):
                  "select 1 from readings where sensor = 'gpu0.fp64_activity'", ["--counters"])
     assert hetscope.value("select max(value) from readings where sensor = 'gpu0.occupancy'") == 3
     assert "modelled" in counter_gaps(hetscope)[1]["reason"]
+
+
+def test_asking_for_all_tells_that_none_are_modelled(hetscope, nvidia):
+    hetscope.record("true", flags=["--counters=all"], env=nvidia)
+    [gap] = counter_gaps(hetscope)
+    assert "replay engine" in gap["reason"]
 
 
 def test_info_lists_what_can_be_sampled(hetscope, nvidia):

@@ -17,7 +17,7 @@ def add_counter(made, component, watts, **columns):
 
 def energy(hetscope, made, *flags):
     made.save(hetscope.folder / "run.hets")
-    return {(row["kind"], row["name"]): row["energy_j"] and round(row["energy_j"], 6)
+    return {(row["kind"], row["name"]): row["energy_joules"] and round(row["energy_joules"], 6)
             for row in hetscope.report("energy", *flags)}
 
 
@@ -32,7 +32,7 @@ def test_kernels_share_what_is_above_idle(hetscope):
         ("idle", None): 30, ("kernel", "hot"): 20 + 2.5, ("kernel", "cool"): 7.5,
         ("other", None): 4, ("process", f"process ({PID})"): 30, ("marker", "frame"): 10 + 10 + 4}
     assert {row["source"] for row in hetscope.report("energy")} == {"estimated"}
-    assert hetscope.report("power")[-1]["energy_j"] == pytest.approx(30 + 22.5 + 7.5 + 4)
+    assert hetscope.report("power")[-1]["energy_joules"] == pytest.approx(30 + 22.5 + 7.5 + 4)
     assert energy(hetscope, made, "--to", "0.25")[("kernel", "hot")] == 10
 
 
@@ -69,4 +69,4 @@ def test_a_break_in_the_readings_is_not_bridged(hetscope):
                                        (900 * MS, 300), (1000 * MS, 100)])
     made.save(hetscope.folder / "run.hets")
     gpu = hetscope.report("power")[0]
-    assert (gpu["energy_j"], gpu["measured_ns"], gpu["peak_w"]) == (30, 200 * MS, 300)
+    assert (gpu["energy_joules"], gpu["measured_ns"], gpu["peak_watts"]) == (30, 200 * MS, 300)

@@ -23,25 +23,25 @@ def test_nested_domains_are_not_added_twice(hetscope, machine):
                 machine.add_zone("2", "psys"): 90_000_000}
     machine.add("class/powercap/intel-rapl-mmio:0", name="package-0", energy_uj=0)
     rows = power(hetscope, machine, "--", *setting(counters))
-    assert {name: row["energy_j"] for name, row in rows.items()} == pytest.approx({
+    assert {name: row["energy_joules"] for name, row in rows.items()} == pytest.approx({
         "package-0": 40, "package-0/core": 25, "package-0/dram": 5, "package-1": 10, "psys": 90,
         "total": 55})
     assert rows["package-0/core"]["overlap"] == "part of package-0"
     package = rows["package-0"]
     assert package["source"] == "measured"
-    assert package["mean_w"] == pytest.approx(40e9 / package["measured_ns"])
+    assert package["mean_watts"] == pytest.approx(40e9 / package["measured_ns"])
 
 
 def test_a_counter_that_wraps(hetscope, machine):
     counter = machine.add_zone("0", "package-0", 997_000_000)
     rows = power(hetscope, machine, "--", *setting({counter: 4_000_000}))
-    assert rows["total"]["energy_j"] == pytest.approx(7)
+    assert rows["total"]["energy_joules"] == pytest.approx(7)
 
 
 def test_a_counter_that_is_reset_is_no_wrap(hetscope, machine):
     counter = machine.add_zone("0", "package-0", 100_000_000)
     package = power(hetscope, machine, "--", *setting({counter: 1}))["package-0"]
-    assert package["energy_j"] is None and "reset" in package["reason"]
+    assert package["energy_joules"] is None and "reset" in package["reason"]
 
 
 def test_a_sensor_that_never_moves_is_dead_but_a_true_zero_stays(hetscope, machine):
@@ -79,8 +79,8 @@ def test_each_interface_is_read_in_its_unit(hetscope, machine):
 def test_energy_from_power_readings_is_an_estimate(hetscope, machine):
     machine.add("class/hwmon/hwmon0", name="amdgpu", power1_average=20_000_000)
     total = power(hetscope, machine, "--duration", "0.1")["total"]
-    assert total["source"] == "estimated" and total["peak_w"] == pytest.approx(20)
-    assert total["energy_j"] == pytest.approx(20 * total["measured_ns"] / 1e9)
+    assert total["source"] == "estimated" and total["peak_watts"] == pytest.approx(20)
+    assert total["energy_joules"] == pytest.approx(20 * total["measured_ns"] / 1e9)
 
 
 def test_a_sensor_that_vanishes(hetscope, machine):
@@ -114,7 +114,7 @@ def test_a_machine_without_sensors_has_one_gap_and_no_noise(hetscope, machine):
     [gap] = hetscope.query("select * from gaps where subject = 'power'")
     assert "no power sensor" in gap["reason"] and gap["remedy"]
     [total] = hetscope.report("power")
-    assert total["energy_j"] is None and total["source"] == "unavailable"
+    assert total["energy_joules"] is None and total["source"] == "unavailable"
 
 
 def test_no_power_reads_nothing(hetscope, machine):
@@ -126,11 +126,12 @@ def test_nvidia(hetscope, machine):
     record_until(hetscope, {**machine.env, **NVIDIA},
                  "select 1 from readings where sensor = 'gpu0.energy' and value >= 50")
     gpu, total = hetscope.report("power")
-    assert gpu["energy_j"] == total["energy_j"] >= 50 and gpu["energy_j"] % 25 < 1e-3
+    assert gpu["energy_joules"] == total["energy_joules"] >= 50 and gpu["energy_joules"] % 25 < 1e-3
     assert hetscope.query("select distinct value, unit from readings where sensor = 'gpu0.power'") \
         == [{"value": 250, "unit": "W"}]
     [band] = hetscope.report("frequencies")
-    assert (band["from_mhz"], band["time_percent"]) == (1400, 100) and band["energy_j"] > 0
+    assert (band["from_megahertz"], band["time_percent"]) == (1400, 100)
+    assert band["energy_joules"] > 0
     assert [span["sensor"] for span in hetscope.report("throttling")] == ["gpu0.power_throttle"]
     assert "does not offer" in hetscope.value(
         "select reason from sensors where sensor = 'gpu0.memory_frequency'")

@@ -219,7 +219,7 @@ static void run_diff(struct model *model, const struct filter *after)
         !diff_add(diff, DIFF_AFTER, model, after, &error))
         return;
     diff_fill(diff, &printer.table);
-    diff_judge(diff, 5, &error);
+    diff_judge(diff, 5, &printer.table, &error);
 }
 
 uint64_t hostile_capture_read(const char *path)

@@ -47,6 +47,8 @@ export interface Run {
   is_whole: number;
   size_bytes: number;
   has_samples: number;
+  has_power: number;
+  has_counters: number;
   has_calls: number;
 }
 

@@ -21,9 +21,18 @@ export interface Panel {
 }
 
 const withCalls = (run: Run) => run.has_calls > 0;
+const withPower = (run: Run) => run.has_power > 0;
 const withSamples = (run: Run) => run.has_samples > 0;
 
 const Calls = () => <ViewTable view="calls" />;
+const Counters = () => <ViewTable view="counters" />;
+const Power = () => (
+  <div class="beside">
+    <ViewTable view="power" />
+    <ViewTable view="frequencies" />
+  </div>
+);
+const Energy = () => <ViewTable view="energy" />;
 const Flame = () => (
   <FlameGraph caption="Callers above callees: the program blue, libraries green, the kernel amber. Click to zoom." />
 );
@@ -33,11 +42,14 @@ export const panels: [Panel, ...Panel[]] = [
   { name: "overview", title: "Overview", Body: Overview },
   { name: "advice", title: "Advice", Body: Advice, suits: withCalls },
   { name: "kernels", title: "Kernels", Body: Kernels, suits: withCalls },
+  { name: "counters", title: "Counters", Body: Counters, suits: (run) => run.has_counters > 0 },
   { name: "calls", title: "Calls", Body: Calls, suits: withCalls },
   { name: "functions", title: "Functions", Body: Functions, suits: withSamples },
   { name: "flame", title: "Flame graph", Body: Flame, suits: withSamples },
   { name: "tree", title: "Call tree", Body: CallTree, suits: withSamples },
   { name: "source", title: "Source", Body: Source, suits: withSamples },
+  { name: "power", title: "Power", Body: Power, suits: withPower },
+  { name: "energy", title: "Energy", Body: Energy, suits: withPower },
   { name: "compare", title: "Compare", Body: Compare },
   { name: "tables", title: "Tables", Body: Tables },
   { name: "sql", title: "SQL", Body: Sql },
