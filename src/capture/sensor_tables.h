@@ -31,7 +31,7 @@ enum {
 };
 extern const struct stored_table readings_table;
 
-// Why a sensor has no readings, or lacks some. Each is in `gaps` too.
+// Why a sensor has no readings, or lacks some. Those that cost a report something are gaps too.
 enum {
     SENSOR_FAULT_SENSOR,
     SENSOR_FAULT_REASON,

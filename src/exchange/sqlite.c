@@ -7,12 +7,17 @@
 
 // The text that a redacted export keeps. All other text is left out, so that a new column is
 // private until it is listed here.
+// clang-format off
 static const char *const public_columns[] = {
-    "name",   "api",      "kind",      "kernel",      "function",   "caller",     "callee",
-    "module", "folded",   "event",     "global_size", "local_size", "device",     "queue",
-    "unit",   "sensor",   "component", "subject",     "reason",     "remedy",     "rule",
-    "state",  "severity", "verdict",   "thread",      "direction",  "table_name", "note",
+    "api", "call", "callee", "callee_module", "caller", "caller_module", "component", "context",
+    "device", "direction", "event", "evidence", "extension", "flags", "folded", "function",
+    "global_size", "interface", "kernel", "kind", "limited_by", "local_size", "meaning", "module",
+    "name", "note", "object", "ordering", "origin", "overlap", "parent", "part", "part_of",
+    "program", "queue", "reason", "remedy", "rule", "sensor", "severity", "shape", "source_memory",
+    "state", "status", "status_name", "step", "subject", "table_name", "target_memory", "thread",
+    "tree", "unit", "verdict",
 };
+// clang-format on
 
 static const char *const provenances[] = {"measured", "modelled", "estimated", "unavailable"};
 

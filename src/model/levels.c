@@ -97,6 +97,15 @@ static void visit_counters(const char *component, const struct counted_device *d
     }
 }
 
+// As its sensors call it: CUDA and NVML number GPUs in different orders.
+static char *name_device(struct model *model, const struct counted_device *device, ptrdiff_t index)
+{
+    FOR_EACH (series, &model_readings(model)->series)
+        if (*device->address && strcasecmp(series->address, device->address) == 0)
+            return memory_copy_text(series->component);
+    return memory_format("gpu%td", index);
+}
+
 void levels_visit(struct model *model, struct level_sink *sink)
 {
     FOR_EACH (series, &model_readings(model)->series)
@@ -105,7 +114,7 @@ void levels_visit(struct model *model, struct level_sink *sink)
     const struct counter_samples *samples = model_counter_samples(model);
     FOR_EACH (device, &samples->devices) {
         AUTO(array_free) counted_span_list spans = join_samples(model, samples, device);
-        AUTO_FREE char *component = memory_format("gpu%td", device - samples->devices.items);
+        AUTO_FREE char *component = name_device(model, device, device - samples->devices.items);
         for (size_t index = 0; index < LENGTH(counter_tracks); index++)
             visit_counters(component, device, &spans, &counter_tracks[index], sink);
     }

@@ -56,7 +56,8 @@ static bool store_fault(struct sensor_log *log, const char *reason, const char *
 
 void sensor_log_fault(struct sensor_log *log, const char *reason, const char *remedy)
 {
-    if (!store_fault(log, reason, remedy))
+    // Most machines list a thermometer or a clock that never answers; no report needs to say so.
+    if (!store_fault(log, reason, remedy) || (!log->is_alive && !sensor_draws(log->sensor)))
         return;
     AUTO_FREE char *named =
         memory_format("%s.%s: %s", log->sensor->component, log->sensor->label, reason);

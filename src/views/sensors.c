@@ -30,6 +30,10 @@ static void add_sensor(const struct series *series, const struct filter *filter,
         least = fmin(least, reading->value);
         greatest = fmax(greatest, reading->value);
     }
+    // Those that measure power have a gap, which says the same.
+    if (series->reason && !series->readings.count && !series_has_unit(series, UNIT_JOULES) &&
+        !series_has_unit(series, UNIT_WATTS))
+        table_note(table, "%s: %s; %s", series->name, series->reason, series->remedy);
     TABLE_ADD(table, cell_text(series->name), cell_text(series->unit), cell_integer(count),
               cell_real(least),
               cell_real(series_has_unit(series, UNIT_JOULES) ? NAN : sum / (double)count),

@@ -135,6 +135,8 @@ def test_nvidia(hetscope, machine):
     assert [span["sensor"] for span in hetscope.report("throttling")] == ["gpu0.power_throttle"]
     assert "does not offer" in hetscope.value(
         "select reason from sensors where sensor = 'gpu0.memory_frequency'")
+    assert "does not offer" in hetscope.run("report", "sensors", "run.hets").stdout
+    assert hetscope.query("select * from gaps where subject = 'power'") == []
 
 
 @pytest.mark.parametrize("status, words", [(4, "refuses"), (9, "not running"), (18, "versions")])
