@@ -12,7 +12,7 @@
 #define BUSY_SOURCE_REST 20
 #define DEFAULT_INTERVAL_NS (50 * NS_PER_MS)
 #define START_PATIENCE_NS (5 * NS_PER_SECOND)
-#define FINISH_PATIENCE_NS (500 * NS_PER_MS)
+#define FINISH_PATIENCE_NS (2 * NS_PER_SECOND)
 
 static const struct sensor_source *const sources[] = {
     &rapl_source,    &nvml_source,    &hwmon_source,   &battery_source,
@@ -98,12 +98,13 @@ static void read_sensor(struct poller *poller, struct polled_sensor *polled)
     }
 }
 
-// The last round before a pause or the end closes the energy totals, however slow they are.
+// The last round before a pause or the end closes the energy totals, however slow they are, and
+// gives a rate its second reading.
 static void read_round(struct worker *worker, bool is_last)
 {
     struct poller *poller = worker->poller;
     FOR_EACH (polled, &worker->sensors) {
-        bool is_needed = is_last && sensor_draws(polled->log.sensor);
+        bool is_needed = is_last && (sensor_draws(polled->log.sensor) || !polled->log.is_alive);
         if (poller->writer && (is_needed || clock_now_ns() >= polled->rest_until_ns))
             read_sensor(poller, polled);
         if (poller->writer && is_last && !poller->is_finishing) {
