@@ -17,11 +17,16 @@ interface Bin {
 function Bars({ bins }: { bins: Bin[] }) {
   const peak = Math.max(...bins.map((bin) => bin.dispatches));
   const marks = [bins[0]?.from_ns, bins[bins.length >> 1]?.from_ns, bins.at(-1)?.to_ns];
+  // A GPU's times often agree to three digits, and then only their differences tell bins apart.
+  const least = marks[0] ?? 0;
+  const isNarrow = (marks[2] ?? 0) < least * 1.1;
+  const edge = (ns: number) =>
+    isNarrow && ns > least ? `${duration(least)} + ${duration(ns - least)}` : duration(ns);
   return (
     <>
       <div class="bars">
         {bins.map(({ from_ns, to_ns, dispatches, command_id }) => {
-          const text = `${count(dispatches)} from ${duration(from_ns)} to ${duration(to_ns)}`;
+          const text = `${count(dispatches)} from ${edge(from_ns)} to ${edge(to_ns)}`;
           return (
             <button
               key={from_ns}
@@ -38,7 +43,7 @@ function Bars({ bins }: { bins: Bin[] }) {
       </div>
       <div class="heading dim">
         {marks.map((mark, index) => (
-          <span key={index}>{duration(mark ?? 0)}</span>
+          <span key={index}>{edge(mark ?? 0)}</span>
         ))}
       </div>
     </>
