@@ -25,15 +25,17 @@ kernel void matmul(global const float *a, global const float *b, global float *o
 def compare(name: str, source: Path, options: List[str], libraries: Path, repeats: int) -> None:
     analyze: Command = [HETSCOPE, "analyze", source, "--target", "amd", "--options",
                         " ".join(options)]
-    clang_seconds, own_seconds = [], []
+    rounds = []
     for _ in range(repeats):
         runs = [run_once(clang_command(source, t, libraries, options)) for t in AMD_TARGETS]
-        clang_seconds.append(sum(run.wall_seconds for run in runs))
-        own_seconds.append(run_once([*analyze, "--no-cache"]).wall_seconds)
-    clang, own = statistics.median(clang_seconds), statistics.median(own_seconds)
-    show(f"{name}: eight runs of clang", clang * 1e3, "ms")
-    show(f"{name}: hetscope", own * 1e3, "ms")
-    show_target(f"{name}: share of clang's time", own / clang, "", at_most=0.5)
+        own = run_once([*analyze, "--no-cache"])
+        rounds.append((sum(run.wall_seconds for run in runs), own.wall_seconds,
+                       own.cpu_seconds / sum(run.cpu_seconds for run in runs)))
+    clang_seconds, own_seconds, cpu_share = map(statistics.median, zip(*rounds))
+    show(f"{name}: eight runs of clang", clang_seconds * 1e3, "ms")
+    show(f"{name}: hetscope", own_seconds * 1e3, "ms")
+    show_target(f"{name}: share of clang's time", own_seconds / clang_seconds, "", at_most=0.5)
+    show(f"{name}: share of clang's processor time", cpu_share, "")
     cache = {"XDG_CACHE_HOME": str(libraries.parent)}
     run_once(analyze, cache)
     show(f"{name}: from the cache", run_median(analyze, env=cache).wall_seconds * 1e3, "ms")
@@ -51,6 +53,6 @@ def run() -> None:
         (folder / "small.cl").write_text(SMALL)
         compare("one kernel", folder / "small.cl", [], libraries, 5)
         compare("28 kernels", ROOT / "bench" / "estimate_kernels.cl", [], libraries, 3)
-        large = Path(HASHCAT) / "m00900_a0-optimized.cl"
+        large = Path(HASHCAT) / "m00900_a3-pure.cl"
         if large.exists():
             compare("hashcat's MD4", large, hashcat_sources()[0].options, libraries, 1)

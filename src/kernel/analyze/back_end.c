@@ -4,6 +4,7 @@
 #include "kernel/analyze/front_end.h"
 #include "kernel/analyze/inspect.h"
 #include "kernel/analyze/trace.h"
+#include "kernel/module.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
@@ -69,6 +70,31 @@ static bool run_passes(LLVMModuleRef module, const char *passes, int level,
     return !failure || fail(error, "%s", LLVMGetErrorMessage(failure));
 }
 
+// Headers bring in thousands of functions that no kernel calls, and the first passes would work on
+// them all. Those that stay get their linkage back, so that they compile as they do under clang.
+static bool drop_unused_functions(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                                  struct error *error)
+{
+    AUTO(map_free) struct map visibilities = {0};
+    FOR_EACH_FUNCTION (function, module) {
+        if (LLVMGetLinkage(function) == LLVMExternalLinkage && !LLVMIsDeclaration(function) &&
+            !module_is_kernel(function)) {
+            *map_insert(&visibilities, (uintptr_t)function) = LLVMGetVisibility(function);
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+        }
+    }
+    if (visibilities.count && !run_passes(module, "globaldce", 0, machine, error))
+        return false;
+    FOR_EACH_FUNCTION (function, module) {
+        const uint64_t *visibility = map_find(&visibilities, (uintptr_t)function);
+        if (visibility) {
+            LLVMSetLinkage(function, LLVMExternalLinkage);
+            LLVMSetVisibility(function, (LLVMVisibility)*visibility);
+        }
+    }
+    return true;
+}
+
 static bool optimize(const struct step *step, LLVMModuleRef module, LLVMTargetMachineRef machine,
                      struct error *error)
 {
@@ -120,7 +146,8 @@ bool back_end_run(const struct step *step, struct error *error)
     if (LLVMCreateMemoryBufferWithContentsOfFile(step->bitcode_path, &bitcode, &message) ||
         LLVMParseBitcodeInContext2(context, bitcode, &module))
         return fail(error, "cannot read what clang made; is it version 19?");
-    if (!create_machine(step, module, &machine, error))
+    if (!create_machine(step, module, &machine, error) ||
+        (front_end_optimization(step->job) > 0 && !drop_unused_functions(module, machine, error)))
         return false;
 
     AUTO(map_free) struct map widened_lines = {0};
