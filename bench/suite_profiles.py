@@ -55,7 +55,7 @@ def compare_shares(folder: Path, program: Command) -> None:
     flat = ["--no-children", "-g", "none", "-F"]
     report = run_once(perf_report(folder, *flat, "overhead,dso"))
     [(percent, module), *_] = re.findall(r"^ +([\d.]+)% +(\S+)", report.stdout, re.MULTILINE)
-    theirs = collections.defaultdict(float, {module: float(percent)})
+    theirs = collections.defaultdict(float, {module.replace(".kallsyms", ""): float(percent)})
     report = run_once(perf_report(folder, *flat, "overhead,symbol"))
     # x264's assembly has symbols without sizes, which perf stretches over the code after them.
     for percent, name in re.findall(r"^ +([\d.]+)% +\[\.\] (?!0x|x264)([\w:]+)(?:\.\S+)? *$",
