@@ -61,8 +61,9 @@ def compare_shares(folder: Path, program: Command) -> None:
     for percent, name in re.findall(r"^ +([\d.]+)% +\[\.\] (?!0x|x264)([\w:]+)(?:\.\S+)? *$",
                                     report.stdout, re.MULTILINE):
         if name in theirs or len(theirs) <= COMPARED_FUNCTIONS:
-            # In glibc these two are names of the same code.
-            theirs[name.replace("__memmove_", "__memcpy_")] += float(percent)
+            # Of glibc's several names for the same code, perf prefers others than we do.
+            name = name.replace("__memmove_", "__memcpy_").removeprefix("__libc_")
+            theirs[name] += float(percent)
     run_once([HETSCOPE, "record", "--quiet", "-o", folder / "run.hets", "--frequency", FREQUENCY,
               "--", *program])
     for what, name in [("its recording, imported", "imported.hets"), ("our own run", "run.hets")]:
