@@ -102,6 +102,8 @@ def check_recorded(program: Program, layer: Optional[str], folder: str) -> str:
                                 "SELECT name, count(*) AS n FROM calls GROUP BY 1"]).stdout)
     ours = collections.Counter({row["name"]: row["n"] for row in rows})
     theirs = layer_counts(program, layer, folder) if layer else ours
+    if not theirs:
+        return f"same result (status {alone[0]}), {sum(ours.values())} calls, the layer logged none"
     differences = {name: (ours[name], theirs[name]) for name in {*ours, *theirs} - NOT_COMPARED
                    if ours[name] != theirs[name]}
     counts = f"counts differ (ours, the layer's): {differences}" if differences else "counts agree"
@@ -116,8 +118,8 @@ def check_attached(program: Program, folder: str) -> str:
     while process.poll() is None:
         try:
             recorder = attach(process.pid, capture)
-        except SystemExit:
-            if process.poll() is None:
+        except SystemExit as failure:
+            if "has exited" not in str(failure) and "no such process" not in str(failure):
                 raise
             break
         time.sleep(0.5)

@@ -102,6 +102,10 @@ bool attach_process(struct attacher *attacher, pid_t pid, struct error *error)
         if (!is_untried(attacher, pid))
             break;
     }
+    // One that is exiting refuses in all manner of ways.
+    char size[32];
+    if (!process_status_field(pid, "VmSize", size, sizeof size))
+        return fail(error, "process %d has exited", pid);
     return false;
 }
 
