@@ -48,7 +48,7 @@ def ffmpeg(seconds: int, *pace: str) -> List[str]:
 
 
 def hashcat(mask: str, digest: str) -> List[str]:
-    return ["hashcat", "-m", "900", "-a", "3", "-D", "1,2", "--force", "--quiet", "-O", "-n", "64",
+    return ["hashcat", "-m", "900", "-a", "3", "-D", "1,2", "--force", "--quiet", "-O", "-n", "8",
             "-u", "64", "--potfile-disable", "--restore-disable", "--logfile-disable",
             "--backend-ignore-cuda", digest, mask]
 

@@ -5,8 +5,9 @@
 
 #include <sched.h>
 
-// Commands are also collected as more are enqueued, so that the events we hold stay few.
-#define HARVEST_BATCH 64
+// Commands are also collected as more are enqueued, which bounds the events that we hold. Seldom:
+// on NVIDIA, a poll between enqueues costs hundreds of microseconds.
+#define HARVEST_BATCH 4096
 
 // Unfinished commands to look past in an out-of-order queue. Without a bound, a program that waits
 // for a long backlog one command at a time would take quadratic time.
@@ -32,7 +33,7 @@ static bool push(struct pending_list *list, struct pending pending)
         memmove(list->items, list->items + list->first, list->end * sizeof pending);
         list->first = 0;
     } else if (list->end == list->capacity) {
-        size_t capacity = list->capacity ? list->capacity * 2 : (size_t)2 * HARVEST_BATCH;
+        size_t capacity = list->capacity ? list->capacity * 2 : 64;
         struct pending *items = reallocarray(list->items, capacity, sizeof pending);
         if (!items)
             return false;
@@ -43,14 +44,22 @@ static bool push(struct pending_list *list, struct pending pending)
     return true;
 }
 
+// The end comes first: it is refused, or 0, until the command has finished.
+static cl_int read_stamps(const cl_icd_dispatch *driver, cl_event event, uint64_t stamps[static 4])
+{
+    cl_int status = CL_SUCCESS;
+    for (cl_uint index = 4; status == CL_SUCCESS && index-- > 0;)
+        status = driver->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + index,
+                                                 sizeof(cl_ulong), &stamps[index], NULL);
+    return status;
+}
+
 // False while the command is unfinished.
 static bool read_times(const cl_icd_dispatch *driver, cl_event event, struct timing_record *timing,
                        cl_int *status)
 {
-    static const cl_profiling_info stamps[] = {
-        CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_SUBMIT, CL_PROFILING_COMMAND_START,
-        CL_PROFILING_COMMAND_END};
-    // Not every driver refuses the stamps of an unfinished command.
+    if ((*status = read_stamps(driver, event, timing->stamps)) == CL_SUCCESS && timing->stamps[3])
+        return true;
     if (driver->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *status, status,
                                NULL) != CL_SUCCESS)
         *status = CL_INVALID_EVENT;
@@ -58,10 +67,8 @@ static bool read_times(const cl_icd_dispatch *driver, cl_event event, struct tim
         return false;
     if (*status < 0)
         timing->method = TIMING_FAILED;
-    for (size_t index = 0; *status == CL_SUCCESS && index < LENGTH(stamps); index++)
-        if ((*status = driver->clGetEventProfilingInfo(event, stamps[index], sizeof(cl_ulong),
-                                                       &timing->stamps[index], NULL)))
-            timing->method = TIMING_UNAVAILABLE;
+    else if ((*status = read_stamps(driver, event, timing->stamps)) != CL_SUCCESS)
+        timing->method = TIMING_UNAVAILABLE;
     return true;
 }
 
