@@ -29,3 +29,26 @@ void call_set_status(struct call *call, cl_int status)
     else if (call_known(call, KNOWN_STATUS, 0))
         *(cl_int *)call_known(call, KNOWN_STATUS, 0) = status;
 }
+
+void call_real_with_callback(struct call *call, void *wrapper)
+{
+    size_t index = (size_t)call->plan->known[KNOWN_CALLBACK];
+    struct callback *kept = *call_word(call, index) && link_is_live() ? malloc(sizeof *kept) : NULL;
+    if (kept) {
+        *kept =
+            (struct callback){(void *)*call_word(call, index), (void *)*call_word(call, index + 1),
+                              (cl_int)*call_word(call, index - 1)};
+        *call_word(call, index) = (uint64_t)wrapper;
+        *call_word(call, index + 1) = (uint64_t)kept;
+    }
+    call_real(call);
+    if (call->status != CL_SUCCESS)
+        free(kept);
+}
+
+struct callback call_take_callback(void *user_data)
+{
+    struct callback callback = *(struct callback *)user_data;
+    free(user_data);
+    return callback;
+}

@@ -28,12 +28,15 @@ struct call {
         struct released {
             enum object_kind kind;
             uint64_t number; // 0 unless this was the last reference
+            uint64_t size_bytes;
+            bool may_be_last;
         } released;
         struct build *build;
         bool is_profiling_forced;
         struct {
             struct queue *queue;
             cl_event own_event;
+            cl_event fences[2]; // around a command on a shadow queue
             bool is_shadowed;
             cl_command_type stands_for;
         } enqueue;
@@ -50,6 +53,17 @@ struct duty {
 
 // Sets `result` and `status`.
 void call_real(struct call *call);
+
+struct callback {
+    void *function;
+    void *user_data;
+    cl_int event_status; // that an event's callback is for
+};
+
+// Like call_real, with `wrapper` in place of the program's callback, which is to be called once.
+// The wrapper gets the program's own from its user data, through call_take_callback.
+void call_real_with_callback(struct call *call, void *wrapper);
+struct callback call_take_callback(void *user_data);
 
 // Sets the status that the program gets.
 void call_set_status(struct call *call, cl_int status);

@@ -119,8 +119,12 @@ static uint64_t write_command(struct call *call)
 static void await_times(struct call *call, uint64_t serial)
 {
     struct queue *queue = call->enqueue.queue;
-    struct pending pending = {call->enqueue.own_event, serial, NULL, recorder_link.number,
-                              call->enqueue.is_shadowed ? TIMING_SHADOWED : TIMING_PROFILED};
+    struct pending pending = {call->enqueue.own_event,
+                              serial,
+                              NULL,
+                              recorder_link.number,
+                              call->enqueue.is_shadowed ? TIMING_SHADOWED : TIMING_PROFILED,
+                              {call->enqueue.fences[0], call->enqueue.fences[1]}};
     if (!pending.event && call->new_event && queue->profiling != PROFILING_OFF) {
         pending.event = (cl_event)call->new_event->handle;
         pending.shared = call->new_event;

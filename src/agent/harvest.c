@@ -13,6 +13,9 @@
 // for a long backlog one command at a time would take quadratic time.
 #define LOOK_PAST_LIMIT 64
 
+// On some drivers an event keeps its buffers alive, though the program has released them.
+#define HELD_BYTES_LIMIT ((uint64_t)32 << 20)
+
 // How long to wait for another thread's harvest, which may itself be waiting for this thread.
 #define TURN_PATIENCE_NS (20 * NS_PER_MS)
 
@@ -20,6 +23,7 @@ enum occasion {
     ROUTINE,
     AWAITED,
     IN_CALLBACK,
+    IN_BACKGROUND,
     LAST_CHANCE,
     ABANDONING
 };
@@ -89,6 +93,18 @@ static bool collect(struct thread *thread, const cl_icd_dispatch *driver,
     return true;
 }
 
+// The second fence ends a moment after the command, whose times must not be written again
+// meanwhile.
+static bool awaits_fence(const struct queue *queue, struct pending *pending)
+{
+    cl_int status = CL_COMPLETE;
+    if (pending->fences[1])
+        queue->driver->clGetEventInfo(pending->fences[1], CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                      sizeof status, &status, NULL);
+    pending->serial = 0;
+    return status > CL_COMPLETE;
+}
+
 static void let_go(const struct queue *queue, const struct pending *pending)
 {
     if (pending->shared) {
@@ -96,6 +112,8 @@ static void let_go(const struct queue *queue, const struct pending *pending)
         atomic_store_explicit(&pending->shared->is_held, false, memory_order_release);
     }
     queue->driver->clReleaseEvent(pending->event);
+    for (size_t index = 0; index < LENGTH(pending->fences) && pending->fences[index]; index++)
+        queue->driver->clReleaseEvent(pending->fences[index]);
 }
 
 static void take_incoming(struct queue *queue)
@@ -136,7 +154,8 @@ static void poll_queue(struct thread *thread, struct queue *queue, enum occasion
     size_t end = list->first;
     for (; end < list->end && unfinished <= look_past; end++) {
         struct pending *pending = &list->items[end];
-        if (collect(thread, queue->driver, pending) || abandons) {
+        if ((collect(thread, queue->driver, pending) && !awaits_fence(queue, pending)) ||
+            abandons) {
             let_go(queue, pending);
             pending->event = NULL;
         } else {
@@ -166,17 +185,20 @@ static bool take_turn(struct queue *queue, bool waits)
 
 static void harvest(struct thread *thread, struct queue *queue, enum occasion occasion)
 {
-    if (!queue->pending_count || !take_turn(queue, occasion != ROUTINE))
+    if (!queue->pending_count ||
+        !take_turn(queue, occasion != ROUTINE && occasion != IN_BACKGROUND))
         return;
     int saved_errno = errno;
     uint64_t start_ticks = link_ticks();
+    atomic_store_explicit(&queue->was_harvested, true, memory_order_relaxed);
     take_incoming(queue);
     if (occasion == IN_CALLBACK)
         peek_at_queue(thread, queue);
     else
         poll_queue(thread, queue, occasion);
     atomic_store_explicit(&queue->is_harvesting, false, memory_order_release);
-    thread_write_overhead(thread, start_ticks);
+    if (occasion != IN_BACKGROUND && occasion != ABANDONING)
+        thread_write_overhead(thread, start_ticks);
     errno = saved_errno;
 }
 
@@ -186,6 +208,8 @@ static void harvest_every_queue(struct thread *thread, enum occasion occasion)
         harvest(thread, queue, occasion);
 }
 
+// Held by our own thread while it calls the driver, which exit must not tear down under it.
+static pthread_mutex_t background_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_exiting;
 
 // Registered after the driver has set itself up, so it runs before the driver is torn down.
@@ -193,6 +217,9 @@ static void harvest_at_exit(void)
 {
     struct thread *thread = current_thread;
     is_exiting = true;
+    struct timespec deadline = clock_timespec(clock_read_ns(CLOCK_REALTIME) + NS_PER_SECOND);
+    if (pthread_mutex_timedlock(&background_lock, &deadline) == 0)
+        pthread_mutex_unlock(&background_lock);
     // Inside a hook, exit came from a signal handler or the driver, and a lock may be held.
     if (!link_is_live() || (thread && thread->depth) || !(thread = thread_current()))
         return;
@@ -269,9 +296,40 @@ void harvest_in_callback(struct thread *thread, uint64_t handle)
     }
 }
 
-bool harvest_abandon_all(struct thread *thread)
+void harvest_after_memory_release(struct thread *thread, uint64_t size_bytes)
 {
-    if (!is_exiting)
+    static atomic_ullong released_bytes;
+    if ((released_bytes += size_bytes) >= HELD_BYTES_LIMIT) {
+        released_bytes = 0;
+        harvest_every_queue(thread, ROUTINE);
+    }
+}
+
+bool harvest_in_background(struct thread *thread, bool is_urgent)
+{
+    bool is_any_pending = false;
+    pthread_mutex_lock(&background_lock);
+    for (struct queue *queue = all_queues; queue && !is_exiting; queue = queue->next) {
+        if (is_urgent || !queue->was_harvested)
+            harvest(thread, queue, IN_BACKGROUND);
+        queue->was_harvested = false;
+        is_any_pending |= queue->pending_count != 0;
+    }
+    pthread_mutex_unlock(&background_lock);
+    return is_any_pending;
+}
+
+void harvest_abandon_all(struct thread *thread, void (*then)(void))
+{
+    pthread_mutex_lock(&background_lock);
+    if (!is_exiting) {
         harvest_every_queue(thread, ABANDONING);
-    return !is_exiting;
+        then();
+    }
+    pthread_mutex_unlock(&background_lock);
+}
+
+void harvest_reset_after_fork(void)
+{
+    background_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }

@@ -26,6 +26,15 @@ void harvest_after_event(struct thread *thread, uint64_t handle);
 // the times are written, and a later harvest lets go of the events.
 void harvest_in_callback(struct thread *thread, uint64_t handle);
 
-// Lets go of every event that we hold, finished or not. False where the process is exiting, and
-// the driver may be called no more.
-bool harvest_abandon_all(struct thread *thread);
+void harvest_after_memory_release(struct thread *thread, uint64_t size_bytes);
+
+// These two are for the agent's own thread, and do nothing once the process is exiting.
+
+// Takes the queues that nobody has harvested since the last call, or all. True while any is
+// pending.
+bool harvest_in_background(struct thread *thread, bool is_urgent);
+
+// Lets go of every event that we hold, finished or not.
+void harvest_abandon_all(struct thread *thread, void (*then)(void));
+
+void harvest_reset_after_fork(void);

@@ -22,6 +22,7 @@ static const struct duty *const duties[DUTY_COUNT] = {
     [DUTY_FINISH] = &finish_duty,
     [DUTY_WAIT] = &wait_duty,
     [DUTY_SET_EVENT_CALLBACK] = &set_event_callback_duty,
+    [DUTY_SET_DESTRUCTOR] = &set_destructor_duty,
     [DUTY_CREATE_PROGRAM] = &create_program_duty,
     [DUTY_BUILD] = &build_duty,
 };

@@ -3,6 +3,7 @@
 #include "agent/describe.h"
 #include "agent/duties.h"
 #include "agent/harvest.h"
+#include "agent/service.h"
 #include "agent/shadow.h"
 
 void lifetimes_begin(struct call *call)
@@ -106,7 +107,8 @@ static void perform_release(struct call *call)
     int count = change_references(object, -1);
     bool is_last = count == 1 && object->link_number == recorder_link.number;
     call->released =
-        (struct released){object ? object->kind : OBJECT_NONE, is_last ? object_number(object) : 0};
+        (struct released){object ? object->kind : OBJECT_NONE, is_last ? object_number(object) : 0,
+                          object ? object->size_bytes : 0, count <= 1};
     // Our events must not keep a context alive, nor outlive it.
     if (call->released.kind == OBJECT_CONTEXT && count <= 1)
         harvest_all(call->thread);
@@ -122,6 +124,25 @@ static void perform_release(struct call *call)
     }
 }
 
+// Only through one of these can a program wait for an object to go.
+static atomic_bool has_destructor_callbacks;
+
+// It may run inside a hook, or on our own thread, and the calls that it makes are the program's.
+static void on_destroyed(void *handle, void *user_data)
+{
+    struct callback callback = call_take_callback(user_data);
+    AS_PROGRAM(current_thread);
+    ((void (*)(void *, void *))callback.function)(handle, callback.user_data);
+}
+
+static void perform_set_destructor(struct call *call)
+{
+    has_destructor_callbacks = true;
+    call_real_with_callback(call, on_destroyed);
+}
+
+const struct duty set_destructor_duty = {.perform = perform_set_destructor};
+
 static void follow_release(struct call *call)
 {
     if (call->released.number)
@@ -129,6 +150,11 @@ static void follow_release(struct call *call)
     // Some drivers finish a queue's commands when it is released.
     if (call->released.kind == OBJECT_QUEUE)
         harvest_all(call->thread);
+    if (call->released.may_be_last && call->released.size_bytes)
+        harvest_after_memory_release(call->thread, call->released.size_bytes);
+    if (call->released.may_be_last && call->released.kind != OBJECT_EVENT &&
+        has_destructor_callbacks)
+        service_hurry();
 }
 
 const struct duty release_duty = {perform_release, follow_release};

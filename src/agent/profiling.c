@@ -73,9 +73,14 @@ static void follow_create(struct call *call)
 {
     struct queue *queue = call->made ? call->made->queue : NULL;
     const cl_properties *list = (const cl_properties *)*call_word(call, PROPERTIES_INDEX);
-    if (queue && call->is_profiling_forced && takes_list(call) && list) {
-        queue->original_list_bytes = (size_t)(measure_list(call->thread, list) + 1) * sizeof *list;
-        memcpy(queue->original_list, list, queue->original_list_bytes);
+    if (queue && call->is_profiling_forced) {
+        queue->recipe = (struct queue_recipe){
+            call->binding, {*call_word(call, 0), *call_word(call, 1), (uint64_t)list}};
+        if (takes_list(call) && list) {
+            memcpy(queue->recipe.list, list,
+                   (size_t)GREATER(measure_list(call->thread, list), 0) * sizeof *list);
+            queue->recipe.arguments[PROPERTIES_INDEX] = (uint64_t)queue->recipe.list;
+        }
     }
     if (queue && queue->profiling != PROFILING_OFF && link_is_live())
         service_start();
@@ -83,22 +88,17 @@ static void follow_create(struct call *call)
 
 const struct duty create_queue_duty = {perform_create, follow_create};
 
-// The driver is asked with room for its own, longer list, to learn whether it knows the query.
-static void answer_with_original_list(struct call *call, const struct queue *queue)
+// Drivers give a queue's list back each in its own way, so the question is put to a twin that is
+// made just as the program asked.
+static void ask_twin(struct call *call, const struct queue *queue)
 {
-    size_t room_bytes = call_known(call, KNOWN_QUERY, 1);
-    void *answer = (void *)call_known(call, KNOWN_QUERY, 2);
-    size_t *size_bytes = (size_t *)call_known(call, KNOWN_QUERY, 3);
-    cl_properties drivers_list[QUEUE_PROPERTY_WORDS];
-    cl_int status = queue->driver->clGetCommandQueueInfo(queue->handle, CL_QUEUE_PROPERTIES_ARRAY,
-                                                         sizeof drivers_list, drivers_list, NULL);
-    if (status == CL_SUCCESS && answer && room_bytes < queue->original_list_bytes)
-        status = CL_INVALID_VALUE;
-    if (status == CL_SUCCESS && answer)
-        memcpy(answer, queue->original_list, queue->original_list_bytes);
-    if (status == CL_SUCCESS && size_bytes)
-        *size_bytes = queue->original_list_bytes;
-    call_set_status(call, status);
+    cl_command_queue twin = (cl_command_queue)binding_call_real(
+        queue->recipe.binding, queue->recipe.arguments, REGISTER_ARGUMENT_COUNT);
+    if (twin)
+        *call_word(call, 0) = (uint64_t)twin;
+    call_real(call);
+    if (twin)
+        queue->driver->clReleaseCommandQueue(twin);
 }
 
 static void perform_query_queue(struct call *call)
@@ -108,7 +108,7 @@ static void perform_query_queue(struct call *call)
     if (queue && query == CL_QUEUE_REFERENCE_COUNT)
         harvest_queue(call->thread, queue);
     if (queue && query == CL_QUEUE_PROPERTIES_ARRAY && queue->profiling == PROFILING_FORCED) {
-        answer_with_original_list(call, queue);
+        ask_twin(call, queue);
         return;
     }
     call_real(call);

@@ -36,7 +36,6 @@ struct queue *queue_register(const struct route *route, cl_command_queue handle,
     queue->profiling = is_forced                         ? PROFILING_FORCED
                        : properties != queue->properties ? PROFILING_BY_PROGRAM
                                                          : PROFILING_OFF;
-    queue->original_list_bytes = 0;
     queue->has_tried_switching = false;
     return queue;
 }

@@ -13,6 +13,7 @@ struct pending {
     struct object *shared; // the event's entry, where the program has the event too
     unsigned link_number;
     enum timing_method method;
+    cl_event fences[2];
 };
 
 struct pending_list {
@@ -35,9 +36,12 @@ struct queue {
     cl_command_queue_properties properties; // without the profiling flag
     _Atomic enum profiling profiling;
 
-    // The list that the program made it with, to be given back when it asks.
-    cl_properties original_list[QUEUE_PROPERTY_WORDS];
-    size_t original_list_bytes;
+    // How the program asked for it, where we forced profiling.
+    struct queue_recipe {
+        const struct binding *binding;
+        uint64_t arguments[REGISTER_ARGUMENT_COUNT];
+        cl_properties list[QUEUE_PROPERTY_WORDS];
+    } recipe;
 
     // Never held during a call of the driver, which may be running a callback that wants it.
     pthread_mutex_t lock;
@@ -50,6 +54,7 @@ struct queue {
 
     atomic_size_t pending_count;
     atomic_size_t harvest_at_count;
+    atomic_bool was_harvested;
     atomic_bool is_waited_on_elsewhere; // another queue's commands wait for its events
 
     struct shadow *_Atomic shadow;

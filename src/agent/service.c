@@ -12,7 +12,10 @@
 
 #include <signal.h>
 
-#define PULSE_NS (500 * NS_PER_MS)
+#define PULSE_NS (250 * NS_PER_MS)
+#define URGENT_PULSE_NS NS_PER_MS
+
+static atomic_bool is_hurried;
 
 // Set while the thread runs. An attach takes it too, so there is one recorder at a time.
 static atomic_bool is_running;
@@ -20,17 +23,30 @@ static atomic_bool is_running;
 // Whether hooks were set at launch. Those stay: they go on hiding the profiling flag.
 static bool keeps_hooks;
 
-// Until the recorder asks to finish, dies, or is given up on.
-static void await_end(void)
+// Until the recorder asks to finish, dies, or is given up on. Meanwhile it collects the commands
+// that the program never waits for, whose events would keep its objects alive.
+static void await_end(struct thread *thread)
 {
     unsigned heartbeat = control.heartbeat;
+    int64_t pulse_ns = PULSE_NS;
     while (link_is_live() && control.request_number == control.reply_number) {
-        futex_wait(&control.request_number, control.reply_number, PULSE_NS);
-        if (heartbeat == control.heartbeat && control.request_number == control.reply_number &&
-            !link_recorder_is_alive())
+        futex_wait(&control.request_number, control.reply_number,
+                   is_hurried ? URGENT_PULSE_NS : pulse_ns);
+        if (atomic_exchange(&is_hurried, false))
+            pulse_ns = URGENT_PULSE_NS;
+        bool is_urgent = pulse_ns < PULSE_NS;
+        if (!is_urgent && heartbeat == control.heartbeat && !link_recorder_is_alive())
             return;
         heartbeat = control.heartbeat;
+        bool is_pending = thread && harvest_in_background(thread, is_urgent);
+        pulse_ns = is_pending ? LESSER(pulse_ns * 3 / 2, PULSE_NS) : PULSE_NS;
     }
+}
+
+void service_hurry(void)
+{
+    if (!atomic_exchange(&is_hurried, true))
+        futex_wake(&control.request_number);
 }
 
 // Calls that are inside a hook may still add events or shadows. One that blocks there for long has
@@ -49,8 +65,7 @@ static void finish(struct thread *thread)
     atomic_compare_exchange_strong(&control.mode, &recording, MODE_PAUSED);
     if (thread) {
         await_calls_under_way(thread);
-        if (harvest_abandon_all(thread))
-            shadow_drop_all();
+        harvest_abandon_all(thread, shadow_drop_all);
     }
     if (detaches)
         drivers_unhook();
@@ -61,9 +76,9 @@ static void serve(void)
 {
     pthread_setname_np(pthread_self(), "hetscope");
     control.is_serving = true;
-    await_end();
     struct thread *thread = thread_current();
     AS_AGENT(thread);
+    await_end(thread);
     finish(thread);
     control.reply_number = control.request_number;
     futex_wake(&control.reply_number);

@@ -7,7 +7,7 @@
 
 struct shadow {
     cl_command_queue queue;
-    cl_mem scratch; // for the fences of an out-of-order queue
+    cl_mem scratch; // for fences to fill
     atomic_int users;
 };
 
@@ -37,10 +37,9 @@ static struct shadow *create_shadow(const struct queue *queue)
     cl_int status;
     shadow->queue = driver->clCreateCommandQueue(
         context, device, queue->properties | CL_QUEUE_PROFILING_ENABLE, &status);
-    bool needs_scratch = queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    if (shadow->queue && needs_scratch)
+    if (shadow->queue)
         shadow->scratch = driver->clCreateBuffer(context, 0, sizeof(cl_uint), NULL, &status);
-    if (needs_scratch ? shadow->scratch != NULL : shadow->queue != NULL)
+    if (shadow->scratch)
         return shadow;
     let_go(queue, shadow);
     return NULL;
@@ -95,10 +94,8 @@ static void set_up(struct thread *thread, struct queue *queue)
         queue->profiling = PROFILING_SWITCHED;
         return;
     }
-    struct shadow *shadow = driver->clEnqueueMarkerWithWaitList && driver->clCreateCommandQueue &&
-                                    driver->clEnqueueFillBuffer
-                                ? create_shadow(queue)
-                                : NULL;
+    struct shadow *shadow =
+        driver->clCreateCommandQueue && driver->clEnqueueFillBuffer ? create_shadow(queue) : NULL;
     if (shadow)
         let_go(queue, swap_shadow(queue, shadow));
     else
@@ -125,18 +122,15 @@ static bool can_move(const struct call *call)
     return kind >= KIND_KERNEL && kind <= KIND_MIGRATE;
 }
 
-// A command that does nothing but wait. On an out-of-order queue PoCL's marker waits for every
-// earlier command whatever its list says, which could deadlock; a real command does not.
+// A command that is ordered and fails as any other does. A marker is not: PoCL's waits for every
+// earlier command of an out-of-order queue, and Intel's passes on an earlier command's failure.
 static cl_event enqueue_fence(const struct queue *queue, const struct shadow *shadow, cl_uint count,
                               const cl_event *events)
 {
     static const cl_uint zero;
     cl_event fence = NULL;
-    cl_int status =
-        shadow->scratch
-            ? queue->driver->clEnqueueFillBuffer(queue->handle, shadow->scratch, &zero, sizeof zero,
-                                                 0, sizeof zero, count, events, &fence)
-            : queue->driver->clEnqueueMarkerWithWaitList(queue->handle, count, events, &fence);
+    cl_int status = queue->driver->clEnqueueFillBuffer(
+        queue->handle, shadow->scratch, &zero, sizeof zero, 0, sizeof zero, count, events, &fence);
     return status == CL_SUCCESS ? fence : NULL;
 }
 
@@ -193,14 +187,11 @@ static void enqueue_stand_in(struct call *call, const struct queue *queue,
     if (is_blocking)
         call_set_status(call, driver->clWaitForEvents(1, &stand_in));
     if (wanted && call->status == CL_SUCCESS) {
-        *wanted = stand_in;
+        driver->clRetainEvent(*wanted = stand_in);
         call->enqueue.stands_for = (cl_command_type)properties_ask_number(
             driver->clGetEventInfo, command, CL_EVENT_COMMAND_TYPE, sizeof(cl_command_type));
-    } else {
-        driver->clReleaseEvent(stand_in);
     }
-    if (call->status != CL_SUCCESS)
-        driver->clReleaseEvent(TAKE(call->enqueue.own_event));
+    call->enqueue.fences[1] = stand_in;
 }
 
 bool shadow_enqueue(struct call *call, struct queue *queue)
@@ -209,13 +200,20 @@ bool shadow_enqueue(struct call *call, struct queue *queue)
     cl_event gate = shadow && can_move(call) ? enqueue_gate(call, queue, shadow) : NULL;
     if (gate) {
         enqueue_on_shadow(call, shadow, gate);
-        queue->driver->clReleaseEvent(gate);
+        call->enqueue.fences[0] = gate;
         call->enqueue.is_shadowed = call->status == CL_SUCCESS;
     }
     if (call->enqueue.is_shadowed) {
         queue->driver->clFlush(shadow->queue);
         enqueue_stand_in(call, queue, shadow);
     }
+    // Otherwise they are held until the command is timed: PoCL 3.1 crashes when an event that
+    // nobody holds fails.
+    cl_event held[] = {gate, call->enqueue.fences[1],
+                       call->enqueue.is_shadowed ? call->enqueue.own_event : NULL};
+    for (size_t index = 0; call->status != CL_SUCCESS && index < LENGTH(held); index++)
+        if (held[index])
+            queue->driver->clReleaseEvent(held[index]);
     let_go(queue, shadow);
     return gate;
 }

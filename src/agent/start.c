@@ -2,9 +2,9 @@
 // fork. It starts no OpenCL of its own here: that would break children that fork.
 #include "agent/describe.h"
 #include "agent/drivers.h"
+#include "agent/harvest.h"
 #include "agent/loaders.h"
 #include "agent/manners.h"
-#include "agent/queues.h"
 #include "agent/service.h"
 #include "agent/sites.h"
 
@@ -85,6 +85,7 @@ static void start_afresh_in_child(void)
     objects_reset_after_fork();
     describe_reset_after_fork();
     queues_reset_after_fork();
+    harvest_reset_after_fork();
     service_reset_after_fork();
     errno = saved_errno;
 }

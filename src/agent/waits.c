@@ -53,38 +53,21 @@ static void follow_query_event(struct call *call)
 
 const struct duty query_event_duty = {perform_query_event, follow_query_event};
 
-struct event_callback {
-    void (*function)(cl_event event, cl_int status, void *user_data);
-    void *user_data;
-};
-
 static void on_event(cl_event event, cl_int status, void *user_data)
 {
-    struct event_callback callback = *(struct event_callback *)user_data;
+    struct callback callback = call_take_callback(user_data);
     struct thread *thread = thread_current();
-    free(user_data);
-    if (thread && link_is_live()) {
+    if (thread && callback.event_status == CL_COMPLETE && link_is_live()) {
         AS_AGENT(thread);
         harvest_in_callback(thread, (uint64_t)event);
     }
     AS_PROGRAM(thread);
-    callback.function(event, status, callback.user_data);
+    ((void (*)(cl_event, cl_int, void *))callback.function)(event, status, callback.user_data);
 }
 
 static void perform_set_event_callback(struct call *call)
 {
-    struct event_callback given = {(void *)call_known(call, KNOWN_CALLBACK, 0),
-                                   (void *)call_known(call, KNOWN_CALLBACK, 1)};
-    bool is_wanted = given.function && (cl_int)*call_word(call, 1) == CL_COMPLETE && link_is_live();
-    struct event_callback *kept = is_wanted ? malloc(sizeof *kept) : NULL;
-    if (kept) {
-        *kept = given;
-        *call_word(call, 2) = (uint64_t)on_event;
-        *call_word(call, 3) = (uint64_t)kept;
-    }
-    call_real(call);
-    if (call->status != CL_SUCCESS)
-        free(kept);
+    call_real_with_callback(call, on_event);
 }
 
 const struct duty set_event_callback_duty = {.perform = perform_set_event_callback};

@@ -53,6 +53,12 @@ def test_ctrl_c_ends_a_hung_program_and_keeps_its_call(hetscope):
     assert "cut short" not in hetscope.run("report", "run.hets").stdout
 
 
+def test_our_events_keep_nothing_alive(hetscope):
+    record(hetscope, "destructors")
+    assert call_counts(hetscope)["clGetDeviceInfo"] == 1
+    assert hetscope.value(TIMED_KERNELS) == 1
+
+
 def test_stopped_recorder_costs_counted_calls_only(hetscope):
     with start_recording(hetscope, "many_calls", 1, 200000, "wait") as recorder:
         reach_checkpoint(recorder)
