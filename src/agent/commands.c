@@ -31,12 +31,13 @@ static bool wants_times(const struct call *call)
 static void perform_enqueue(struct call *call)
 {
     struct queue *queue = call->enqueue.queue = queue_of(call);
+    if (UNLIKELY(recorder_link.is_attached) && queue && queue->profiling == PROFILING_OFF &&
+        shadow_enqueue(call, queue, wants_times(call)))
+        return;
     if (!wants_times(call)) {
         call_real(call);
         return;
     }
-    if (UNLIKELY(queue->profiling == PROFILING_OFF) && shadow_enqueue(call, queue))
-        return;
     uint64_t *event = call_word(call, (size_t)call->plan->known[KNOWN_NEW_EVENT]);
     // Without a wait list it is clEnqueueMarker, which must fail without an event.
     bool adds_event = !*event && queue->profiling != PROFILING_OFF &&
@@ -152,6 +153,8 @@ static void follow_enqueue(struct call *call)
     if (call->new_event) {
         call->new_event->queue = queue;
         call->new_event->stands_for = call->enqueue.stands_for;
+        call->new_event->shadowed_event =
+            call->enqueue.is_shadowed ? call->enqueue.own_event : NULL;
     }
     if (call->binding->row->command == KIND_MAP)
         transfers_note_mapping(call);

@@ -105,8 +105,15 @@ static bool awaits_fence(const struct queue *queue, struct pending *pending)
     return status > CL_COMPLETE;
 }
 
-static void let_go(const struct queue *queue, const struct pending *pending)
+static void let_go(struct queue *queue, const struct pending *pending)
 {
+    struct object *stand_in =
+        pending->fences[1] ? object_entry((uint64_t)pending->fences[1]) : NULL;
+    if (stand_in) {
+        pthread_mutex_lock(&queue->order_lock);
+        stand_in->shadowed_event = NULL;
+        pthread_mutex_unlock(&queue->order_lock);
+    }
     if (pending->shared) {
         atomic_store_explicit(&pending->shared->untimed_serial, 0, memory_order_relaxed);
         atomic_store_explicit(&pending->shared->is_held, false, memory_order_release);

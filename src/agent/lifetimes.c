@@ -94,8 +94,10 @@ static int change_references(struct object *object, int change)
 
 static void follow_retain(struct call *call)
 {
-    if (call->status == CL_SUCCESS)
-        change_references(subject_of(call), 1);
+    struct object *object = call->status == CL_SUCCESS ? subject_of(call) : NULL;
+    change_references(object, 1);
+    if (object && object->kind == OBJECT_QUEUE && object->queue)
+        object->queue->retains++;
 }
 
 const struct duty retain_duty = {.follow_up = follow_retain};
@@ -115,8 +117,11 @@ static void perform_release(struct call *call)
     struct queue *queue = call->released.kind == OBJECT_QUEUE ? object->queue : NULL;
     if (queue)
         harvest_queue(call->thread, queue);
-    if (queue && count <= 1)
+    // How many references it had before an attach is unknown, so any of those may be the last.
+    if (queue && --queue->retains < 0) {
+        queue->retains = 0;
         shadow_drop(queue);
+    }
     call_real(call);
     if (count && call->status != CL_SUCCESS && call->status != NO_STATUS) {
         object->references++;

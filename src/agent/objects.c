@@ -58,7 +58,7 @@ struct object *object_add(uint64_t handle, enum object_kind kind, int references
     object->kind = kind;
     object->word = atomic_fetch_add_explicit(&last_numbers[kind], 1, memory_order_relaxed) + 1;
     object->size_bytes = object->element_bytes = object->stands_for = 0;
-    object->queue = NULL;
+    object->queue = object->shadowed_event = NULL;
     atomic_store_explicit(&object->references, references, memory_order_relaxed);
     atomic_store_explicit(&object->link_number, 0, memory_order_relaxed);
     atomic_store_explicit(&object->untimed_serial, 0, memory_order_relaxed);

@@ -21,7 +21,10 @@ struct object {
     atomic_ullong untimed_serial;
     atomic_bool is_held;
 
-    uint32_t stands_for; // of an event: the type of the command that ran on a shadow queue
+    // Of an event that stands in for a command on a shadow queue: that command's type and, while we
+    // hold it, its event, which the queue's order lock guards.
+    uint32_t stands_for;
+    void *shadowed_event;
 };
 
 struct object_table {

@@ -5,6 +5,12 @@
 
 struct queue *_Atomic all_queues;
 
+static void init_locks(struct queue *queue)
+{
+    queue->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    queue->order_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
 static struct queue *take_over_or_add(const struct route *route, cl_command_queue handle)
 {
     for (struct queue *queue = all_queues; queue; queue = queue->next)
@@ -18,7 +24,7 @@ static struct queue *take_over_or_add(const struct route *route, cl_command_queu
         library_pin(route->real.clGetEventInfo);
     queue->handle = handle;
     queue->driver = &route->real;
-    pthread_mutex_init(&queue->lock, NULL);
+    init_locks(queue);
     queue->next = all_queues;
     while (!atomic_compare_exchange_weak(&all_queues, &queue->next, queue))
         continue;
@@ -37,6 +43,7 @@ struct queue *queue_register(const struct route *route, cl_command_queue handle,
                        : properties != queue->properties ? PROFILING_BY_PROGRAM
                                                          : PROFILING_OFF;
     queue->has_tried_switching = false;
+    queue->retains = 0;
     return queue;
 }
 
@@ -50,7 +57,7 @@ struct queue *queue_find(uint64_t handle)
 void queues_reset_after_fork(void)
 {
     for (struct queue *queue = all_queues; queue; queue = queue->next) {
-        pthread_mutex_init(&queue->lock, NULL);
+        init_locks(queue);
         queue->incoming.first = queue->incoming.end = queue->polled.first = queue->polled.end = 0;
         queue->pending_count = queue->peeked_count = 0;
         queue->is_harvesting = false;

@@ -57,8 +57,13 @@ struct queue {
     atomic_bool was_harvested;
     atomic_bool is_waited_on_elsewhere; // another queue's commands wait for its events
 
-    struct shadow *_Atomic shadow;
+    // For shadow.c. The lock is recursive, since a driver may run a callback inside an enqueue.
+    pthread_mutex_t order_lock;
+    struct shadow *shadow;
+    atomic_int blocking_count;
     atomic_bool has_tried_switching;
+    atomic_int retains; // less releases, since we met it
+
     struct queue *next;
 };
 

@@ -11,8 +11,10 @@
 #include "protocol/channel.h"
 
 #include <signal.h>
+#include <sys/stat.h>
 
 #define PULSE_NS (250 * NS_PER_MS)
+#define SETTLING_NS (20 * NS_PER_MS)
 #define URGENT_PULSE_NS NS_PER_MS
 
 static atomic_bool is_hurried;
@@ -22,6 +24,16 @@ static atomic_bool is_running;
 
 // Whether hooks were set at launch. Those stay: they go on hiding the profiling flag.
 static bool keeps_hooks;
+
+// A program whose first thread called pthread_exit ends with its last thread, which must not be
+// ours.
+static bool is_last_thread(void)
+{
+    struct stat tasks;
+    // A folder's links are two and one for each thread, the first being counted to the end.
+    return access("/proc/self/exe", F_OK) != 0 && stat("/proc/self/task", &tasks) == 0 &&
+           tasks.st_nlink == 4;
+}
 
 // Until the recorder asks to finish, dies, or is given up on. Meanwhile it collects the commands
 // that the program never waits for, whose events would keep its objects alive.
@@ -35,7 +47,8 @@ static void await_end(struct thread *thread)
         if (atomic_exchange(&is_hurried, false))
             pulse_ns = URGENT_PULSE_NS;
         bool is_urgent = pulse_ns < PULSE_NS;
-        if (!is_urgent && heartbeat == control.heartbeat && !link_recorder_is_alive())
+        if (!is_urgent &&
+            (is_last_thread() || (heartbeat == control.heartbeat && !link_recorder_is_alive())))
             return;
         heartbeat = control.heartbeat;
         bool is_pending = thread && harvest_in_background(thread, is_urgent);
@@ -91,6 +104,21 @@ static void *run_service(UNUSED void *argument)
     return NULL;
 }
 
+// Recording waits until the calls that entered a driver unhooked have had time to get through: one
+// of them must not land between a shadowed command's fences.
+static void set_hooks(void)
+{
+    unsigned mode = MODE_RECORDING;
+    bool is_held = atomic_compare_exchange_strong(&control.mode, &mode, MODE_PAUSED);
+    if (!keeps_hooks && !link_has_option(LINK_SKIPS_OPENCL))
+        drivers_hook_loaded();
+    markers_connect_library();
+    futex_wait(&(atomic_uint){0}, 0, SETTLING_NS);
+    mode = MODE_PAUSED;
+    if (is_held)
+        atomic_compare_exchange_strong(&control.mode, &mode, MODE_RECORDING);
+}
+
 static void *run_attached_service(void *argument)
 {
     static bool was_attached;
@@ -101,9 +129,7 @@ static void *run_attached_service(void *argument)
         objects_forget_all();
     describe_must_adopt = true;
     if (link_attach(address)) {
-        if (!keeps_hooks && !link_has_option(LINK_SKIPS_OPENCL))
-            drivers_hook_loaded();
-        markers_connect_library();
+        set_hooks();
         serve();
     }
     is_running = false;

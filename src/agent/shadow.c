@@ -8,16 +8,13 @@
 struct shadow {
     cl_command_queue queue;
     cl_mem scratch; // for fences to fill
-    atomic_int users;
 };
 
 static void let_go(const struct queue *queue, struct shadow *shadow)
 {
-    if (!shadow || --shadow->users)
-        return;
-    if (shadow->queue)
+    if (shadow && shadow->queue)
         queue->driver->clReleaseCommandQueue(shadow->queue);
-    if (shadow->scratch)
+    if (shadow && shadow->scratch)
         queue->driver->clReleaseMemObject(shadow->scratch);
     free(shadow);
 }
@@ -33,7 +30,6 @@ static struct shadow *create_shadow(const struct queue *queue)
     struct shadow *shadow = context && device ? calloc(1, sizeof *shadow) : NULL;
     if (!shadow)
         return NULL;
-    shadow->users = 1;
     cl_int status;
     shadow->queue = driver->clCreateCommandQueue(
         context, device, queue->properties | CL_QUEUE_PROFILING_ENABLE, &status);
@@ -45,19 +41,10 @@ static struct shadow *create_shadow(const struct queue *queue)
     return NULL;
 }
 
-static struct shadow *swap_shadow(struct queue *queue, struct shadow *shadow)
-{
-    pthread_mutex_lock(&queue->lock);
-    struct shadow *old = queue->shadow;
-    queue->shadow = shadow;
-    pthread_mutex_unlock(&queue->lock);
-    return old;
-}
-
 void shadow_drop(struct queue *queue)
 {
-    if (queue->shadow)
-        let_go(queue, swap_shadow(queue, NULL));
+    pthread_mutex_lock(&queue->order_lock);
+    let_go(queue, TAKE(queue->shadow));
     enum profiling switched = PROFILING_SWITCHED;
     if (atomic_compare_exchange_strong(&queue->profiling, &switched, PROFILING_OFF)) {
         queue->driver->clSetCommandQueueProperty(queue->handle, CL_QUEUE_PROFILING_ENABLE, CL_FALSE,
@@ -65,6 +52,7 @@ void shadow_drop(struct queue *queue)
         queue->driver->clReleaseCommandQueue(queue->handle);
     }
     queue->has_tried_switching = false;
+    pthread_mutex_unlock(&queue->order_lock);
 }
 
 // OpenCL 1.1 withdrew this function. NVIDIA's still works; others' may end the process with
@@ -86,6 +74,7 @@ static bool can_switch(const struct queue *queue)
 static void set_up(struct thread *thread, struct queue *queue)
 {
     const cl_icd_dispatch *driver = queue->driver;
+    queue->has_tried_switching = true;
     service_start();
     if (can_switch(queue) && !driver->clSetCommandQueueProperty(
                                  queue->handle, CL_QUEUE_PROFILING_ENABLE, CL_TRUE, NULL)) {
@@ -94,25 +83,11 @@ static void set_up(struct thread *thread, struct queue *queue)
         queue->profiling = PROFILING_SWITCHED;
         return;
     }
-    struct shadow *shadow =
+    queue->shadow =
         driver->clCreateCommandQueue && driver->clEnqueueFillBuffer ? create_shadow(queue) : NULL;
-    if (shadow)
-        let_go(queue, swap_shadow(queue, shadow));
-    else
+    if (!queue->shadow)
         thread_write_gap(thread, "a queue was made without profiling, and the driver gave no other",
                          "record the program from its start");
-}
-
-static struct shadow *use_shadow(struct thread *thread, struct queue *queue)
-{
-    if (!queue->has_tried_switching && !atomic_exchange(&queue->has_tried_switching, true))
-        set_up(thread, queue);
-    pthread_mutex_lock(&queue->lock);
-    struct shadow *shadow = queue->shadow;
-    if (shadow)
-        shadow->users++;
-    pthread_mutex_unlock(&queue->lock);
-    return shadow;
 }
 
 // Markers and barriers mean something only on their own queue, and the rest are tied to it.
@@ -171,51 +146,71 @@ static void enqueue_on_shadow(struct call *call, const struct shadow *shadow, cl
         *call_word(call, (size_t)changes[change].index) = originals[change];
 }
 
-static void enqueue_stand_in(struct call *call, const struct queue *queue,
-                             const struct shadow *shadow)
+// False where nothing was enqueued.
+static bool enqueue_fenced(struct call *call, const struct queue *queue)
 {
-    const cl_icd_dispatch *driver = queue->driver;
-    cl_event *wanted = (cl_event *)call_known(call, KNOWN_NEW_EVENT, 0);
-    bool is_blocking = (cl_bool)call_known(call, KNOWN_BLOCKING, 0);
-    cl_event command = call->enqueue.own_event;
-    cl_event stand_in = enqueue_fence(queue, shadow, 1, &command);
-    if (!stand_in) {
-        // Out of resources. Only waiting can now keep the queue's order.
-        driver->clRetainEvent(stand_in = command);
-        is_blocking = true;
+    cl_event *fences = call->enqueue.fences;
+    if (!(fences[0] = enqueue_gate(call, queue, queue->shadow)))
+        return false;
+    enqueue_on_shadow(call, queue->shadow, fences[0]);
+    call->enqueue.is_shadowed = call->status == CL_SUCCESS;
+    if (!call->enqueue.is_shadowed)
+        return true;
+    queue->driver->clFlush(queue->shadow->queue);
+    // Out of resources, only waiting can keep the queue's order.
+    if (!(fences[1] = enqueue_fence(queue, queue->shadow, 1, &call->enqueue.own_event))) {
+        queue->driver->clRetainEvent(fences[1] = call->enqueue.own_event);
+        queue->driver->clWaitForEvents(1, &fences[1]);
     }
-    if (is_blocking)
-        call_set_status(call, driver->clWaitForEvents(1, &stand_in));
-    if (wanted && call->status == CL_SUCCESS) {
-        driver->clRetainEvent(*wanted = stand_in);
-        call->enqueue.stands_for = (cl_command_type)properties_ask_number(
-            driver->clGetEventInfo, command, CL_EVENT_COMMAND_TYPE, sizeof(cl_command_type));
-    }
-    call->enqueue.fences[1] = stand_in;
+    return true;
 }
 
-bool shadow_enqueue(struct call *call, struct queue *queue)
+// The second fence stands in for the command. Both fences are held until the command is timed:
+// PoCL 3.1 crashes when an event that nobody holds fails.
+static void hand_over(struct call *call, const cl_icd_dispatch *driver)
 {
-    struct shadow *shadow = use_shadow(call->thread, queue);
-    cl_event gate = shadow && can_move(call) ? enqueue_gate(call, queue, shadow) : NULL;
-    if (gate) {
-        enqueue_on_shadow(call, shadow, gate);
-        call->enqueue.fences[0] = gate;
-        call->enqueue.is_shadowed = call->status == CL_SUCCESS;
+    cl_event *wanted = (cl_event *)call_known(call, KNOWN_NEW_EVENT, 0);
+    cl_event *fences = call->enqueue.fences;
+    if (call->enqueue.is_shadowed && (cl_bool)call_known(call, KNOWN_BLOCKING, 0))
+        call_set_status(call, driver->clWaitForEvents(1, &fences[1]));
+    if (wanted && call->status == CL_SUCCESS) {
+        driver->clRetainEvent(*wanted = fences[1]);
+        call->enqueue.stands_for =
+            (cl_command_type)properties_ask_number(driver->clGetEventInfo, call->enqueue.own_event,
+                                                   CL_EVENT_COMMAND_TYPE, sizeof(cl_command_type));
     }
-    if (call->enqueue.is_shadowed) {
-        queue->driver->clFlush(shadow->queue);
-        enqueue_stand_in(call, queue, shadow);
-    }
-    // Otherwise they are held until the command is timed: PoCL 3.1 crashes when an event that
-    // nobody holds fails.
-    cl_event held[] = {gate, call->enqueue.fences[1],
+    cl_event held[] = {fences[0], fences[1],
                        call->enqueue.is_shadowed ? call->enqueue.own_event : NULL};
     for (size_t index = 0; call->status != CL_SUCCESS && index < LENGTH(held); index++)
         if (held[index])
-            queue->driver->clReleaseEvent(held[index]);
-    let_go(queue, shadow);
-    return gate;
+            driver->clReleaseEvent(held[index]);
+}
+
+// A command of another thread that landed between the fences would run beside the shadowed one. So
+// all go under the lock, but for blocking ones; and while one of those is under way, none is
+// shadowed.
+bool shadow_enqueue(struct call *call, struct queue *queue, bool wants_times)
+{
+    pthread_mutex_lock(&queue->order_lock);
+    wants_times = wants_times && link_mode() == MODE_RECORDING;
+    if (wants_times && !queue->has_tried_switching)
+        set_up(call->thread, queue);
+    bool is_profiled = queue->profiling != PROFILING_OFF;
+    bool is_fenced = wants_times && queue->shadow && can_move(call) && !queue->blocking_count &&
+                     enqueue_fenced(call, queue);
+    bool is_direct = !is_profiled && !is_fenced;
+    bool blocks = is_direct && (cl_bool)call_known(call, KNOWN_BLOCKING, 0);
+    queue->blocking_count += blocks;
+    if (is_direct && !blocks)
+        call_real(call);
+    pthread_mutex_unlock(&queue->order_lock);
+    if (blocks) {
+        call_real(call);
+        queue->blocking_count--;
+    }
+    if (is_fenced)
+        hand_over(call, queue->driver);
+    return !is_profiled;
 }
 
 void shadow_drop_all(void)

@@ -8,8 +8,9 @@
 
 #include "agent/queues.h"
 
-// False where the call is still to be made, on the program's queue.
-bool shadow_enqueue(struct call *call, struct queue *queue);
+// Every command of such a queue comes through here. False where profiling is now on, and the call
+// is still to be made.
+bool shadow_enqueue(struct call *call, struct queue *queue, bool wants_times);
 
 // Undoes either. The next command on the queue sets it up again.
 void shadow_drop(struct queue *queue);

@@ -27,6 +27,19 @@ static void follow_wait(struct call *call)
 
 const struct duty wait_duty = {.follow_up = follow_wait};
 
+// A stand-in waits while its command runs, and a program may be watching for that to start.
+static void report_shadowed_progress(const struct object *event, cl_int *status)
+{
+    cl_int progress = *status;
+    pthread_mutex_lock(&event->queue->order_lock);
+    if (event->shadowed_event)
+        event->queue->driver->clGetEventInfo(event->shadowed_event,
+                                             CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress,
+                                             &progress, NULL);
+    pthread_mutex_unlock(&event->queue->order_lock);
+    *status = LESSER(*status, GREATER(progress, CL_RUNNING));
+}
+
 static void perform_query_event(struct call *call)
 {
     const struct object *event = object_find(*call_word(call, 0), OBJECT_EVENT);
@@ -42,6 +55,9 @@ static void perform_query_event(struct call *call)
     cl_command_type *type = call_answer(call, CL_EVENT_COMMAND_TYPE);
     if (type && event && event->stands_for)
         *type = event->stands_for;
+    cl_int *status = call_answer(call, CL_EVENT_COMMAND_EXECUTION_STATUS);
+    if (status && *status > CL_RUNNING && event && event->stands_for)
+        report_shadowed_progress(event, status);
 }
 
 static void follow_query_event(struct call *call)

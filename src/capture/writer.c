@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <pthread.h>
 
+#define UNFINISHED_PATIENCE_NS (60 * NS_PER_SECOND)
+
 // A table's place in `tables` is its number in the file.
 struct declared_table {
     const struct stored_table *table;
@@ -27,7 +29,9 @@ struct capture_writer {
     uint64_t size_bytes;
     ARRAY(struct declared_table) tables;
     struct codec codec;
-    bool is_holding;
+    const struct stored_table *begun; // NULL unless rows are being held
+    const struct stored_table *ended;
+    int64_t ended_surplus; // rows of `ended` that have left, less those of `begun`
     ARRAY(struct held_chunk) held;
 };
 
@@ -137,7 +141,7 @@ void capture_write_batch(struct capture_writer *writer, struct batch *batch, str
     pthread_mutex_lock(&writer->lock);
     write_shared_rows(writer);
     header.table = table_number(writer, batch->table);
-    if (writer->is_holding)
+    if (writer->begun)
         buffer_append(
             &array_push(&writer->held, (struct held_chunk){clock_now_ns(), header})->bytes,
             chunk.data, chunk.size);
@@ -146,9 +150,32 @@ void capture_write_batch(struct capture_writer *writer, struct batch *batch, str
     pthread_mutex_unlock(&writer->lock);
 }
 
-void capture_writer_hold(struct capture_writer *writer)
+void capture_writer_hold(struct capture_writer *writer, const struct stored_table *begun,
+                         const struct stored_table *ended)
 {
-    writer->is_holding = true;
+    writer->begun = begun;
+    writer->ended = ended;
+}
+
+static void release_held(struct capture_writer *writer, struct held_chunk *chunk)
+{
+    const struct stored_table *table = writer->tables.items[chunk->header.table].table;
+    int sign = (table == writer->ended) - (table == writer->begun);
+    writer->ended_surplus += sign * (int64_t)chunk->header.row_count;
+    buffer_free(&chunk->bytes);
+}
+
+// Rows mostly end in the order in which they began, so counting them is enough. Some never end.
+static bool is_unfinished(struct capture_writer *writer, const struct held_chunk *chunk,
+                          int64_t limit_ns)
+{
+    if (writer->tables.items[chunk->header.table].table != writer->begun ||
+        writer->ended_surplus >= chunk->header.row_count)
+        return false;
+    if (chunk->given_clock_ns >= limit_ns - UNFINISHED_PATIENCE_NS)
+        return true;
+    writer->ended_surplus = chunk->header.row_count;
+    return false;
 }
 
 void capture_writer_drop_held(struct capture_writer *writer, int64_t given_before_clock_ns)
@@ -156,8 +183,9 @@ void capture_writer_drop_held(struct capture_writer *writer, int64_t given_befor
     pthread_mutex_lock(&writer->lock);
     size_t kept_count = 0;
     FOR_EACH (chunk, &writer->held) {
-        if (chunk->given_clock_ns < given_before_clock_ns)
-            buffer_free(&chunk->bytes);
+        if (chunk->given_clock_ns < given_before_clock_ns &&
+            !is_unfinished(writer, chunk, given_before_clock_ns))
+            release_held(writer, chunk);
         else
             writer->held.items[kept_count++] = *chunk;
     }
@@ -171,7 +199,7 @@ void capture_writer_write_held(struct capture_writer *writer)
     write_shared_rows(writer);
     FOR_EACH (chunk, &writer->held) {
         write_chunk(writer, chunk->header, &chunk->bytes);
-        buffer_free(&chunk->bytes);
+        release_held(writer, chunk);
     }
     writer->held.count = 0;
     pthread_mutex_unlock(&writer->lock);

@@ -30,7 +30,9 @@ void capture_write_batch(struct capture_writer *writer, struct batch *batch, str
 void capture_writer_flush(struct capture_writer *writer);
 
 // From here on, what capture_write_batch is given stays in memory until it is dropped or written.
-void capture_writer_hold(struct capture_writer *writer);
+// A row of `begun` is completed by a later one of `ended`, and stays as long as that does.
+void capture_writer_hold(struct capture_writer *writer, const struct stored_table *begun,
+                         const struct stored_table *ended);
 void capture_writer_drop_held(struct capture_writer *writer, int64_t given_before_clock_ns);
 void capture_writer_write_held(struct capture_writer *writer);
 

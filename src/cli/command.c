@@ -6,6 +6,8 @@
 #include "table/escape.h"
 #include "table/printer.h"
 
+#include <fcntl.h>
+
 enum {
     EXIT_USAGE = 2
 };
@@ -53,8 +55,18 @@ static int run_command(const struct command *command, int argc, char **argv)
     return error.is_usage ? EXIT_USAGE : invocation.exit_status ? invocation.exit_status : 1;
 }
 
+// Otherwise a file of ours would get the number of a closed stderr, and our messages with it. A
+// program that we launch still finds it closed.
+static void occupy_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
 int command_main(const struct command *const *commands, size_t command_count, int argc, char **argv)
 {
+    occupy_closed_streams();
     if (argc < 2) {
         list_commands(stderr, commands, command_count);
         return EXIT_USAGE;

@@ -153,19 +153,25 @@ static bool is_driver_installed(void)
 
 static void explain_emptiness(struct trace *trace)
 {
+    const struct record_settings *settings = trace->recording->settings;
+    const char *reason = "the program made no OpenCL call";
+    const char *remedy = "for a CPU profile alone, add --no-opencl; if a wrapper clears the "
+                         "environment, record inside it";
     if (trace->last_call_id || trace->has_gap)
         return;
-    if (!is_driver_installed())
-        recording_warn(trace->recording, "opencl",
-                       "the program made no OpenCL call, and no OpenCL driver is installed",
-                       NO_DRIVER_REMEDY);
+    if (settings->starts_paused || settings->delay_ns || settings->duration_ns >= 0 ||
+        !settings->command) {
+        reason = "the program made no OpenCL call while recording was on";
+        remedy = "check --delay, --paused and --duration; with --pid, try --children";
+    } else if (!is_driver_installed()) {
+        reason = "the program made no OpenCL call, and no OpenCL driver is installed";
+        remedy = NO_DRIVER_REMEDY;
+    }
+    // The overview shows gaps.
+    if (settings->is_quiet)
+        recording_warn(trace->recording, "opencl", reason, remedy);
     else
-        recording_warn(
-            trace->recording, "opencl", "the program made no OpenCL call while recorded",
-            !trace->recording->settings->command
-                ? "record for longer, or add --children"
-                : "add --no-opencl if it should make none; if a wrapper clears the environment "
-                  "or leaves the network namespace, record inside it");
+        capture_add_gap(trace->recording->writer, "opencl", reason, remedy, NULL_INTEGER);
 }
 
 static void finish(void *opaque)

@@ -1,6 +1,7 @@
 #include "record/window.h"
 
 #include "base/clock.h"
+#include "capture/opencl_tables.h"
 #include "capture/run_tables.h"
 
 // Long enough for every source's thread to have handed in its rows from before the request.
@@ -21,7 +22,7 @@ void window_begin(struct window *window, struct recording *recording)
     *window = (struct window){recording, recording->settings->keep_last_ns,
                               .was_paused = recording->is_paused};
     if (window->length_ns)
-        capture_writer_hold(recording->writer);
+        capture_writer_hold(recording->writer, &commands_table, &timings_table);
     if (window->length_ns || recording->is_paused)
         write_pause(window, 0, true);
 }

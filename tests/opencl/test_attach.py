@@ -83,7 +83,7 @@ def test_every_call_between_attach_and_detach_twice(hetscope, mode):
             assert "fetched earlier" in gap_reasons(hetscope)
 
 
-@pytest.mark.parametrize("mode", ["busy", "unordered", "allocator", "loader"])
+@pytest.mark.parametrize("mode", ["busy", "unordered", "allocator", "loader", "shared"])
 def test_busy_programs_come_to_no_harm(hetscope, mode):
     with running(SERVICE, mode) as service:
         for _ in range(3):

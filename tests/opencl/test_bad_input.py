@@ -30,6 +30,11 @@ def test_output_is_checked_before_the_program_runs(hetscope, tmp_path):
     assert os.listdir(tmp_path) == ["old.hets"]
 
 
+def test_closed_stderr_stays_closed_and_out_of_the_capture(hetscope):
+    hetscope.record("sh", "-c", "! test -e /proc/$$/fd/2", preexec_fn=lambda: os.close(2))
+    assert "exit status 0" in hetscope.run("report", "run.hets").stdout
+
+
 def test_captures_are_numbered_and_private(hetscope, tmp_path):
     for _ in range(2):
         hetscope.run("record", "true")

@@ -104,8 +104,13 @@ bool attach_process(struct attacher *attacher, pid_t pid, struct error *error)
     }
     // One that is exiting refuses in all manner of ways.
     char size[32];
-    if (!process_status_field(pid, "VmSize", size, sizeof size))
+    if (process_status_field(pid, "VmSize", size, sizeof size))
+        return false;
+    usleep(100000);
+    if (!process_is_running(pid))
         return fail(error, "process %d has exited", pid);
+    error_set(error, false, "start the program under `hetscope record`",
+              "the first thread of process %d has exited, and it cannot be attached to", pid);
     return false;
 }
 

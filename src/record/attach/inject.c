@@ -61,7 +61,8 @@ static pid_t start_thread(struct injection *injection)
     struct tracee *tracee = &injection->point.tracee;
     int saved_errno;
     injection->patience_ns = BORROWING_PATIENCE_NS;
-    uint64_t handle = tracee_push(tracee, &(uint64_t){0}, sizeof(uint64_t));
+    uint64_t handle =
+        tracee_add_stack(tracee) ? tracee_push(tracee, &(uint64_t){0}, sizeof(uint64_t)) : 0;
     uint64_t errno_address = handle ? CALL(injection, ERRNO_LOCATION, 0) : 0;
     if (errno_address &&
         tracee_read(tracee->tid, errno_address, &saved_errno, sizeof saved_errno)) {

@@ -32,6 +32,7 @@ enum prospect {
     WAITS_ON_CONDITION,
     IS_IDLE,
     IS_RUNNING,
+    WOULD_RESTART_TIMEOUT,
     IS_UNFIT
 };
 
@@ -50,6 +51,9 @@ static enum prospect prospect_of(pid_t pid, pid_t tid)
     strtoull(rest, &rest, 16);
     if (!is_idle_call(number, strtoull(rest, NULL, 16)))
         return IS_UNFIT;
+    if (number == SYS_epoll_wait || number == SYS_epoll_pwait || number == SYS_epoll_pwait2 ||
+        number == SYS_rt_sigtimedwait)
+        return WOULD_RESTART_TIMEOUT;
     return number == SYS_futex ? WAITS_ON_CONDITION : IS_IDLE;
 }
 

@@ -20,6 +20,7 @@ struct tracee {
     uint64_t saved_mask;
     size_t extended_bytes; // 0 until the thread has been made to run something
     char extended[16384];
+    uint64_t own_stack;
     uint64_t free_stack;
     pid_t started_tid; // a thread that it has started, which is traced too
 };
@@ -37,6 +38,9 @@ void tracee_release(struct tracee *tracee);
 // Where it was stopped, and the system call that it was blocked in, or -1.
 uint64_t tracee_address(const struct tracee *tracee);
 long tracee_blocked_call(const struct tracee *tracee, uint64_t *second_argument);
+
+// A stopped thread needs this before it runs anything: its own stack may be a coroutine's tiny one.
+bool tracee_add_stack(struct tracee *tracee);
 
 // Copies data to the thread's stack, below what it uses. Gives its address, or 0.
 uint64_t tracee_push(struct tracee *tracee, const void *data, size_t size);

@@ -6,12 +6,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 
 #define RED_ZONE_BYTES 128
+#define OWN_STACK_BYTES ((uint64_t)256 << 10)
 #define SYSCALL_BYTES 2
 #define SYSCALL_STOP (SIGTRAP | 0x80)
 #define DIRECTION_FLAG 0x400
@@ -94,6 +96,7 @@ bool tracee_stop(struct tracee *tracee, pid_t tid, uint64_t trap)
     tracee->trap = trap;
     tracee->extended_bytes = 0;
     tracee->started_tid = 0;
+    tracee->own_stack = 0;
     if (ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACESYSGOOD) != 0)
         return false;
     int status = interrupt(tid, false);
@@ -103,7 +106,6 @@ bool tracee_stop(struct tracee *tracee, pid_t tid, uint64_t trap)
         errno = status <= 0 ? ESRCH : EAGAIN;
         return false;
     }
-    tracee->free_stack = tracee->saved.rsp - RED_ZONE_BYTES;
     // A few calls, epoll_wait among them, fail with EINTR for a mere stop.
     struct user_regs_struct *saved = &tracee->saved;
     if ((long)saved->orig_rax >= 0 && saved->orig_rax != SYS_close && (long)saved->rax == -EINTR)
@@ -173,6 +175,36 @@ static bool run_to_trap(struct tracee *tracee, uint64_t stack, int64_t deadline_
     return false;
 }
 
+// Needs no stack. Gives the result, or a negative error number.
+static long make_system_call(struct tracee *tracee, long number, uint64_t address)
+{
+    struct user_regs_struct registers = tracee->saved;
+    registers.rip = tracee->trap;
+    registers.rax = (uint64_t)number;
+    registers.orig_rax = UINT64_MAX;
+    registers.rdi = address;
+    registers.rsi = OWN_STACK_BYTES;
+    registers.rdx = PROT_READ | PROT_WRITE;
+    registers.r10 = MAP_PRIVATE | MAP_ANONYMOUS;
+    registers.r8 = UINT64_MAX;
+    registers.r9 = 0;
+    int status = ptrace(PTRACE_SETREGS, tracee->tid, 0, &registers) == 0 ? SYSCALL_STOP << 8 : 0;
+    for (int stops = 0; status > 0 && stops < 2; stops += WSTOPSIG(status) == SYSCALL_STOP) {
+        ptrace(PTRACE_SYSCALL, tracee->tid, 0, signal_of(status));
+        status = await_stop(tracee->tid, clock_now_ns() + FOREVER_NS);
+    }
+    return status > 0 && !ptrace(PTRACE_GETREGS, tracee->tid, 0, &registers) ? (long)registers.rax
+                                                                             : -ESRCH;
+}
+
+bool tracee_add_stack(struct tracee *tracee)
+{
+    long stack = save_the_rest(tracee) ? make_system_call(tracee, SYS_mmap, 0) : -ESRCH;
+    tracee->own_stack = stack > 0 ? (uint64_t)stack : 0;
+    tracee->free_stack = tracee->own_stack + OWN_STACK_BYTES;
+    return stack > 0;
+}
+
 bool tracee_call(struct tracee *tracee, uint64_t function,
                  const uint64_t arguments[TRACEE_ARGUMENT_LIMIT], int64_t timeout_ns,
                  uint64_t *result)
@@ -218,6 +250,8 @@ void tracee_release(struct tracee *tracee)
 {
     pid_t tid = tracee->tid;
     if (tracee->extended_bytes) {
+        if (tracee->own_stack)
+            make_system_call(tracee, SYS_munmap, tracee->own_stack);
         interrupt(tid, true);
         ptrace(PTRACE_SETREGSET, tid, NT_X86_XSTATE,
                &(struct iovec){tracee->extended, tracee->extended_bytes});

@@ -3,6 +3,7 @@
 //   busy       in-order queue, all the time        idle     only on a line of input
 //   unordered  out-of-order queue, user events     late     starts OpenCL at the first line
 //   allocator, loader   busy, beside threads that do nothing but malloc, or dlopen
+//   shared     busy, beside threads that count in the same in-order queue
 //   plain      no OpenCL and no waiting: one thread in and out of malloc
 #include "support.h"
 
@@ -102,6 +103,42 @@ static void *load(void *argument)
     return argument;
 }
 
+// Two of these kernels running at once would lose a count.
+static void *count_in_shared_queue(void *argument)
+{
+    static const char *source = "kernel void advance(global volatile uint *total) {"
+                                "    uint seen = *total;"
+                                "    for (int round = 0; round < 2000; round++) total[1] = round;"
+                                "    *total = seen + 1; }";
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static cl_kernel kernel;
+    static cl_mem total;
+    static _Atomic cl_uint enqueued;
+    pthread_mutex_lock(&lock);
+    if (!kernel) {
+        cl_program program =
+            MADE(clCreateProgramWithSource(setup.context, 1, &source, NULL, &status));
+        CHECK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+        kernel = MADE(clCreateKernel(program, "advance", &status));
+        total =
+            MADE(clCreateBuffer(setup.context, CL_MEM_COPY_HOST_PTR, 8, (cl_uint[2]){0}, &status));
+        CHECK(clSetKernelArg(kernel, 0, sizeof total, &total));
+    }
+    pthread_mutex_unlock(&lock);
+    for (;;) {
+        for (int index = 0; index < 20; index++, enqueued++) {
+            CHECK(clRetainCommandQueue(setup.queue));
+            CHECK(clEnqueueTask(setup.queue, kernel, 0, NULL, NULL));
+            CHECK(clReleaseCommandQueue(setup.queue));
+        }
+        cl_uint at_least = enqueued;
+        cl_uint counted;
+        CHECK(clEnqueueReadBuffer(setup.queue, total, CL_TRUE, 0, 4, &counted, 0, NULL, NULL));
+        require(counted >= at_least, "kernels of an in-order queue overlapped");
+    }
+    return argument;
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argv[argc - 1];
@@ -110,9 +147,12 @@ int main(int argc, char **argv)
     if (strcmp(mode, "late") != 0 && strcmp(mode, "plain") != 0)
         work();
     pthread_t thread;
-    for (int index = 0; index < 2 && (!strcmp(mode, "allocator") || !strcmp(mode, "loader"));
-         index++)
-        pthread_create(&thread, NULL, *mode == 'a' ? allocate : load, NULL);
+    void *(*side_work)(void *) = !strcmp(mode, "allocator") ? allocate
+                                 : !strcmp(mode, "loader")  ? load
+                                 : !strcmp(mode, "shared")  ? count_in_shared_queue
+                                                            : NULL;
+    for (int index = 0; side_work && index < 2; index++)
+        pthread_create(&thread, NULL, side_work, NULL);
     setvbuf(stdout, NULL, _IOLBF, 0);
     puts("ready");
     if (strcmp(mode, "plain") == 0)
