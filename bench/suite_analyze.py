@@ -31,7 +31,8 @@ def compare(name: str, source: Path, options: List[str], libraries: Path, repeat
         own = run_once([*analyze, "--no-cache"])
         rounds.append((sum(run.wall_seconds for run in runs), own.wall_seconds,
                        own.cpu_seconds / sum(run.cpu_seconds for run in runs)))
-    clang_seconds, own_seconds, cpu_share = map(statistics.median, zip(*rounds))
+    clang_seconds, own_seconds, cpu_share = (
+        statistics.median(each[column] for each in rounds) for column in range(3))
     show(f"{name}: eight runs of clang", clang_seconds * 1e3, "ms")
     show(f"{name}: hetscope", own_seconds * 1e3, "ms")
     show_target(f"{name}: share of clang's time", own_seconds / clang_seconds, "", at_most=0.5)
