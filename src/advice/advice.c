@@ -2,6 +2,7 @@
 
 #include "advice/rule.h"
 #include "model/critical_path.h"
+#include "model/losses.h"
 #include "model/stacks.h"
 
 #define FINDINGS_PER_RULE_LIMIT 100
@@ -60,8 +61,12 @@ static void survey(struct advisor *advisor)
     if (!advisor->commands.count)
         advisor->active = run_range(run, advisor->filter);
 
+    advisor->unseen = losses_find(advisor->model, advisor->filter);
     FOR_EACH (pause, &run->pauses)
-        spans_add(&others, *pause, range);
+        spans_add(&advisor->unseen, *pause, range);
+    spans_merge(&advisor->unseen);
+    FOR_EACH (span, &advisor->unseen)
+        spans_add(&others, *span, range);
     FOR_EACH (build, &advisor->objects->builds)
         spans_add(&others, span_from(build->start_ns, GREATER(build->duration_ns, 0)), range);
     spans_merge(&others);
@@ -132,6 +137,7 @@ struct advice advice_find(struct model *model, const struct filter *filter)
     find_sites(&advice, model);
     array_free(&advisor.commands);
     array_free(&advisor.stalls);
+    array_free(&advisor.unseen);
     array_free(&advisor.excused);
     coverage_free(&advisor.stall_coverage);
     coverage_free(&advisor.excused_coverage);

@@ -100,8 +100,7 @@ void rule_device_idle(struct advisor *advisor)
     struct gaps gaps = {0};
     find_gaps(advisor, &gaps);
     const struct evidence *idle = &gaps.evidence;
-    double percent =
-        100.0 * (double)idle->time_ns / (double)(advisor->active.end_ns - advisor->active.start_ns);
+    double percent = 100.0 * (double)idle->time_ns / (double)advisor_seen_ns(advisor);
     if (idle->count && percent >= IDLE_PERCENT) {
         const struct device_command *command = idle->subject;
         spans_merge(&gaps.spans);
@@ -123,7 +122,9 @@ void rule_device_idle(struct advisor *advisor)
             idle,
             "Enqueue the next commands before that work so that the two overlap, or move the work "
             "to the device.",
-            "the device had nothing to do for %.0f%% of the time, in %s, while the host %s",
+            "the device had nothing to do for %.0f%% of the time from its first command to its "
+            "last, "
+            "in %s, while the host %s",
             percent, advice_counted(idle->count, "gap").text, cause);
     }
     array_free(&gaps.spans);

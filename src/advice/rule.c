@@ -46,9 +46,17 @@ void evidence_set_free(struct evidence_set *set)
     intern_free(&set->keys);
 }
 
+int64_t advisor_seen_ns(const struct advisor *advisor)
+{
+    int64_t seen_ns = advisor->active.end_ns - advisor->active.start_ns;
+    FOR_EACH (span, &advisor->unseen)
+        seen_ns -= span_overlap_ns(*span, advisor->active);
+    return seen_ns;
+}
+
 enum severity advisor_weigh(const struct advisor *advisor, int64_t time_ns)
 {
-    int64_t percent_ns = (advisor->active.end_ns - advisor->active.start_ns) / 100;
+    int64_t percent_ns = advisor_seen_ns(advisor) / 100;
     return time_ns >= GREATER(WARNING_PERCENT * percent_ns, NOTICEABLE_NS) ? SEVERITY_WARNING
            : time_ns > INFO_PERCENT * percent_ns                           ? SEVERITY_INFO
                                                                            : SEVERITY_NONE;
@@ -80,6 +88,9 @@ static int64_t uncovered_ns(struct coverage *coverage, struct span span)
 
 int64_t advisor_idle_ns(struct advisor *advisor, struct span span)
 {
+    size_t next = spans_first_after(&advisor->unseen, span.start_ns);
+    if (next < advisor->unseen.count && advisor->unseen.items[next].start_ns < span.end_ns)
+        return 0;
     return uncovered_ns(&advisor->excused_coverage, span);
 }
 

@@ -20,7 +20,8 @@ struct advisor {
     struct span active; // from the first of them to the last
 
     span_list stalls;  // hetscope held the program up
-    span_list excused; // those; or a device worked, a program was built, or recording was paused
+    span_list unseen;  // recording was paused, or calls were dropped
+    span_list excused; // those; or a device worked, or a program was built
     struct coverage stall_coverage;
     struct coverage excused_coverage;
     struct map sites;         // by stack
@@ -57,6 +58,9 @@ struct evidence *evidence_find(struct evidence_set *set, const int64_t *key,
 void evidence_add(struct evidence *evidence, int64_t time_ns, int64_t call_id, const void *subject);
 void evidence_set_free(struct evidence_set *set);
 
+// The length of `active`, less what went unseen.
+int64_t advisor_seen_ns(const struct advisor *advisor);
+
 // How much a loss of time matters in this run.
 enum severity advisor_weigh(const struct advisor *advisor, int64_t time_ns);
 
@@ -76,7 +80,8 @@ static inline enum severity severity_at_most_info(enum severity severity)
 void advisor_tell(struct advisor *advisor, enum severity severity, const struct evidence *evidence,
                   const char *remedy, const char *format, ...) PRINTF_LIKE(5);
 
-// How long no device worked in a span, for reasons that are the program's.
+// How long no device worked in a span, for reasons that are the program's. 0 where a part of the
+// span went unseen, as commands enqueued then may have run for the rest of it.
 int64_t advisor_idle_ns(struct advisor *advisor, struct span span);
 
 // What one more command costs on a device, as this run shows it; 0 where no command has times.

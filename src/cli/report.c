@@ -14,7 +14,7 @@ static void list_views(void)
 {
     puts("\nViews:");
     for (size_t index = 0; index < view_count; index++)
-        printf("  %-15s %s\n", view_list[index]->name, view_list[index]->summary);
+        printf("  %-17s %s\n", view_list[index]->name, view_list[index]->summary);
     puts("\n`hetscope query --help` lists their columns.");
 }
 

@@ -113,7 +113,9 @@ static int write_view(struct export_job *job, sqlite3 *database, const struct vi
     struct inserter rows = open_inserter(job, database, name, view->columns, view->column_count);
     // A view that cannot be made, for want of a name say, stays empty. Damage is found later.
     struct error error;
-    if (!rows.status && !view_run(view, job->model, job->filter, &rows.table, &error))
+    struct view unsorted = *view;
+    unsorted.time_column = 0;
+    if (!rows.status && !view_run(&unsorted, job->model, job->filter, &rows.table, &error))
         table_note(&rows.table, "%s", error.message);
     FOR_EACH (note, &rows.table.notes)
         TABLE_ADD(&notes->table, cell_text(name), cell_text(*note));

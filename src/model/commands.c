@@ -9,8 +9,8 @@
 static const struct gap doubts[DOUBT_COUNT] = {
     [DOUBT_UNFINISHED] = {"opencl", "commands have no times, as they were not seen to finish",
                           "wait for them, with clFinish, before the program or the recording ends"},
-    [DOUBT_NOT_TIMED] = {"opencl", "commands have no times, as no command was timed",
-                         "record without --no-device-times, and let the program wait for them"},
+    [DOUBT_NOT_TIMED] = {"opencl", "commands have no times, as timing was turned off",
+                         "record without --no-device-times"},
     [DOUBT_FAILED] = {"opencl", "commands have no times, as they ended in an error",
                       "see the status in `hetscope report commands --wide`"},
     [DOUBT_REFUSED] = {"opencl", "commands have no times, as the driver gave none",
@@ -118,9 +118,10 @@ static const struct operation *operation_of(struct builder *builder, struct scan
     return builder->commands->operations.items[number];
 }
 
-static void read_commands(struct builder *builder, struct capture *capture)
+static void read_commands(struct builder *builder, struct model *model)
 {
-    bool has_timings = capture_row_count(capture, &timings_table);
+    struct capture *capture = model->capture;
+    bool is_timing_off = run_fact(model_run(model), "device_times");
     AUTO(scan_close) struct scan scan = scan_open(capture, &commands_table);
     SCAN_EACH_ROW (row, &scan) {
         if (builder->commands->all.count == COMMAND_LIMIT)
@@ -136,7 +137,7 @@ static void read_commands(struct builder *builder, struct capture *capture)
             .bytes = amount_bounded(scan_integer(&scan, COMMAND_BYTES, row)),
             .stored_row = (uint32_t)(scan.first_row + row),
             .event = (uint32_t)scan_integer(&scan, COMMAND_EVENT, row),
-            .doubt = has_timings ? DOUBT_UNFINISHED : DOUBT_NOT_TIMED,
+            .doubt = is_timing_off ? DOUBT_NOT_TIMED : DOUBT_UNFINISHED,
         };
         array_push(&builder->commands->all, command);
         array_push(&builder->serials, key_in_process(scan_integer(&scan, COMMAND_PROCESS, row),
@@ -185,7 +186,7 @@ static void read_timings(struct builder *builder, struct capture *capture)
 static void read_rows(struct commands *commands, struct model *model)
 {
     struct builder builder = {commands, model_objects(model), model_functions(model)};
-    read_commands(&builder, model->capture);
+    read_commands(&builder, model);
     read_timings(&builder, model->capture);
     intern_free(&builder.keys);
     array_free(&builder.serials);

@@ -34,7 +34,7 @@ const char *counted_reason(const struct counted_dispatches *dispatches, enum cou
                            "short pause around it",
         [COUNTS_NOT_ALIGNED] = "the samples at its time show no work, so they may be another "
                                "moment's; record again, with a pause between some kernels",
-        [COUNTS_UNTIMED] = "it has no device times; record without --no-device-times",
+        [COUNTS_UNTIMED] = "it has no device times; the gaps view says why",
         [COUNTS_OTHER_DEVICE] = "its device's counters were not sampled; only NVIDIA's GPUs can be",
     };
     return dispatches->refusal ?: reasons[doubt];

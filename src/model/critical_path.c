@@ -1,6 +1,7 @@
 #include "model/critical_path.h"
 
 #include "model/commands.h"
+#include "model/losses.h"
 
 // Polls that are closer than this are one wait.
 #define POLL_GAP_NS 20000
@@ -9,10 +10,12 @@
 
 const struct path_part_name path_part_names[PATH_PART_COUNT] = {
     [PATH_PAUSED] = {"paused", "Recording was paused"},
+    [PATH_NOT_KEPT] = {"not kept", "Outside what --keep-last kept"},
     [PATH_KERNEL] = {"kernel", "Kernels ran, and the host waited for them then or later"},
     [PATH_TRANSFER] = {"transfer", "Data moved, and the host waited for it then or later"},
     [PATH_OVERHEAD] = {"overhead", "hetscope's own cost"},
     [PATH_BUILD] = {"build", "Programs were built"},
+    [PATH_LOST] = {"lost", "hetscope dropped the calls, so what went on is unknown"},
     [PATH_UNTIMED] = {"untimed commands", "The host waited for commands that have no times"},
     [PATH_LAUNCH] = {"launch delay", "The host waited while no device worked"},
     [PATH_CALLS] = {"other calls", "The host was in other API calls"},
@@ -26,7 +29,7 @@ struct path_finder {
     span_list parts[PATH_CALLS];
     span_list activity;  // from each command's call to its end
     span_list callbacks; // calls of clSetEventCallback
-    span_list untimed;   // the starts of the calls of commands without times
+    span_list untimed;   // when commands without times were, or may have been, enqueued
 };
 
 span_list critical_path_stalls(struct model *model, const struct filter *filter)
@@ -157,11 +160,23 @@ static void replace(span_list *list, span_list replacement)
     *list = replacement;
 }
 
+// Commands that were enqueued unseen may still be running when the record resumes.
+static void add_unseen(struct path_finder *finder, enum path_part part, struct span span)
+{
+    spans_add(&finder->parts[part], span, finder->range);
+    if (span.end_ns >= finder->range.start_ns)
+        array_push(&finder->untimed, (struct span){span.end_ns, span.end_ns + 1});
+}
+
 static void find_parts(struct path_finder *finder)
 {
     span_list *parts = finder->parts;
-    FOR_EACH (pause, &model_run(finder->model)->pauses)
-        spans_add(&parts[PATH_PAUSED], *pause, finder->range);
+    const struct run *run = model_run(finder->model);
+    FOR_EACH (pause, &run->pauses)
+        add_unseen(finder, run_keeps_last(run) ? PATH_NOT_KEPT : PATH_PAUSED, *pause);
+    AUTO(array_free) span_list losses = losses_find(finder->model, &finder->filter);
+    FOR_EACH (loss, &losses)
+        add_unseen(finder, PATH_LOST, *loss);
     parts[PATH_OVERHEAD] = critical_path_stalls(finder->model, &finder->filter);
     read_commands(finder);
     read_waits(finder);

@@ -7,10 +7,12 @@
 // A moment goes to the first of these that applies.
 enum path_part {
     PATH_PAUSED,
+    PATH_NOT_KEPT, // in place of that, with --keep-last
     PATH_KERNEL,
     PATH_TRANSFER,
     PATH_OVERHEAD,
     PATH_BUILD,
+    PATH_LOST,
     PATH_UNTIMED, // waiting for commands that have no times
     PATH_LAUNCH,
     PATH_CALLS,

@@ -44,6 +44,12 @@ const struct run *model_run(struct model *model) NEVER_NULL;
 const char *run_fact(const struct run *run, const char *name);
 const char *run_thread_name(const struct run *run, int64_t pid, int64_t tid);
 
+// Whether the pauses stand for what --keep-last did not keep.
+static inline bool run_keeps_last(const struct run *run)
+{
+    return run_fact(run, "keep_last_ns");
+}
+
 // The filter's range, cut to the run.
 struct span run_range(const struct run *run, const struct filter *filter);
 

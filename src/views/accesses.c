@@ -268,19 +268,23 @@ static bool fill_grouped(struct model *model, const struct filter *filter, enum 
     return true;
 }
 
-#define DEFINE_ACCESS_VIEW(view_name, grouping, view_columns, view_summary)                        \
+#define DEFINE_ACCESS_VIEW(view_name, title, grouping, view_columns, view_summary)                 \
     static bool fill_##view_name(struct model *model, const struct filter *filter,                 \
                                  struct table *table, struct error *error)                         \
     {                                                                                              \
         return fill_grouped(model, filter, grouping, table, error);                                \
     }                                                                                              \
-    const struct view view_name##_view = {#view_name,   view_summary,                              \
-                                          view_columns, LENGTH(view_columns),                      \
-                                          "cpu",        .fill = fill_##view_name}
+    const struct view view_name##_view = {title,                                                   \
+                                          view_summary,                                            \
+                                          view_columns,                                            \
+                                          LENGTH(view_columns),                                    \
+                                          "cpu",                                                   \
+                                          .fill = fill_##view_name,                                \
+                                          .table_name = #view_name}
 
-DEFINE_ACCESS_VIEW(accesses, BY_PLACE, place_columns,
+DEFINE_ACCESS_VIEW(accesses, "accesses", BY_PLACE, place_columns,
                    "Latency and misses of precise CPU samples, by source line");
-DEFINE_ACCESS_VIEW(cache_lines, BY_CACHE_LINE, cache_line_columns,
+DEFINE_ACCESS_VIEW(cache_lines, "cache-lines", BY_CACHE_LINE, cache_line_columns,
                    "The cache lines that precise CPU samples waited for longest");
-DEFINE_ACCESS_VIEW(cache_levels, BY_LEVEL, level_columns,
+DEFINE_ACCESS_VIEW(cache_levels, "cache-levels", BY_LEVEL, level_columns,
                    "Where the data of precise CPU samples came from");

@@ -142,10 +142,11 @@ static bool call_matches(void *memory, uint64_t table_row, const struct filter *
 
 const struct view calls_view = {
     .name = "calls",
-    .summary = "Every API call, with its arguments",
+    .summary = "Every API call in time order, with its arguments",
     .columns = call_columns,
     .column_count = LENGTH(call_columns),
     .gap_subject = "opencl",
+    .time_column = START,
     .rows = &(const struct row_reader){sizeof(struct call_cursor), open_calls, close_calls,
                                        call_cell, call_matches},
 };

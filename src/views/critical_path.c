@@ -35,7 +35,8 @@ static bool fill_path(struct model *model, const struct filter *filter, struct t
     for (size_t index = 0; index < PATH_PART_COUNT; index++) {
         int64_t part = order[index].value;
         int64_t time_ns = path.part_ns[part];
-        if (!time_ns && (part == PATH_PAUSED || part == PATH_UNTIMED))
+        if (!time_ns && (part == PATH_PAUSED || part == PATH_NOT_KEPT || part == PATH_LOST ||
+                         part == PATH_UNTIMED))
             continue;
         const char *source =
             path.estimated_overhead_ns && (part == PATH_OVERHEAD || part == PATH_HOST) ? "estimated"

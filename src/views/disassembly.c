@@ -205,7 +205,8 @@ static bool fill_mix(struct model *model, const struct filter *filter, struct ta
 }
 
 const struct view instruction_mix_view = {
-    .name = "instruction_mix",
+    .name = "instruction-mix",
+    .table_name = "instruction_mix",
     .summary = "CPU samples by kind of instruction (--name for one function)",
     .columns = mix_columns,
     .column_count = LENGTH(mix_columns),

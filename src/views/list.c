@@ -1,6 +1,6 @@
 #include "views/list.h"
 
-#include <strings.h>
+#include <ctype.h>
 
 // In the order that help shows them. VIEW(x) is the `x_view` of some file in this folder.
 // clang-format off
@@ -72,14 +72,20 @@ EACH_VIEW(DECLARE)
 const struct view *const view_list[] = {EACH_VIEW(ADDRESS)};
 const size_t view_count = LENGTH(view_list);
 
+static bool is_same_name(const char *first, const char *second)
+{
+    for (; *first && *second; first++, second++)
+        if (tolower((unsigned char)*first) != tolower((unsigned char)*second) &&
+            !(strchr("-_", *first) && strchr("-_", *second)))
+            return false;
+    return *first == *second;
+}
+
 const struct view *view_find(const char *name)
 {
-    AUTO_FREE char *in_sql = memory_copy_text(name);
-    for (char *dash; (dash = strchr(in_sql, '-'));)
-        *dash = '_';
     for (size_t index = 0; index < view_count; index++) {
         const struct view *view = view_list[index];
-        if (strcasecmp(name, view->name) == 0 || strcasecmp(in_sql, view_table_name(view)) == 0)
+        if (is_same_name(name, view->name) || is_same_name(name, view_table_name(view)))
             return view;
     }
     return NULL;

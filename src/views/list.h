@@ -6,7 +6,7 @@
 extern const struct view *const view_list[];
 extern const size_t view_count;
 
-// By its name or its name in SQL, where `-` serves for `_`; or NULL.
+// By its name or its name in SQL, where `-` and `_` are alike; or NULL.
 const struct view *view_find(const char *name);
 
 static inline const char *view_table_name(const struct view *view)

@@ -137,7 +137,8 @@ static bool range_matches(void *scan, uint64_t table_row, const struct filter *f
 }
 
 const struct view marker_ranges_view = {
-    .name = "marker_ranges",
+    .name = "marker-ranges",
+    .table_name = "marker_ranges",
     .summary = "Every marker, with its start and end",
     .columns = range_columns,
     .column_count = LENGTH(range_columns),

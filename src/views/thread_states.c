@@ -77,7 +77,8 @@ static bool state_matches(void *state, uint64_t row, const struct filter *filter
 }
 
 const struct view thread_states_view = {
-    .name = "thread_states",
+    .name = "thread-states",
+    .table_name = "thread_states",
     .summary = "Every stretch that a thread spent running, ready or blocked",
     .columns = state_columns,
     .column_count = LENGTH(state_columns),

@@ -1,9 +1,31 @@
 #include "views/view.h"
 
+#include "base/sort.h"
 #include "model/run.h"
 #include "table/units.h"
 
 #define SYMBOL_NOTE_LIMIT 2
+
+// Sorting takes 32 bytes a row.
+#define SORTED_ROW_LIMIT 1000000
+
+typedef ARRAY(struct keyed) row_order;
+
+// Gives false where they are too many.
+static bool sort_rows(const struct view *view, void *cursor, uint64_t row_count,
+                      const struct filter *filter, row_order *order)
+{
+    for (uint64_t row = 0; row < row_count; row++) {
+        if (!view->rows->matches(cursor, row, filter))
+            continue;
+        if (order->count == SORTED_ROW_LIMIT)
+            return false;
+        struct cell time = view->rows->cell(cursor, row, view->time_column);
+        array_push(order, (struct keyed){time.integer, (int64_t)row});
+    }
+    sort_keyed(order->items, order->count);
+    return true;
+}
 
 static void read_rows(const struct view *view, struct model *model, const struct filter *filter,
                       struct table *table)
@@ -12,8 +34,16 @@ static void read_rows(const struct view *view, struct model *model, const struct
     AUTO_FREE void *cursor = memory_allocate(1, reader->cursor_bytes);
     AUTO_FREE struct cell *cells = memory_allocate(view->column_count, sizeof *cells);
     uint64_t row_count = reader->open(cursor, model);
-    for (uint64_t row = 0; row < row_count; row++) {
-        if (!reader->matches(cursor, row, filter))
+    AUTO(array_free) row_order order = {0};
+    bool is_sorted = view->time_column && sort_rows(view, cursor, row_count, filter, &order);
+    if (view->time_column && !is_sorted)
+        table_note(table,
+                   "more than %s rows come in runs by thread; for time order, choose fewer with "
+                   "--from and --to",
+                   units_count(SORTED_ROW_LIMIT).text);
+    for (uint64_t place = 0; place < (is_sorted ? order.count : row_count); place++) {
+        uint64_t row = is_sorted ? (uint64_t)order.items[place].value : place;
+        if (!is_sorted && !reader->matches(cursor, row, filter))
             continue;
         for (size_t column = 0; column < view->column_count; column++)
             cells[column] = reader->cell(cursor, row, column);
@@ -42,7 +72,11 @@ void view_add_notes(const struct view *view, struct model *model, struct table *
     if (nameless_count > SYMBOL_NOTE_LIMIT)
         table_note(table, "the gaps view lists more files without symbols (%zu)",
                    nameless_count - SYMBOL_NOTE_LIMIT);
-    if (view->gap_subject && run->pauses.count)
+    if (view->gap_subject && run->pauses.count && run_keeps_last(run))
+        table_note(table, "--keep-last kept %s of the run's %s",
+                   units_duration(run_recorded_ns(run, &FILTER_ALL)).text,
+                   units_duration(run->duration_ns).text);
+    else if (view->gap_subject && run->pauses.count)
         table_note(table, "recording was paused for %s of the run's %s",
                    units_duration(run->duration_ns - run_recorded_ns(run, &FILTER_ALL)).text,
                    units_duration(run->duration_ns).text);

@@ -41,6 +41,7 @@ struct view {
     void (*add_notes)(struct model *model, struct table *table);
     const char *table_name; // in SQL, where it differs from `name`
     enum view_layout layout;
+    size_t time_column; // by which view_run sorts `rows`; never the first
 };
 
 // Fills a table that has the view's columns, and notes what the capture is missing.

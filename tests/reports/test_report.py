@@ -12,6 +12,7 @@ import statistics
 import pytest
 
 from support.harness import Hetscope, program
+from support.made_capture import MadeCapture
 
 SCRIPT = """
 import numpy, pyopencl as cl, sys
@@ -172,3 +173,35 @@ def test_without_device_times_nothing_reads_as_zero(hetscope):
         {"source": "unavailable", "start_ns": None}]
     assert hetscope.value("SELECT busy_ns FROM queues") is None
     assert "--no-device-times" in hetscope.run("report", "kernels", "run.hets").stdout
+
+
+def test_views_are_listed_with_dashes_and_found_either_way(recorded):
+    listing = recorded.run("report", "--help").stdout.split("Views:\n")[1].split("\n\n")[0]
+    names = [line.split()[0] for line in listing.splitlines()]
+    assert "instruction-mix" in names and not any("_" in name for name in names)
+    assert recorded.report("program_source") == recorded.report("program-source")
+    assert recorded.report("critical_path") == recorded.report("critical-path")
+
+
+def test_source_keeps_its_final_newline(recorded):
+    assert recorded.report("program-source")[0]["source"].endswith("*= 2; }\n")
+
+
+def test_calls_of_several_threads_come_in_time_order(hetscope):
+    hetscope.record(program("opencl/many_calls"), 4, 20000, flags=["--no-cpu"])
+    rows = hetscope.report("calls")
+    starts = [row["start_ns"] for row in rows]
+    assert starts == sorted(starts)
+    assert len({row["id"] for row in rows}) == hetscope.value("SELECT count(*) FROM calls") > 80000
+
+
+def test_keep_last_is_not_called_a_pause(hetscope):
+    made = MadeCapture()
+    made.add("facts", name="keep_last_ns", value="10000000")
+    made.add("pauses", time_ns=0, is_paused=1)
+    made.add("pauses", time_ns=90_000_000, is_paused=0)
+    made.call("clFinish", 99_000_000, 1_000_000)
+    made.end_ns = 100_000_000
+    made.save(hetscope.folder / "run.hets")
+    text = hetscope.run("report", "critical-path", "run.hets").stdout
+    assert "--keep-last kept 10.0 ms of the run's 100 ms" in text and "paused" not in text

@@ -116,3 +116,58 @@ UNIT_TEST(advice_calls_nothing_a_leak_unless_the_program_was_seen_to_end_well)
         assert_query(&trace, FINDINGS("leak"), ending ? "" : "warning|-|1|1");
     }
 }
+
+// Kernels of 1 ms run back to back, but for a hole from 10 to 90 ms.
+static void add_kernels_around_a_hole(struct made_trace *trace)
+{
+    for (int64_t time_ns = 0; time_ns < 100 * MS; time_ns += MS)
+        if (time_ns < 10 * MS || time_ns >= 90 * MS)
+            made_command(trace, (struct made_command){KIND_KERNEL, time_ns, time_ns, MS});
+}
+
+#define PARTS_OVER_1_MS "SELECT part, time_ns FROM critical_path WHERE time_ns > 1000000"
+
+UNIT_TEST(advice_blames_the_program_for_no_call_that_was_dropped)
+{
+    for (int has_drops = 0; has_drops < 2; has_drops++) {
+        AUTO(made_trace_free) struct made_trace trace = start_on_gpu();
+        add_kernels_around_a_hole(&trace);
+        CAPTURE_APPEND(trace.writer, &stalls_table, {1}, {100}, {10 * MS}, {5 * MS}, {true});
+        if (has_drops)
+            capture_add_gap(trace.writer, "opencl", "calls were dropped, because", "", 75);
+        made_trace_finish(&trace, 100 * MS);
+        assert_query(&trace, FINDINGS("device-idle"), has_drops ? "" : "warning|75000000|1|11");
+        assert_query(&trace, PARTS_OVER_1_MS,
+                     has_drops ? "lost|75000000; host work|19980000; overhead|5000000"
+                               : "host work|94980000; overhead|5000000");
+    }
+}
+
+UNIT_TEST(advice_blames_the_program_for_nothing_that_keep_last_left_out)
+{
+    AUTO(made_trace_free) struct made_trace trace = start_on_gpu();
+    capture_add_fact(trace.writer, "keep_last_ns", "50000000");
+    made_command(&trace, (struct made_command){KIND_KERNEL, 0, 0, MS});
+    CAPTURE_APPEND(trace.writer, &pauses_table, {MS}, {true});
+    CAPTURE_APPEND(trace.writer, &pauses_table, {50 * MS}, {false});
+    // It waits for a kernel that was enqueued before the window.
+    made_call(&trace, "clFinish", 50 * MS, 49 * MS, 0);
+    made_command(&trace, (struct made_command){KIND_KERNEL, 99 * MS, 99 * MS, MS / 2});
+    made_trace_finish(&trace, 99 * MS + MS / 2);
+    assert_query(&trace, FINDINGS("device-idle"), "");
+    assert_query(&trace, PARTS_OVER_1_MS " AND part != 'host work'",
+                 "not kept|49000000; untimed commands|49000000");
+}
+
+UNIT_TEST(advice_names_no_device_times_only_where_it_was_given)
+{
+    for (int is_off = 0; is_off < 2; is_off++) {
+        AUTO(made_trace_free) struct made_trace trace = start_on_gpu();
+        if (is_off)
+            capture_add_fact(trace.writer, "device_times", "off");
+        made_command(&trace, (struct made_command){KIND_KERNEL, 0, .is_untimed = true});
+        made_trace_finish(&trace, MS);
+        assert_query(&trace, "SELECT count, remedy LIKE '%--no-device-times%' FROM gaps",
+                     is_off ? "1|1" : "1|0");
+    }
+}

@@ -34,7 +34,7 @@ function Card({ finding }: { finding: Finding }) {
         )}
       </div>
       <p>
-        <Prose text={finding.message} />
+        <Prose text={finding.message} mayNameKernel />
       </p>
       <p class="dim">
         <Prose text={finding.remedy} />

@@ -3,8 +3,8 @@ import type { Answer, Refusal } from "../api";
 import { capitalized } from "../format";
 
 /** A message from the server, in which `this` is something to type. */
-export function Prose({ text }: { text: string }) {
-  const startsWithName = !/^[a-z]+[ :]/.test(text);
+export function Prose({ text, mayNameKernel }: { text: string; mayNameKernel?: boolean }) {
+  const startsWithName = !(mayNameKernel ? /^(the|an?) / : /^[a-z]+[ :]/).test(text);
   const pieces = (startsWithName ? text : capitalized(text)).split("`");
   return (
     <>{pieces.map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}</>

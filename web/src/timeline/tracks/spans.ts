@@ -51,5 +51,5 @@ export const transfers = spans(
   [15, 50],
   "commands",
 );
-export const pauses = spans("pauses", "Recording was paused, so nothing is known", [0, 0]);
+export const pauses = spans("pauses", "Recording was paused, or this was not kept", [0, 0]);
 export const others = spans("spans", "", [300, 350]);
