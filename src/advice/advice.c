@@ -61,10 +61,7 @@ static void survey(struct advisor *advisor)
     if (!advisor->commands.count)
         advisor->active = run_range(run, advisor->filter);
 
-    advisor->unseen = losses_find(advisor->model, advisor->filter);
-    FOR_EACH (pause, &run->pauses)
-        spans_add(&advisor->unseen, *pause, range);
-    spans_merge(&advisor->unseen);
+    advisor->unseen = losses_and_pauses(advisor->model, advisor->filter);
     FOR_EACH (span, &advisor->unseen)
         spans_add(&others, *span, range);
     FOR_EACH (build, &advisor->objects->builds)

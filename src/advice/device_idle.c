@@ -39,12 +39,6 @@ struct host_work {
     const char *function;
 };
 
-static bool lies_in(const span_list *spans, int64_t time_ns)
-{
-    size_t place = spans_first_after(spans, time_ns);
-    return place < spans->count && spans->items[place].start_ns <= time_ns;
-}
-
 // The program's own function that ran most in the gaps.
 static struct host_work find_host_work(struct advisor *advisor, const span_list *gaps, int64_t pid)
 {
@@ -61,8 +55,8 @@ static struct host_work find_host_work(struct advisor *advisor, const span_list 
     while (sample_scan_next(&samples)) {
         int64_t time_ns = sample_value(&samples, SAMPLE_TIME);
         work.is_sampled = true;
-        if (sample_value(&samples, SAMPLE_PID) == pid && lies_in(gaps, time_ns) &&
-            !lies_in(&advisor->excused, time_ns))
+        if (sample_value(&samples, SAMPLE_PID) == pid && spans_hold(gaps, time_ns) &&
+            !spans_hold(&advisor->excused, time_ns))
             amount_add(&by_stack[samples.stack], samples.share.weight);
     }
     for (uint32_t stack = 0; stack < stacks->nodes.count; stack++) {

@@ -80,5 +80,8 @@ bool show_view(const struct view *view, char *const *paths, const struct filter 
     for (; *paths; paths++)
         if (!(has_many ? run_labelled : run_on_file)(view, *paths, filter, &printer.table, error))
             return false;
+    if (!printer.row_count && settings.format == PRINT_TEXT && filter_is_narrowed(filter))
+        table_note(&printer.table,
+                   "nothing passes the filter; loosen --name, --pid, --tid, --from or --to");
     return printer_finish(&printer, error);
 }

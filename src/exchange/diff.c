@@ -18,7 +18,8 @@ const struct column diff_columns[] = {
     {"change_percent", COLUMN_PERCENT, "Above 0 is slower"},
     {"noise_percent", COLUMN_PERCENT, "The largest change that chance explains"},
     {"verdict", COLUMN_TEXT,
-     "same, slower, faster, likely slower, likely faster, unsure, added, missing or unavailable"},
+     "same, too noisy, slower, faster, likely slower, likely faster, unsure, added, missing or "
+     "unavailable"},
     {"before_count", COLUMN_COUNT, "Commands, calls or samples in a run", true},
     {"after_count", COLUMN_COUNT, "The same, after", true},
     {"before_total_ns", COLUMN_DURATION, "All of it in a run, warm-up included", true},
@@ -161,6 +162,15 @@ static struct cell cell_rounded(double value)
     return fabs(value) < 0x1p62 ? cell_integer(llround(value)) : cell_null();
 }
 
+// Noise that hides a change as large as this says nothing of sameness.
+#define LARGE_CHANGE_PERCENT 25
+
+static const char *verdict_name(const struct diff_row *row)
+{
+    bool is_large = fabs(diff_percent(row, diff_change_ns(row))) > LARGE_CHANGE_PERCENT;
+    return row->verdict == VERDICT_SAME && is_large ? "too noisy" : verdict_names[row->verdict];
+}
+
 static bool add_row(struct table *table, const struct diff_row *row)
 {
     const struct diff_figure *before = &row->sides[DIFF_BEFORE];
@@ -169,11 +179,11 @@ static bool add_row(struct table *table, const struct diff_row *row)
                      cell_text(diff_is_by_command(row->kind) ? "command" : "run"),
                      cell_rounded(before->value_ns), cell_rounded(after->value_ns),
                      cell_real(diff_percent(row, diff_change_ns(row))),
-                     cell_real(diff_percent(row, row->noise_ns)),
-                     cell_text(verdict_names[row->verdict]), cell_rounded(before->count),
-                     cell_rounded(after->count), cell_rounded(before->total_ns),
-                     cell_rounded(after->total_ns), cell_rounded(before->warm_up_ns),
-                     cell_rounded(after->warm_up_ns), cell_rounded(row->run_counts[DIFF_BEFORE]),
+                     cell_real(diff_percent(row, row->noise_ns)), cell_text(verdict_name(row)),
+                     cell_rounded(before->count), cell_rounded(after->count),
+                     cell_rounded(before->total_ns), cell_rounded(after->total_ns),
+                     cell_rounded(before->warm_up_ns), cell_rounded(after->warm_up_ns),
+                     cell_rounded(row->run_counts[DIFF_BEFORE]),
                      cell_rounded(row->run_counts[DIFF_AFTER]));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "model/command_times.h"
+#include "model/spans.h"
 #include "table/units.h"
 
 #define COMMAND_LIMIT UINT32_MAX
@@ -219,8 +220,12 @@ static void build_commands(struct model *model, void *part)
     order_by_call(commands);
     command_times_fit(commands, model_run(model));
     int64_t counts[DOUBT_COUNT] = {0};
+    // Tables are dropped chunk by chunk, so a command before the window may outlast its times.
+    const struct run *run = model_run(model);
+    const span_list not_kept = {run->pauses.items, run_keeps_last(run) ? run->pauses.count : 0};
     FOR_EACH (command, &commands->all)
-        counts[command->doubt] += command_is_kernel(command) || command_is_transfer(command);
+        counts[command->doubt] += (command_is_kernel(command) || command_is_transfer(command)) &&
+                                  !spans_hold(&not_kept, command->call_start_ns);
     for (size_t doubt = DOUBT_NONE + 1; doubt < DOUBT_COUNT; doubt++)
         if (counts[doubt])
             array_push(&commands->gaps, doubts[doubt])->count = counts[doubt];

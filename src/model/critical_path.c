@@ -152,6 +152,7 @@ static void find_untimed_waits(struct path_finder *finder)
         if (wait < waits->count)
             spans_add(&finder->parts[PATH_UNTIMED], waits->items[wait], finder->range);
     }
+    spans_merge(&finder->parts[PATH_UNTIMED]);
 }
 
 static void replace(span_list *list, span_list replacement)

@@ -29,6 +29,12 @@ static inline bool filter_has_span(const struct filter *filter, int64_t start_ns
     return start_ns <= filter->to_ns && (end_ns >= filter->from_ns || end_ns == INT64_MIN);
 }
 
+static inline bool filter_is_narrowed(const struct filter *filter)
+{
+    return filter->from_ns > 0 || filter->to_ns < INT64_MAX || filter->pids.count ||
+           filter->tids.count || filter->name;
+}
+
 bool filter_has_process(const struct filter *filter, int64_t pid);
 bool filter_has_thread(const struct filter *filter, int64_t pid, int64_t tid);
 

@@ -87,3 +87,12 @@ span_list losses_find(struct model *model, const struct filter *filter)
     spans_merge(&losses);
     return losses;
 }
+
+span_list losses_and_pauses(struct model *model, const struct filter *filter)
+{
+    span_list unseen = losses_find(model, filter);
+    FOR_EACH (pause, &model_run(model)->pauses)
+        spans_add(&unseen, *pause, *pause);
+    spans_merge(&unseen);
+    return unseen;
+}

@@ -6,3 +6,6 @@
 // Merged: from each wait for room in a ring to that thread's next call, or to the end of the run.
 // Empty where nothing was dropped. Uses the filter's processes and threads.
 span_list losses_find(struct model *model, const struct filter *filter);
+
+// Those, and the pauses.
+span_list losses_and_pauses(struct model *model, const struct filter *filter);

@@ -26,6 +26,12 @@ int64_t spans_total_ns(const span_list *merged);
 // The index of the first span that ends after this time, or the count.
 size_t spans_first_after(const span_list *merged, int64_t time_ns);
 
+static inline bool spans_hold(const span_list *merged, int64_t time_ns)
+{
+    size_t place = spans_first_after(merged, time_ns);
+    return place < merged->count && merged->items[place].start_ns <= time_ns;
+}
+
 // Tells how much of a span a merged list covers, at once where the spans asked about come in order.
 struct coverage {
     const span_list *spans;

@@ -83,7 +83,7 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
     const struct view *view = table->view;
     struct error error;
     if (!view->rows && !table->was_read &&
-        !view->fill(table->model, &FILTER_ALL, &table->kept.table, &error)) {
+        !view_fill(view, table->model, &FILTER_ALL, &table->kept.table, &error)) {
         base->zErrMsg = sqlite3_mprintf("%s", error.message);
         return SQLITE_ERROR;
     }

@@ -77,6 +77,7 @@ const struct view programs_view = {
     .column_count = LENGTH(program_columns),
     .gap_subject = "opencl",
     .fill = fill_programs,
+    .is_always_kept = true,
 };
 
 static const struct column source_columns[] = {

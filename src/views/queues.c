@@ -1,5 +1,5 @@
 #include "model/commands.h"
-#include "model/spans.h"
+#include "model/losses.h"
 #include "views/view.h"
 
 static const struct column queue_columns[] = {
@@ -9,7 +9,8 @@ static const struct column queue_columns[] = {
     {"ordering", COLUMN_TEXT, "in-order or out-of-order"},
     {"commands", COLUMN_COUNT, "Commands enqueued"},
     {"busy_ns", COLUMN_DURATION, "Time with a kernel or a transfer running"},
-    {"idle_ns", COLUMN_DURATION, "The rest of the time from its first start to its last end"},
+    {"idle_ns", COLUMN_DURATION,
+     "The rest of the recorded time from its first start to its last end"},
     {"busy_percent", COLUMN_PERCENT, "Busy, of busy and idle"},
     {"mean_wait_ns", COLUMN_DURATION, "From being queued to starting"},
     {"max_wait_ns", COLUMN_DURATION, "The longest such wait"},
@@ -40,15 +41,27 @@ static void add_command(struct queue_use *use, const struct device_command *comm
     spans_add(&use->busy, (struct span){command->start_ns, command->end_ns}, range);
 }
 
-static void add_row(struct queue_use *use, struct table *table)
+// From the first start to the last end, less the unseen time between.
+static int64_t active_time_ns(const span_list *busy, const span_list *unseen)
+{
+    if (!busy->count)
+        return NULL_INTEGER;
+    struct span active = {busy->items->start_ns, busy->items[busy->count - 1].end_ns};
+    int64_t active_ns = active.end_ns - active.start_ns + spans_total_ns(busy);
+    AUTO(array_free) span_list others = spans_union(busy, unseen);
+    FOR_EACH (span, &others)
+        active_ns -= span_overlap_ns(*span, active);
+    return active_ns;
+}
+
+static void add_row(struct queue_use *use, const span_list *unseen, struct table *table)
 {
     const struct object *queue = use->queue;
     span_list *busy = &use->busy;
     spans_merge(busy);
     bool is_known = use->timed_count || !use->command_count;
     int64_t busy_ns = is_known ? spans_total_ns(busy) : NULL_INTEGER;
-    int64_t active_ns =
-        busy->count ? busy->items[busy->count - 1].end_ns - busy->items->start_ns : NULL_INTEGER;
+    int64_t active_ns = active_time_ns(busy, unseen);
     const char *ordering = queue_is_out_of_order(queue) ? "out-of-order" : "in-order";
     TABLE_ADD(table, cell_integer(queue->id), cell_integer(queue->process->pid),
               cell_text(queue->label),
@@ -74,9 +87,10 @@ static bool fill_queues(struct model *model, const struct filter *filter, struct
         if (command_matches(command, filter))
             add_command(&uses[command->operation->queue->id], command,
                         (struct span){filter->from_ns, filter->to_ns});
+    AUTO(array_free) span_list unseen = losses_and_pauses(model, filter);
     for (size_t id = 0; id < count; id++) {
         if (uses[id].queue)
-            add_row(&uses[id], table);
+            add_row(&uses[id], &unseen, table);
         array_free(&uses[id].busy);
     }
     return true;

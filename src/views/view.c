@@ -84,12 +84,25 @@ void view_add_notes(const struct view *view, struct model *model, struct table *
         view->add_notes(model, table);
 }
 
+// Each table reaches back beyond the window of --keep-last, by a time of its own. Totals must start
+// at the window to agree with each other.
+bool view_fill(const struct view *view, struct model *model, const struct filter *filter,
+               struct table *table, struct error *error)
+{
+    const struct run *run = model_run(model);
+    struct filter kept = *filter;
+    if (view->gap_subject && strcmp(view->gap_subject, "power") != 0 && !view->is_always_kept &&
+        run_keeps_last(run) && run->pauses.count && !run->pauses.items->start_ns)
+        kept.from_ns = GREATER(kept.from_ns, LESSER(run->pauses.items->end_ns, kept.to_ns));
+    return view->fill(model, &kept, table, error);
+}
+
 bool view_run(const struct view *view, struct model *model, const struct filter *filter,
               struct table *table, struct error *error)
 {
     if (view->rows)
         read_rows(view, model, filter, table);
-    else if (!view->fill(model, filter, table, error))
+    else if (!view_fill(view, model, filter, table, error))
         return false;
     view_add_notes(view, model, table);
     return capture_check(model->capture, error);

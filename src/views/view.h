@@ -41,12 +41,17 @@ struct view {
     void (*add_notes)(struct model *model, struct table *table);
     const char *table_name; // in SQL, where it differs from `name`
     enum view_layout layout;
-    size_t time_column; // by which view_run sorts `rows`; never the first
+    bool is_always_kept; // --keep-last drops none of it
+    size_t time_column;  // by which view_run sorts `rows`; never the first
 };
 
 // Fills a table that has the view's columns, and notes what the capture is missing.
 bool view_run(const struct view *view, struct model *model, const struct filter *filter,
               struct table *table, struct error *error);
+
+// The rows alone, of a view that has `fill`.
+bool view_fill(const struct view *view, struct model *model, const struct filter *filter,
+               struct table *table, struct error *error);
 
 // The notes alone, less those that the table has already.
 void view_add_notes(const struct view *view, struct model *model, struct table *table);

@@ -48,6 +48,12 @@ def test_one_stall_is_no_change(hetscope):
     assert rows["blur"]["verdict"] == "same"
 
 
+def test_a_large_change_within_the_noise_is_not_called_the_same(hetscope):
+    sides = [[run_of(blur=[level] * 2) for level in side] for side in ((100, 900), (200, 1800))]
+    assert compare(hetscope, *sides)["blur"]["verdict"] == "too noisy"
+    assert "within its noise" in gate(hetscope, "5%", status=0).stdout
+
+
 def test_many_dispatches_do_not_pass_for_many_runs(hetscope):
     jitter = random.Random(1)
 

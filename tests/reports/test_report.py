@@ -8,6 +8,7 @@ import pty
 import re
 import sqlite3
 import statistics
+import subprocess
 
 import pytest
 
@@ -195,13 +196,32 @@ def test_calls_of_several_threads_come_in_time_order(hetscope):
     assert len({row["id"] for row in rows}) == hetscope.value("SELECT count(*) FROM calls") > 80000
 
 
-def test_keep_last_is_not_called_a_pause(hetscope):
+def test_keep_last_counts_its_window_alone_and_is_not_called_a_pause(hetscope):
     made = MadeCapture()
     made.add("facts", name="keep_last_ns", value="10000000")
     made.add("pauses", time_ns=0, is_paused=1)
     made.add("pauses", time_ns=90_000_000, is_paused=0)
+    made.command("before", 1000, 80_000_000)
+    made.command("before", None, 85_000_000)
+    made.command("within", 1000, 95_000_000)
     made.call("clFinish", 99_000_000, 1_000_000)
     made.end_ns = 100_000_000
     made.save(hetscope.folder / "run.hets")
     text = hetscope.run("report", "critical-path", "run.hets").stdout
     assert "--keep-last kept 10.0 ms of the run's 100 ms" in text and "paused" not in text
+    assert "seen to finish" not in text
+    assert [row["name"] for row in hetscope.report("kernels")] == ["within"]
+    assert hetscope.value("SELECT sum(time_ns) FROM critical_path") == 10_000_000
+
+
+def test_a_filter_that_leaves_nothing_says_so(recorded):
+    assert "nothing passes" in recorded.run("report", "api", "--name", "zzz", "run.hets").stdout
+    assert "nothing passes" not in recorded.run("report", "api", "--name", "cl", "run.hets").stdout
+
+
+def test_a_call_site_without_symbols_names_its_module_once(hetscope):
+    subprocess.run(["strip", "-o", hetscope.folder / "bare", program("advice/deprecated")],
+                   check=True)
+    hetscope.record("./bare", "trip", flags=["--no-cpu"])
+    [finding, *_] = hetscope.report("advice", "--name", "deprecated")
+    assert re.fullmatch(r"bare\+0x[0-9a-f]+", finding["site"])

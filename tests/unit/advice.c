@@ -137,6 +137,8 @@ UNIT_TEST(advice_blames_the_program_for_no_call_that_was_dropped)
             capture_add_gap(trace.writer, "opencl", "calls were dropped, because", "", 75);
         made_trace_finish(&trace, 100 * MS);
         assert_query(&trace, FINDINGS("device-idle"), has_drops ? "" : "warning|75000000|1|11");
+        assert_query(&trace, "SELECT busy_ns, idle_ns FROM queues WHERE id = 1",
+                     has_drops ? "20000000|5000000" : "20000000|80000000");
         assert_query(&trace, PARTS_OVER_1_MS,
                      has_drops ? "lost|75000000; host work|19980000; overhead|5000000"
                                : "host work|94980000; overhead|5000000");
