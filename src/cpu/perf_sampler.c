@@ -16,6 +16,10 @@
 #define NOTABLE_SAMPLE_COUNT 50
 #define URGENCY_LASTS_NS (100 * NS_PER_MS)
 
+// Attaching is given up as unsettled only when both are spent.
+#define ATTACH_ATTEMPTS 3
+#define ATTACH_PATIENCE_NS (250 * NS_PER_MS)
+
 // Between readings of the rings.
 static const int64_t intervals_ns[URGENCY_COUNT] = {
     [URGENCY_NONE] = 10 * NS_PER_MS,
@@ -94,21 +98,60 @@ static void control(struct perf_sampler *perf, bool are_trackers, unsigned long 
             ioctl(descriptor->fd, request, 0);
 }
 
-// Threads are listed once: one that starts later inherits its events, and must not get them twice.
-static bool open_family(struct perf_sampler *perf, const struct sampler_target *target,
-                        struct error *error)
+static void close_descriptors(struct perf_sampler *perf)
+{
+    FOR_EACH (descriptor, &perf->descriptors)
+        close(descriptor->fd);
+    array_free(&perf->descriptors);
+    map_free(&perf->roles_by_id);
+}
+
+static struct pid_list list_threads(const struct sampler_target *target)
 {
     AUTO(array_free) struct pid_list pids = procfs_list_family(target->pid, target->has_children);
-    AUTO(array_free) struct pid_list tids = {0};
+    struct pid_list tids = {0};
     FOR_EACH (member, &pids) {
         AUTO(array_free) struct pid_list threads = process_threads(*member);
         FOR_EACH (tid, &threads)
             array_push(&tids, *tid);
     }
-    FOR_EACH (tid, &tids)
-        if (!open_target(perf, *tid, error))
+    return tids;
+}
+
+// `late_count` is of the threads that started meanwhile.
+static bool open_threads(struct perf_sampler *perf, const struct sampler_target *target,
+                         int64_t *late_count, struct error *error)
+{
+    AUTO(array_free) struct pid_list before = list_threads(target);
+    AUTO(map_free) struct map opened = {0};
+    FOR_EACH (tid, &before)
+        if (!(*map_insert(&opened, (uint32_t)*tid))++ && !open_target(perf, *tid, error))
             return false;
+    AUTO(array_free) struct pid_list after = list_threads(target);
+    *late_count = 0;
+    FOR_EACH (tid, &after)
+        *late_count += !map_find(&opened, (uint32_t)*tid);
+    return true;
+}
+
+// A thread that starts while events are being opened inherits all, some or none of them, and the
+// kernel does not say which. Giving it its own might count it twice, so everything is opened anew.
+static bool open_family(struct perf_sampler *perf, const struct sampler_target *target,
+                        struct error *error)
+{
+    int64_t late_count, deadline_ns = clock_now_ns() + ATTACH_PATIENCE_NS;
+    int attempt_count = 0;
+    do {
+        close_descriptors(perf);
+        if (!open_threads(perf, target, &late_count, error))
+            return false;
+    } while (late_count && (++attempt_count < ATTACH_ATTEMPTS || clock_now_ns() < deadline_ns));
+    if (late_count)
+        capture_add_gap(sink_tasks(perf->sink)->writer, "cpu",
+                        "threads kept starting during the attach, and these may have no samples",
+                        "launch the program with hetscope record, or use --cgroup", late_count);
     control(perf, true, PERF_EVENT_IOC_ENABLE);
+    AUTO(array_free) struct pid_list pids = procfs_list_family(target->pid, target->has_children);
     FOR_EACH (member, &pids)
         sink_discover(perf->sink, *member);
     return true;
@@ -260,10 +303,7 @@ static void finish(struct sampler *sampler)
         rings_drain(&perf->rings, take, perf);
         write_totals(perf);
     }
-    FOR_EACH (descriptor, &perf->descriptors)
-        close(descriptor->fd);
-    array_free(&perf->descriptors);
-    map_free(&perf->roles_by_id);
+    close_descriptors(perf);
     rings_close(&perf->rings);
     cleanup_descriptor(&sampler->wake_fd);
     free(perf);

@@ -216,3 +216,15 @@ def test_keep_last_saves_on_a_signal_and_at_the_end(hetscope):
         recorder.communicate("\n", TIMEOUT_SECONDS)
     assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 20}]
     assert "clBuildProgram" not in call_counts(hetscope)
+
+
+def test_markers_between_attach_and_detach_twice(hetscope):
+    with running(program("profiles/markers"), "lines") as service:
+        for _ in range(2):
+            with attached(hetscope, service.pid):
+                work(service)
+                work(service)
+            assert {(row["name"], row["depth"], row["count"], row["unended"])
+                    for row in hetscope.report("markers")} == {
+                ("line", 0, 2, 0), ("part", 1, 2, 0), ("waiting", 0, 2, 1)}
+            work(service)

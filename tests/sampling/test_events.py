@@ -177,14 +177,18 @@ def cgroup():
     pytest.skip("needs the right to make a cgroup")
 
 
+def wait_for_sampling(hetscope):
+    wait_until(lambda: hetscope.run("report", "events", "run.hets", "--format", "csv",
+                                    status=None).stdout.count("cpu-clock"))
+
+
 def record_a_turn(hetscope, flags, *command):
     """Of a program that was running before."""
     with subprocess.Popen(["sh", "-c", *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           text=True) as older:
         take_a_turn(older)
         with hetscope.start("record", *QUIET, "-o", "run.hets", *flags(older)) as recorder:
-            wait_until(lambda: hetscope.run("report", "events", "run.hets", "--format", "csv",
-                                            status=None).stdout.count("cpu-clock"))
+            wait_for_sampling(hetscope)
             take_a_turn(older)
             recorder.send_signal(signal.SIGINT)
             assert recorder.wait(TIMEOUT_SECONDS) == 0
@@ -201,6 +205,32 @@ TURN = {("main", "until_told", "leaf"), ("thread_main", "leaf")}
 def test_a_running_process(hetscope, script, flags, paths):
     assert record_a_turn(hetscope, lambda older: ["--no-opencl", "--pid", older.pid, *flags],
                          script, SHAPES) == paths
+
+
+def test_a_thread_that_starts_during_the_attach_is_sampled_once(hetscope):
+    with subprocess.Popen([program("sampling/latecomer")], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, text=True) as older:
+        assert older.stdout.readline() == "ready\n"
+        with hetscope.start("record", *QUIET, "--no-opencl", "-o", "run.hets", "--pid",
+                            older.pid) as recorder:
+            print(recorder.pid, file=older.stdin, flush=True)
+            assert older.stdout.readline() == "started\n"
+            wait_for_sampling(hetscope)
+            take_a_turn(older)
+            assert recorder.wait(TIMEOUT_SECONDS) == 0
+    assert 120 < count(sampled_stacks(hetscope, "late")) < 320  # of 200
+    assert not [gap for gap in cpu_gaps(hetscope) if "attach" in gap["reason"]]
+
+
+def test_a_cgroup_for_a_duration(hetscope, cgroup):
+    script = f"echo $$ >{cgroup}/cgroup.procs; echo; while :; do :; done"
+    with subprocess.Popen(["sh", "-c", script], stdout=subprocess.PIPE) as busy:
+        try:
+            busy.stdout.readline()
+            hetscope.run("record", *QUIET, "-o", "run.hets", "--cgroup", cgroup, "--duration", 0.5)
+        finally:
+            busy.kill()
+    assert hetscope.query("select distinct pid from samples") == [{"pid": busy.pid}]
 
 
 def test_a_cgroup_and_nothing_outside_it(hetscope, cgroup):

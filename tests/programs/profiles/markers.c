@@ -1,8 +1,9 @@
-// Nested markers, and with an argument a stretch of work that is not to be recorded.
+// Nested markers, at once or for each line read; or work of which only some is to be recorded.
 #include "hetscope.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -23,8 +24,26 @@ static __attribute__((noinline, noipa)) void unwanted(void)
     spin();
 }
 
-int main(int argc, __attribute__((unused)) char **argv)
+// The marker that is open while it waits has begun before any recorder comes.
+static int mark_each_line(void)
 {
+    for (int next = '\n'; next != EOF; next = getchar()) {
+        hetscope_marker_end();
+        hetscope_marker_begin("line");
+        hetscope_marker_begin("part");
+        hetscope_marker_end();
+        hetscope_marker_end();
+        hetscope_marker_begin("waiting");
+        puts("ready");
+        fflush(stdout);
+    }
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], "lines") == 0)
+        return mark_each_line();
     if (argc > 1) {
         unwanted();
         hetscope_resume();
