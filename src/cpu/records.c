@@ -1,10 +1,12 @@
 #include "cpu/records.h"
 
 #include "base/cursor.h"
+#include "base/processor.h"
 
 // Newer than some kernels' headers.
 #define BRANCH_COUNTERS (1u << 19)
 
+#define PREFETCH_BYTES ((size_t)1024)
 #define WORD_BYTES sizeof(uint64_t)
 
 static uint64_t read_if(struct cursor *in, uint64_t condition)
@@ -112,4 +114,14 @@ bool record_decode(const struct perf_event_attr *attributes, struct bytes record
     if (type & PERF_SAMPLE_DATA_SRC)
         out->details.data_source = CURSOR_READ(&in, int64_t);
     return !in.overran;
+}
+
+// A sample has its registers and the top of its stack first, and the stack's length last.
+void record_prefetch(struct bytes record)
+{
+    const char *start = record.data;
+    for (size_t offset = 0; offset < LESSER(record.size, PREFETCH_BYTES);
+         offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(start + offset);
+    __builtin_prefetch(start + record.size - WORD_BYTES);
 }

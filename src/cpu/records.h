@@ -33,3 +33,6 @@ bool record_decode(const struct perf_event_attr *attributes, struct bytes record
 // Reads only as far as the time and the identifier: enough to order records.
 bool record_decode_identity(const struct perf_event_attr *attributes, struct bytes record,
                             struct sample_record *out);
+
+// Brings into the cache what is wanted first of a record that is to be decoded soon.
+void record_prefetch(struct bytes record);

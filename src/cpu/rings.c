@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "cpu/pmu.h"
+#include "cpu/records.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -143,6 +144,11 @@ void rings_drain(struct rings *rings, void (*take)(void *context, uint64_t id, s
         if (!is_any_due)
             return;
         struct identity identity = read_identity(rings, oldest);
+        // The next record is likely of the same size.
+        uint64_t following = oldest->tail + identity.size;
+        size_t offset = following & (rings->size_bytes - 1);
+        if (following < oldest->head && offset + identity.size <= rings->size_bytes)
+            record_prefetch((struct bytes){oldest->data + offset, identity.size});
         take(context, identity.id, next_record(rings, oldest, identity.size));
         oldest->tail += identity.size;
         __atomic_store_n(&oldest->page->data_tail, oldest->tail, __ATOMIC_RELEASE);

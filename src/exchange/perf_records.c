@@ -1,5 +1,7 @@
 #include "exchange/perf_records.h"
 
+#include "cpu/records.h"
+
 #include <errno.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -79,6 +81,8 @@ static bool deliver(struct reader *reader, uint64_t until_ns, struct error *erro
         const struct waiting *next = &reader->queue.items[done];
         if (next->record.time_ns > until_ns)
             break;
+        if (done + 1 < reader->queue.count)
+            record_prefetch(next[1].record.bytes);
         if (!reader->take(reader->context, &next->record, error))
             return false;
         release(reader, next->block);

@@ -4,14 +4,17 @@
 #include "symbols/symbolizer.h"
 
 #define MARK_BITS 3
+#define MARK_MASK ((1u << MARK_BITS) - 1)
+#define PREFETCH_NODES 8
 
+// Most nodes have few children, and finding one in its parent saves a miss in the cache.
 struct stored_node {
-    const struct module *module;
-    uint64_t address;
-    uint32_t frame;
-    uint32_t marks;
+    uint32_t key; // the frame, then the marks
     uint32_t depth;
-    uint32_t last_child; // most stacks go the way that the one before went
+    struct near_child {
+        uint32_t key; // 0 where free
+        uint32_t node;
+    } children[3];
 };
 
 // The node last found at some depth. Checking a deep stack against these reads memory in order.
@@ -27,9 +30,9 @@ struct stack_store {
 
     pthread_mutex_t lock;
     uint32_t module_count;
-    ARRAY(bool) frame_is_sampled;    // by identifier less one
-    ARRAY(struct stored_node) nodes; // likewise
-    struct map nodes_by_key;
+    ARRAY(bool) frame_is_sampled;     // by identifier less one
+    ARRAY(struct stored_node) nodes;  // likewise
+    struct map far_children;          // by parent and key
     ARRAY(struct recent_node) recent; // by depth
     ARRAY(struct frame_request) requests;
 };
@@ -50,7 +53,7 @@ void stack_store_free(struct stack_store *store)
     module_set_free(&store->modules);
     array_free(&store->frame_is_sampled);
     array_free(&store->nodes);
-    map_free(&store->nodes_by_key);
+    map_free(&store->far_children);
     array_free(&store->recent);
     array_free(&store->requests);
     free(store);
@@ -84,37 +87,43 @@ static uint32_t depth_of(const struct stack_store *store, uint32_t node)
     return node ? store->nodes.items[node - 1].depth : 0;
 }
 
+static uint32_t add_node(struct stack_store *store, uint32_t parent, uint32_t key)
+{
+    array_push(&store->nodes, (struct stored_node){key, depth_of(store, parent) + 1});
+    CAPTURE_APPEND(store->writer, &stack_nodes_table, {(int64_t)store->nodes.count}, {parent},
+                   {key >> MARK_BITS}, {key & MARK_MASK});
+    return (uint32_t)store->nodes.count;
+}
+
 static uint32_t find_node(struct stack_store *store, uint32_t parent,
                           const struct stack_frame *wanted)
 {
-    uint32_t marks = wanted->marks;
+    uint32_t key = find_frame(store, wanted->module, wanted->address) << MARK_BITS | wanted->marks;
     if (parent) {
-        const struct stored_node *outer = &store->nodes.items[parent - 1];
-        const struct stored_node *child =
-            outer->last_child ? &store->nodes.items[outer->last_child - 1] : NULL;
-        marks |= outer->marks;
-        if (child && child->address == wanted->address && child->module == wanted->module &&
-            child->marks == marks)
-            return outer->last_child;
+        struct stored_node *outer = &store->nodes.items[parent - 1];
+        // The nodes of a stack were mostly made one after another.
+        __builtin_prefetch(outer + PREFETCH_NODES);
+        key |= outer->key & MARK_MASK;
+        for (size_t index = 0; index < LENGTH(outer->children); index++) {
+            struct near_child *child = &outer->children[index];
+            if (child->key == key)
+                return child->node;
+            if (!child->key) {
+                // Adding a node moves the others.
+                *child = (struct near_child){key, (uint32_t)store->nodes.count + 1};
+                return add_node(store, parent, key);
+            }
+        }
     }
-    uint32_t frame = find_frame(store, wanted->module, wanted->address);
-    uint64_t key = (uint64_t)parent << 32 | (uint64_t)frame << MARK_BITS | marks;
-    uint64_t *id = map_insert(&store->nodes_by_key, key);
-    if (!*id) {
-        array_push(&store->nodes, (struct stored_node){wanted->module, wanted->address, frame,
-                                                       marks, depth_of(store, parent) + 1});
-        *id = store->nodes.count;
-        CAPTURE_APPEND(store->writer, &stack_nodes_table, {(int64_t)*id}, {parent}, {frame},
-                       {marks});
-    }
-    if (parent)
-        store->nodes.items[parent - 1].last_child = (uint32_t)*id;
+    uint64_t *id = map_insert(&store->far_children, (uint64_t)parent << 32 | key);
+    if (!*id)
+        *id = add_node(store, parent, key);
     return (uint32_t)*id;
 }
 
 static void note_sample(struct stack_store *store, const struct stack_frame *innermost)
 {
-    uint32_t frame = store->nodes.items[innermost->node - 1].frame;
+    uint32_t frame = store->nodes.items[innermost->node - 1].key >> MARK_BITS;
     if (store->frame_is_sampled.items[frame - 1])
         return;
     store->frame_is_sampled.items[frame - 1] = true;

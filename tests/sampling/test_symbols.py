@@ -123,3 +123,41 @@ def test_mangled_names(hetscope, symbol, name):
     build(hetscope, then=f"objcopy --redefine-sym hidden={symbol} work")
     hetscope.record("./work", flags=QUIET)
     assert_named(hetscope, ["main", name, "inner"])
+
+
+RUST = """
+mod shapes {
+    pub trait Area { fn area(&self) -> u64; }
+    pub struct Grid(pub u64);
+    #[inline(always)]
+    fn cells(count: u64) -> u64 { (0..count).map(std::hint::black_box).sum() }
+    impl Area for Grid {
+        #[inline(never)]
+        fn area(&self) -> u64 { cells(self.0) }
+    }
+}
+fn main() { std::hint::black_box(shapes::Area::area(&shapes::Grid(500_000_000))); }
+"""
+
+
+@pytest.mark.plain_only
+@pytest.mark.parametrize("flags", ["", "-C symbol-mangling-version=v0"], ids=["default", "v0"])
+def test_rust(hetscope, flags):
+    if subprocess.run("rustc --version", shell=True, capture_output=True).returncode:
+        pytest.skip("rustc is not installed")
+    (hetscope.folder / "work.rs").write_text(RUST)
+    shell(hetscope, f"rustc -O -g {flags} work.rs")
+    hetscope.record("./work", flags=QUIET)
+    stacks = sampled_stacks(hetscope, "work::shapes::cells")
+    assert count(stacks) > 20 and all(row["complete"] for row in stacks)
+    assert {tuple(row["frames"][-3:-1]) for row in stacks} == {
+        ("work::main", "<work::shapes::Grid as work::shapes::Area>::area")}
+
+
+def test_the_kernel(hetscope):
+    with open("/proc/kallsyms") as listing:
+        symbols = [line.split() for line in listing]
+    if os.geteuid() != 0 or not any(int(symbol[0], 16) for symbol in symbols):
+        pytest.skip("needs the kernel's addresses")
+    hetscope.record("dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=60", flags=QUIET)
+    assert count(sampled_stacks(hetscope, "vfs_read")) > 0.5 * count(sampled_stacks(hetscope))

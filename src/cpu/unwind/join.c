@@ -129,10 +129,14 @@ static bool walk_outer(struct joiner *joiner, struct walk *walk, int tid, int64_
     size_t first = count > OVERLAP_FRAMES ? count - OVERLAP_FRAMES : 1;
     uint64_t last = walk->positions[count - 1].stack_pointer;
     uint64_t start = last;
-    if (first < count && last - walk->window.start < walk->window.bytes.size + 8)
+    bool is_in_window = last - walk->window.start < walk->window.bytes.size + 8;
+    if (first < count && is_in_window)
         start = LESSER(walk->positions[first].stack_pointer - 8, last);
-    if (joiner->outer_time_ns < time_ns || start - joiner->outer_start >= joiner->outer.size)
+    // A stack that is growing will need more yet for the next samples, so that is read too.
+    if (joiner->outer_time_ns < time_ns)
         read_outer(joiner, tid, start);
+    else if (start - joiner->outer_start >= joiner->outer.size)
+        read_outer(joiner, tid, is_in_window ? walk->window.start : start);
     struct stack_copy outer = {joiner->outer_start, {joiner->outer.data, joiner->outer.size}};
     if (!outer.bytes.size || !overlaps(walk, &outer, first))
         return false;

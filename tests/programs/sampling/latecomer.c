@@ -18,8 +18,8 @@ static APART void *late(void *unused)
 {
     puts("started");
     getchar();
-    FOR_MILLISECONDS (200)
-        spin(100000);
+    FOR_MILLISECONDS(200)
+    spin(100000);
     puts("done");
     return unused;
 }
