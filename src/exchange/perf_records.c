@@ -6,10 +6,10 @@
 #include <unistd.h>
 #include <zstd.h>
 
-// Several times the largest record, yet small enough to stay in the cache.
-#define BLOCK_BYTES ((size_t)512 << 10)
+// With its header, a block fills one huge page: small ones take longer to fault in than to fill.
+#define BLOCK_BYTES (((size_t)2 << 20) - 2 * sizeof(void *))
 // Rounds that are larger than either of these are sorted in pieces.
-#define BLOCK_LIMIT 2048
+#define BLOCK_LIMIT 512
 #define QUEUE_LIMIT ((size_t)8 << 20)
 
 enum {
@@ -109,7 +109,7 @@ static bool make_room(struct reader *reader, struct stream *stream, struct error
     if (block)
         reader->free_blocks = block->next_free;
     else
-        block = *array_push(&reader->blocks, memory_resize(NULL, 1, sizeof *block));
+        block = *array_push(&reader->blocks, memory_allocate_filled(1, sizeof *block));
     block->user_count = 1;
     stream->end -= stream->start;
     if (stream->block)

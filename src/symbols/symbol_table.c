@@ -159,28 +159,46 @@ void symbol_table_add_perf_map(struct symbol_table *table, FILE *stream)
     }
 }
 
-// Of the symbols that start at one address, gives the best and moves past them all.
-static struct symbol take_best(const struct symbol_table *table, const struct keyed *order,
-                               size_t *index)
+// The kernel's symbols are many, and mostly come in order.
+static bool is_in_order(const struct symbol_table *table)
 {
-    const struct symbol *all = table->symbols.items, *best = &all[order[*index].value];
-    for (; *index < table->symbols.count && all[order[*index].value].start == best->start; ++*index)
-        if (all[order[*index].value].rank > best->rank)
-            best = &all[order[*index].value];
+    for (size_t index = 1; index < table->symbols.count; index++)
+        if (table->symbols.items[index].start < table->symbols.items[index - 1].start)
+            return false;
+    return true;
+}
+
+static void put_in_order(struct symbol_table *table)
+{
+    size_t count = table->symbols.count;
+    AUTO_FREE struct symbol *given = table->symbols.items;
+    AUTO_FREE struct keyed *order = memory_resize(NULL, count, sizeof *order);
+    for (size_t index = 0; index < count; index++)
+        order[index] = (struct keyed){(int64_t)given[index].start ^ INT64_MIN, (int64_t)index};
+    sort_keyed(order, count);
+    table->symbols.items = memory_resize(NULL, table->symbols.capacity = count, sizeof *given);
+    for (size_t index = 0; index < count; index++)
+        table->symbols.items[index] = given[order[index].value];
+}
+
+// Of the symbols that start at one address, gives the best and moves past them all.
+static struct symbol take_best(const struct symbol_table *table, size_t *index)
+{
+    const struct symbol *all = table->symbols.items, *best = &all[*index];
+    for (; *index < table->symbols.count && all[*index].start == best->start; ++*index)
+        if (all[*index].rank > best->rank)
+            best = &all[*index];
     return *best;
 }
 
 void symbol_table_sort(struct symbol_table *table)
 {
-    size_t count = table->symbols.count, kept_count = 0;
-    AUTO_FREE struct keyed *order = memory_resize(NULL, count + 1, sizeof *order);
-    for (size_t index = 0; index < count; index++)
-        order[index] =
-            (struct keyed){(int64_t)table->symbols.items[index].start ^ INT64_MIN, (int64_t)index};
-    sort_keyed(order, count);
-    struct symbol *kept = memory_resize(NULL, count + 1, sizeof *kept);
-    for (size_t index = 0; index < count;) {
-        struct symbol symbol = take_best(table, order, &index);
+    if (!is_in_order(table))
+        put_in_order(table);
+    struct symbol *kept = table->symbols.items;
+    size_t kept_count = 0;
+    for (size_t index = 0; index < table->symbols.count;) {
+        struct symbol symbol = take_best(table, &index);
         struct symbol *last = kept_count ? &kept[kept_count - 1] : NULL;
         // One without a size inside another is a label.
         if (last && !symbol.end && symbol.start < last->end)
@@ -189,10 +207,7 @@ void symbol_table_sort(struct symbol_table *table)
             last->end = symbol.start;
         kept[kept_count++] = symbol;
     }
-    free(table->symbols.items);
-    table->symbols.items = kept;
     table->symbols.count = kept_count;
-    table->symbols.capacity = count + 1;
 }
 
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
