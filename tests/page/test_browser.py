@@ -11,15 +11,17 @@ from support.server import make_scene, recording, serving
 
 @pytest.mark.plain_only
 def test_the_page_in_a_browser(hetscope, tmp_path):
+    hetscope.record(program("advice/tiny_kernels"), "trip", flags=["--no-cpu"])
+    (hetscope.folder / "run.hets").rename(hetscope.folder / "tiny.hets")
     hetscope.record(program("page/leaky"))
     make_scene(tmp_path / "after.hets", 400, 1000)
     make_scene(tmp_path / "before.hets", 200, 500)
     (tmp_path / "empty").mkdir()
-    with serving(hetscope, "run.hets") as recorded, \
+    with serving(hetscope, "run.hets") as recorded, serving(hetscope, "tiny.hets") as tiny, \
             serving(hetscope, "after.hets", "before.hets") as scenes, \
             serving(Hetscope(tmp_path / "empty")) as empty, recording(hetscope) as live:
         addresses = {"RECORDED": recorded.url, "SCENES": scenes.url, "EMPTY": empty.url,
-                     "LIVE": live.url}
+                     "LIVE": live.url, "TINY": tiny.url}
         walks = subprocess.run(["node", ROOT / "web/tests/page.mjs"], text=True,
                                env={**os.environ, **addresses}, stdout=subprocess.PIPE,
                                timeout=3 * TIMEOUT_SECONDS)

@@ -1,12 +1,12 @@
 // Walks the page in one Chromium. tests/page/test_browser.py makes the captures, starts the servers
 // and runs this: RECORDED serves a real recording, SCENES two made-up ones, EMPTY an empty folder,
-// and LIVE a recording that is under way.
+// LIVE a recording that is under way, and TINY one of many tiny kernels.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
 import { launchBrowser, settle } from "./browser.mjs";
 
-const { RECORDED, SCENES, EMPTY, LIVE } = process.env;
+const { RECORDED, SCENES, EMPTY, LIVE, TINY } = process.env;
 const MARKUP = "<img src=x onerror=alert(1)>";
 const SCENE_END_NS = 404_000;
 
@@ -24,7 +24,7 @@ page.on(
   (message) => /Policy|Trusted/.test(message.text()) && faults.push(message.text()),
 );
 page.on("request", (request) => {
-  const isOurs = [RECORDED, SCENES, EMPTY, LIVE].some(
+  const isOurs = [RECORDED, SCENES, EMPTY, LIVE, TINY].some(
     (url) => new URL(url).origin === new URL(request.url()).origin,
   );
   if (!isOurs) faults.push(`a request for ${request.url()}`);
@@ -63,6 +63,12 @@ walk("from advice to the timeline, the call and its source line", RECORDED, asyn
   await shows('.listing tr[aria-current="true"]', "// never released");
   await page.goBack();
   await shows("article", "Leak");
+});
+
+walk("advice keeps the case of a kernel's name", TINY, async () => {
+  await button("Advice").click();
+  const message = page.locator("article p", { hasText: "ran 2,000 times" }).first();
+  assert.match(await message.innerText(), /^advance ran/);
 });
 
 walk("a recorded kernel opens in the analyzer, which follows typing", RECORDED, async () => {
