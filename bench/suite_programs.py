@@ -61,8 +61,8 @@ PROGRAMS = [
             r"results match|L2 error|compilation error"),
     # The MD4 digests of "abc" and "message digest", from RFC 1320.
     Program("hashcat", hashcat("?l?l?l", "a448017aaf21d8525fc10ae87aa6729d")),
-    *[Program("piglit", [path], r"PIGLIT: .*") for path in
-      sorted(glob.glob("/usr/lib/*/piglit/bin/cl-api-*") + glob.glob("/usr/lib/*/piglit/bin/cl-cus*"))],
+    *[Program("piglit", [path], r"PIGLIT: .*") for group in ("api", "custom")
+      for path in sorted(glob.glob(f"/usr/lib/*/piglit/bin/cl-{group}-*"))],
     Program("ffmpeg", ffmpeg(5, "-re"), is_long=True),
     Program("PyOpenCL", [sys.executable, "-c", PYOPENCL, "30000"], is_long=True),
     Program("hashcat", hashcat("message ?l?l?l?l?l?l", "d9130a8164549fe818874806e1c7014b"),
@@ -72,9 +72,10 @@ PROGRAMS = [
 
 def start(command: Sequence[object], folder: str,
           env: Optional[Dict[str, str]] = None) -> "subprocess.Popen[str]":
-    return subprocess.Popen([str(word) for word in command], cwd=folder, text=True, errors="replace",
-                            env={**environ, **(env or {})}, stdin=subprocess.DEVNULL,
-                            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    return subprocess.Popen([str(word) for word in command], cwd=folder, text=True,
+                            errors="replace", env={**environ, **(env or {})},
+                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                            stderr=subprocess.DEVNULL)
 
 
 def outcome(program: Program, process: "subprocess.Popen[str]") -> Tuple[int, List[str]]:
@@ -94,8 +95,8 @@ def layer_counts(program: Program, layer: str, folder: str) -> Counter[str]:
 
 def check_recorded(program: Program, layer: Optional[str], folder: str) -> str:
     alone = outcome(program, start(program.command, folder))
-    recorded = outcome(program, start([HETSCOPE, "record", "-o", "run.hets", "--", *program.command],
-                                      folder))
+    command = [HETSCOPE, "record", "-o", "run.hets", "--", *program.command]
+    recorded = outcome(program, start(command, folder))
     if recorded != alone:
         return f"DIFFERENT: {alone} alone, {recorded} recorded"
     rows = json.loads(run_once([HETSCOPE, "query", "--format", "json", Path(folder, "run.hets"),

@@ -117,8 +117,8 @@ def run() -> None:
     layer = peer("HETSCOPE_INTERCEPT_LAYER", "opencl-intercept-layer's libOpenCL.so")
     cores = len(os.sched_getaffinity(0))
     for threads in [count for count in (1, 2, 4, 8) if count <= cores]:
-        compare(f"clGetDeviceInfo, {threads} threads", Load("call", threads, 4_000_000 // threads, {}),
-                layer, 10)
+        load = Load("call", threads, 4_000_000 // threads, {})
+        compare(f"clGetDeviceInfo on {threads} thread(s)", load, layer, 10)
     compare("clSetKernelArg", Load("argument", 1, 4_000_000, {}), layer, 10)
     compare("an enqueue with device times", Load("enqueue", 1, 40_000, {}), layer, 3)
     # PoCL's usual device shares the cores with its own workers, which makes that figure noisy.

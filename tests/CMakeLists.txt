@@ -18,6 +18,7 @@ else()
 endif()
 
 target_sources(fuzz_capture PRIVATE support/hostile_capture.c)
+target_sources(fuzz_ring PRIVATE support/hostile_ring.c)
 
 # Hostile captures have rows of every stored table, without anyone having to list a new one.
 file(GLOB table_sources CONFIGURE_DEPENDS ${CMAKE_SOURCE_DIR}/src/capture/*_tables.c)

@@ -21,8 +21,10 @@ void window_begin(struct window *window, struct recording *recording)
 {
     *window = (struct window){recording, recording->settings->keep_last_ns,
                               .was_paused = recording->is_paused};
-    if (window->length_ns)
+    if (window->length_ns) {
         capture_writer_hold(recording->writer, &commands_table, &timings_table);
+        capture_add_fact(recording->writer, "keep_last_ns", "%lld", (long long)window->length_ns);
+    }
     if (window->length_ns || recording->is_paused)
         write_pause(window, 0, true);
 }

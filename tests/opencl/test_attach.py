@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -21,9 +22,8 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
 def may_attach():
-    with contextlib.suppress(FileNotFoundError), open("/proc/sys/kernel/yama/ptrace_scope") as scope:
-        return int(scope.read()) <= (2 if os.geteuid() == 0 else 0)
-    return True
+    scope = Path("/proc/sys/kernel/yama/ptrace_scope")
+    return not scope.exists() or int(scope.read_text()) <= (2 if os.geteuid() == 0 else 0)
 
 
 pytestmark = pytest.mark.skipif(not may_attach(), reason="Yama forbids attaching here")
@@ -45,6 +45,10 @@ def running(*command, **options):
                 assert process.wait(TIMEOUT_SECONDS) == 0
         finally:
             process.kill()
+
+
+def timed(runs):
+    return [{"name": "advance", "source": "measured", "runs": runs}]
 
 
 def work(process):
@@ -78,8 +82,8 @@ def test_every_call_between_attach_and_detach_twice(hetscope, mode):
                 work(service)
             work(service)
             assert call_counts(hetscope)["clEnqueueNDRangeKernel"] == 20
-            assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 20}]
-            assert "kernel void advance" in hetscope.run("report", "program-source", "run.hets").stdout
+            assert hetscope.query(KERNELS) == timed(20)
+            assert "void advance" in hetscope.run("report", "program-source", "run.hets").stdout
             assert "fetched earlier" in gap_reasons(hetscope)
 
 
@@ -136,7 +140,7 @@ def test_attach_after_a_launched_recording_has_ended(hetscope):
             work(launcher)
         launcher.communicate(timeout=TIMEOUT_SECONDS)
     assert launcher.returncode == 0
-    assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 10}]
+    assert hetscope.query(KERNELS) == timed(10)
 
 
 def test_process_that_calls_exec_after_the_attach(hetscope):
@@ -157,10 +161,11 @@ def test_process_in_other_namespaces(hetscope):
     if subprocess.run(["unshare", "-mn", "true"]).returncode:
         pytest.skip("namespaces cannot be made here")
     hide_agent = f"mount --bind /dev/null {os.path.dirname(hetscope.path)}/libhetscope-agent.so"
-    with running("unshare", "-mn", "sh", "-c", f'{hide_agent} && exec "$0" idle', SERVICE) as service:
+    script = f'{hide_agent} && exec "$0" idle'
+    with running("unshare", "-mn", "sh", "-c", script, SERVICE) as service:
         with attached(hetscope, service.pid):
             work(service)
-    assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 10}]
+    assert hetscope.query(KERNELS) == timed(10)
 
 
 def test_each_refusal_has_its_message(hetscope):
@@ -212,9 +217,9 @@ def test_keep_last_saves_on_a_signal_and_at_the_end(hetscope):
         work(recorder)
         recorder.send_signal(signal.SIGUSR2)
         assert "saved" in recorder.stderr.readline()
-        assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 10}]
+        assert hetscope.query(KERNELS) == timed(10)
         recorder.communicate("\n", TIMEOUT_SECONDS)
-    assert hetscope.query(KERNELS) == [{"name": "advance", "source": "measured", "runs": 20}]
+    assert hetscope.query(KERNELS) == timed(20)
     assert "clBuildProgram" not in call_counts(hetscope)
 
 

@@ -1,4 +1,4 @@
-"""Calls, by every way that a program can reach OpenCL. Counts are read off the programs' sources."""
+"""Calls, by every way that a program can reach OpenCL. Counts come from its source."""
 
 import glob
 import shutil

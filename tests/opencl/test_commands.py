@@ -25,7 +25,7 @@ def test_times_on_two_devices_are_the_drivers_own(hetscope):
     assert [row["time"] for row in rows] == [int(line) for line in result.stdout.split()]
     assert [row["queue_id"] for row in rows] == [1, 2, 2, 3, 4, 4]
     assert len(hetscope.report("kernels")) == 2
-    gate_opens = hetscope.value("SELECT min(start_ns) FROM calls WHERE name LIKE '%UserEventStatus'")
+    gate_opens = hetscope.value("SELECT min(start_ns) FROM calls WHERE name LIKE 'clSetUser%'")
     assert hetscope.value("SELECT end_ns FROM commands WHERE id = 3") > gate_opens
     waits = hetscope.query("SELECT * FROM wait_lists WHERE command_id <= 3")
     assert [(row["command_id"], row["awaited_command_id"]) for row in waits] == [(2, 1), (3, None)]

@@ -42,8 +42,12 @@ def is_asleep(pid):
 
 
 def test_ctrl_c_ends_a_hung_program_and_keeps_its_call(hetscope):
-    with start_recording(hetscope, "ends_badly", "finish", "hang", start_new_session=True,
-                         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as recorder:
+    def as_in_a_terminal():
+        os.setsid()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with start_recording(hetscope, "ends_badly", "finish", "hang",
+                         preexec_fn=as_in_a_terminal) as recorder:
         pid = int(recorder.stdout.readline())
         wait_until(lambda: is_asleep(pid))
         os.killpg(recorder.pid, signal.SIGINT)
