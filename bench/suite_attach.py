@@ -107,7 +107,8 @@ def run() -> None:
         capture = Path(folder, "run.hets")
         for rounds in (1000, 20000):
             runs = [launched_and_attached(rounds, capture) for _ in range(5)]
-            launched, attached, before, after = map(statistics.median, zip(*runs))
+            launched, attached, before, after = (
+                statistics.median(figures[index] for figures in runs) for index in range(4))
             print(f"a kernel of {rounds} steps")
             show("launched", launched / 1e3, "us")
             show("attached", attached / 1e3, "us")

@@ -127,7 +127,7 @@ static void fill_plan(struct plan *plan, const struct api_call *row)
         const struct parameter *parameter = &plan->signature.parameters[index];
         enum known_parameter known = recognize(parameter);
         if (known != KNOWN_COUNT)
-            plan->known[known] = (int8_t)index;
+            plan->known[known] = index;
         if (parameter->type > TYPE_UNUSED && parameter->type < TYPE_STATUS)
             plan->inputs[plan->input_count++] = (struct input){
                 parameter->type, parameter->object_kind, index, (uint8_t)frame_slot(index)};

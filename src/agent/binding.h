@@ -45,7 +45,7 @@ enum known_parameter {
 
 struct plan {
     struct signature signature;
-    int8_t known[KNOWN_COUNT];
+    int16_t known[KNOWN_COUNT];
     uint8_t word_count; // to pass on
     uint8_t input_count;
     bool is_plain; // it makes nothing and has no duty, so recording it is all there is to do

@@ -77,7 +77,7 @@ static inline uint64_t *call_word(const struct call *call, size_t index)
 static inline uint64_t call_known(const struct call *call, enum known_parameter known, int offset)
 {
     int index = call->plan->known[known];
-    return index == NOT_A_PARAMETER ? 0 : *call_word(call, (size_t)(index + offset));
+    return index == NOT_A_PARAMETER ? 0 : *call_word(call, (size_t)index + (size_t)offset);
 }
 
 static inline const cl_icd_dispatch *call_driver(const struct call *call)

@@ -174,7 +174,8 @@ static void poll_queue(struct thread *thread, struct queue *queue, enum occasion
     for (size_t index = end; index-- > list->first;)
         if (list->items[index].event)
             list->items[--first] = list->items[index];
-    size_t left = queue->pending_count -= first - list->first;
+    size_t done = first - list->first;
+    size_t left = atomic_fetch_sub(&queue->pending_count, done) - done;
     list->first = first;
     atomic_store_explicit(&queue->harvest_at_count, left + GREATER(left / 4, (size_t)HARVEST_BATCH),
                           memory_order_relaxed);
@@ -306,7 +307,7 @@ void harvest_in_callback(struct thread *thread, uint64_t handle)
 void harvest_after_memory_release(struct thread *thread, uint64_t size_bytes)
 {
     static atomic_ullong released_bytes;
-    if ((released_bytes += size_bytes) >= HELD_BYTES_LIMIT) {
+    if (atomic_fetch_add(&released_bytes, size_bytes) + size_bytes >= HELD_BYTES_LIMIT) {
         released_bytes = 0;
         harvest_every_queue(thread, ROUTINE);
     }

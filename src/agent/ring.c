@@ -71,7 +71,7 @@ static bool await_room(struct ring *ring)
     bool has_asked = false;
     while (!claim_room(ring)) {
         ring_doorbell(ring);
-        futex_wait(&(atomic_uint){0}, 0, POLL_INTERVAL_NS);
+        futex_sleep(POLL_INTERVAL_NS);
         if (progress != doorbell_of(ring)->progress) {
             progress = doorbell_of(ring)->progress;
             progress_ns = clock_now_ns();

@@ -68,7 +68,7 @@ static void await_calls_under_way(struct thread *self)
 {
     int64_t deadline_ns = clock_now_ns() + 50 * NS_PER_MS;
     while (threads_any_inside_hook(self) && clock_now_ns() < deadline_ns)
-        futex_wait(&(atomic_uint){0}, 0, 200 * NS_PER_US);
+        futex_sleep(200 * NS_PER_US);
 }
 
 static void finish(struct thread *thread)
@@ -113,7 +113,7 @@ static void set_hooks(void)
     if (!keeps_hooks && !link_has_option(LINK_SKIPS_OPENCL))
         drivers_hook_loaded();
     markers_connect_library();
-    futex_wait(&(atomic_uint){0}, 0, SETTLING_NS);
+    futex_sleep(SETTLING_NS);
     mode = MODE_PAUSED;
     if (is_held)
         atomic_compare_exchange_strong(&control.mode, &mode, MODE_RECORDING);

@@ -125,7 +125,7 @@ static cl_event enqueue_gate(const struct call *call, const struct queue *queue,
 // Never blocking: the fence that follows must be in place while the program waits.
 static void enqueue_on_shadow(struct call *call, const struct shadow *shadow, cl_event gate)
 {
-    const int8_t *known = call->plan->known;
+    const int16_t *known = call->plan->known;
     const struct {
         int index;
         uint64_t word;

@@ -47,7 +47,8 @@ static const struct parameter *next_parameter(struct walk *walk)
     const struct signature *signature = walk->signature;
     while (walk->step < 2 * signature->count) {
         bool wants_output = walk->step >= signature->count;
-        const struct parameter *parameter = &signature->parameters[walk->step++ % signature->count];
+        const struct parameter *parameter =
+            &signature->parameters[walk->step++ - (wants_output ? signature->count : 0)];
         if (wants_output ? parameter->type == TYPE_NEW_OBJECT : is_recorded_input(parameter->type))
             return parameter;
     }

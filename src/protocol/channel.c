@@ -134,6 +134,12 @@ void futex_wait(atomic_uint *word, unsigned value, int64_t timeout_ns)
     syscall(SYS_futex, word, FUTEX_WAIT, value, &timeout);
 }
 
+void futex_sleep(int64_t duration_ns)
+{
+    static atomic_uint never_woken;
+    futex_wait(&never_woken, 0, duration_ns);
+}
+
 void futex_wake(atomic_uint *word)
 {
     syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX);

@@ -24,6 +24,7 @@ void *shared_memory_map(int memory_fd, void *place, size_t *size_bytes);
 
 // Sleeps while the word holds `value`, at most for the timeout. It may return early.
 void futex_wait(atomic_uint *word, unsigned value, int64_t timeout_ns);
+void futex_sleep(int64_t duration_ns); // unlike nanosleep, no cancellation point
 void futex_wake(atomic_uint *word);
 
 void doorbell_ring(struct doorbell *doorbell);
