@@ -188,6 +188,35 @@ def test_each_refusal_has_its_message(hetscope):
             sleeper.kill()
 
 
+def test_sandbox_that_would_kill_is_left_alone(hetscope):
+    with running(program("opencl/sandboxed"), "kill", SERVICE, "idle") as service:
+        result = hetscope.run(*attach_arguments(service.pid, "--no-cpu"), status=1)
+    assert "seccomp sandbox" in result.stderr
+    if "cannot be read" not in result.stderr:
+        assert "for the agent's socket" in result.stderr
+        with running(program("opencl/sandboxed"), "refuse", SERVICE, "idle") as service:
+            with attached(hetscope, service.pid):
+                work(service)
+        assert hetscope.query(KERNELS) == timed(10)
+
+
+@pytest.mark.parametrize("flags, message", [
+    (["-m32", "-static", "-nostdlib", "-emain"], "32-bit"),
+    (["-Wl,--dynamic-linker=./ld-musl-x86_64.so.1"], "another C library")])
+def test_foreign_programs(hetscope, tmp_path, flags, message):
+    (tmp_path / "ld-musl-x86_64.so.1").symlink_to("/lib64/ld-linux-x86-64.so.2")
+    subprocess.run(["cc", *flags, "-xc", "-", "-o", "spin"], input=b"int main() { for (;;); }",
+                   cwd=tmp_path, check=True)
+    try:
+        spinner = subprocess.Popen(["./spin"], cwd=tmp_path)
+    except OSError:
+        pytest.skip("this kernel runs no such program")
+    with spinner:
+        result = hetscope.run(*attach_arguments(spinner.pid, "--no-cpu"), status=None)
+        spinner.kill()
+    assert result.returncode == 1 and message in result.stderr
+
+
 def test_cpu_sampling_goes_on_without_the_agent(hetscope):
     with subprocess.Popen([program("opencl/static"), "spin"], stdout=subprocess.PIPE) as spinner:
         try:

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "record/attach/sandbox.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -108,9 +109,13 @@ static enum search try_each_thread(struct safe_point *point, struct error *error
                 explain_refusal(pid, *tid, error);
                 return REFUSED;
             }
-            if (is_safe(&point->image, &point->tracee) && process_image_id(pid) == point->image_id)
+            bool is_found =
+                is_safe(&point->image, &point->tracee) && process_image_id(pid) == point->image_id;
+            if (is_found && sandbox_allows_agent(pid, *tid, error))
                 return FOUND;
             tracee_release(&point->tracee);
+            if (is_found)
+                return REFUSED;
         }
     }
     error_set(error, false, "try again, or start the program under `hetscope record`",
