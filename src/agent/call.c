@@ -1,24 +1,34 @@
 #include "agent/call.h"
 
+// Makes the call with a place for a number that the program need not ask for, and gives that
+// number.
+static uint32_t call_for_output(struct call *call, size_t index, bool may_add)
+{
+    uint64_t *place = call_word(call, index);
+    uint64_t given = *place;
+    uint32_t own = 0;
+    if (!given && may_add)
+        *place = (uint64_t)&own;
+    call->result = binding_call_real(call->binding, call->frame, call->plan->word_count);
+    *place = given;
+    bool has_failed = call->plan->signature.result.type == TYPE_STATUS && (cl_int)call->result;
+    return given && !has_failed ? *(const uint32_t *)given : own;
+}
+
 void call_real(struct call *call)
 {
     const struct plan *plan = call->plan;
-    int status_index = plan->known[KNOWN_STATUS];
-    if (status_index == NOT_A_PARAMETER) {
-        call->result = binding_call_real(call->binding, call->frame, plan->word_count);
-        call->status =
-            plan->signature.result.type == TYPE_STATUS ? (cl_int)call->result : NO_STATUS;
+    if (plan->known[KNOWN_STATUS] != NOT_A_PARAMETER) {
+        call->status = (cl_int)call_for_output(call, (size_t)plan->known[KNOWN_STATUS], true);
         return;
     }
-    // The program need not ask for the status, but we do.
-    uint64_t *place = call_word(call, (size_t)status_index);
-    uint64_t given = *place;
-    cl_int own_status = CL_SUCCESS;
-    if (!given)
-        *place = (uint64_t)&own_status;
-    call->result = binding_call_real(call->binding, call->frame, plan->word_count);
-    call->status = given ? *(const cl_int *)given : own_status;
-    *place = given;
+    // With neither a list nor a place for its length, the call must fail.
+    if (plan->known[KNOWN_NEW_OBJECTS] != NOT_A_PARAMETER)
+        call->listed_count = call_for_output(call, (size_t)plan->known[KNOWN_NEW_OBJECTS] + 1,
+                                             call_known(call, KNOWN_NEW_OBJECTS, 0));
+    else
+        call->result = binding_call_real(call->binding, call->frame, plan->word_count);
+    call->status = plan->signature.result.type == TYPE_STATUS ? (cl_int)call->result : NO_STATUS;
 }
 
 void call_set_status(struct call *call, cl_int status)

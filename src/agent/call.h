@@ -20,6 +20,7 @@ struct call {
     uint64_t end_ticks;
     uint64_t result;
     cl_int status;
+    cl_uint listed_count;     // of the objects that it lists or makes several of
     struct object *made;      // what it returned
     struct object *new_event; // what it gave the program through `event`
 

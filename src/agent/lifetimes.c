@@ -23,13 +23,7 @@ static void describe_list(struct call *call, size_t index)
 {
     const struct parameter *parameter = &call->plan->signature.parameters[index];
     const uint64_t *handles = (const uint64_t *)*call_word(call, index);
-    const cl_uint *written_count = (const cl_uint *)*call_word(call, index + 1);
-    cl_uint count = (cl_uint)*call_word(call, parameter->count_index);
-    // Where the program does not ask how many there are, we cannot tell handles from what lay in
-    // the array before; all but the first are then described when they are first used.
-    if (!written_count && count > 1)
-        describe_must_adopt = true;
-    count = LESSER(count, written_count ? *written_count : 1);
+    cl_uint count = LESSER((cl_uint)*call_word(call, parameter->count_index), call->listed_count);
     bool lists_existing = strncmp(call->binding->name, "clGet", strlen("clGet")) == 0;
     for (cl_uint member = 0; handles && member < count; member++) {
         struct object *object =
@@ -43,9 +37,8 @@ static void describe_list(struct call *call, size_t index)
 
 static void note_missing_driver(const struct call *call)
 {
-    const cl_uint *count = (const cl_uint *)*call_word(call, 2);
     if (call->binding->row->slot == 0 && (call->status == CL_PLATFORM_NOT_FOUND_KHR ||
-                                          (call->status == CL_SUCCESS && count && !*count)))
+                                          (call->status == CL_SUCCESS && !call->listed_count)))
         thread_write_gap(call->thread, "the program found no OpenCL driver", NO_DRIVER_REMEDY);
 }
 

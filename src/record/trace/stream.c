@@ -5,13 +5,17 @@
 // A call's entry and exit both start with a header and the ticks.
 #define CALL_PREFIX_BYTES 16
 
+// Inlined, their structs stay in registers; through memory, each copy stalls on the stores before
+// it.
+#define ON_EVERY_CALL static inline __attribute__((always_inline))
+
 struct call_record {
     struct record_header header;
     uint64_t ticks;
     struct bytes words;
 };
 
-static inline bool read_header(const char *record, uint64_t available_bytes,
+ON_EVERY_CALL bool read_header(const char *record, uint64_t available_bytes,
                                struct record_header *header)
 {
     uint64_t word = __atomic_load_n((const uint64_t *)record, __ATOMIC_RELAXED);
@@ -20,7 +24,7 @@ static inline bool read_header(const char *record, uint64_t available_bytes,
     return size_bytes && size_bytes <= available_bytes && size_bytes <= RECORD_BYTES_LIMIT;
 }
 
-static inline struct call_record read_call(const char *record, struct record_header header)
+ON_EVERY_CALL struct call_record read_call(const char *record, struct record_header header)
 {
     return (struct call_record){
         header,
@@ -29,7 +33,7 @@ static inline struct call_record read_call(const char *record, struct record_hea
 }
 
 // Arguments are a few words, for which a loop beats a call of memcpy.
-static inline char *copy_words(char *out, struct bytes words)
+ON_EVERY_CALL char *copy_words(char *out, struct bytes words)
 {
     for (size_t offset = 0; offset < words.size; offset += sizeof(uint64_t)) {
         uint64_t word = __atomic_load_n((const uint64_t *)((const char *)words.data + offset),
@@ -39,7 +43,7 @@ static inline char *copy_words(char *out, struct bytes words)
     return out + words.size;
 }
 
-static inline void add_call(const struct stream *stream, struct rows *rows,
+ON_EVERY_CALL void add_call(const struct stream *stream, struct rows *rows,
                             const struct traced_call *call, int64_t status, struct bytes inputs,
                             struct bytes outputs)
 {
@@ -75,16 +79,19 @@ static void abandon_calls(struct stream *stream, struct rows *rows, size_t kept_
     }
 }
 
-static inline void end_call(struct stream *stream, struct rows *rows, struct traced_call call,
+ON_EVERY_CALL void end_call(struct stream *stream, struct rows *rows, struct traced_call call,
                             struct bytes inputs, struct call_record exit)
 {
     int32_t status = (int32_t)exit.header.value;
     call.duration_ns = stream_advance(stream, rows, exit.ticks) - call.start_ns;
-    stream->last_call = call;
+    stream->last_call.id = call.id;
+    stream->last_call.start_ns = call.start_ns;
+    stream->last_call.duration_ns = call.duration_ns;
+    stream->last_call.site = call.site;
     add_call(stream, rows, &call, status == NO_STATUS ? NULL_INTEGER : status, inputs, exit.words);
 }
 
-static inline bool begin_call(struct stream *stream, struct rows *rows, struct call_record entry,
+ON_EVERY_CALL bool begin_call(struct stream *stream, struct rows *rows, struct call_record entry,
                               struct traced_call *call)
 {
     if (entry.header.value >= SITE_LIMIT || entry.header.flags >= NESTING_LIMIT)
@@ -121,7 +128,7 @@ static bool take_exit(struct stream *stream, struct rows *rows, struct call_reco
     return true;
 }
 
-static inline bool is_call_record(struct record_header header, enum record_type type)
+ON_EVERY_CALL bool is_call_record(struct record_header header, enum record_type type)
 {
     return header.type == type && header.word_count * sizeof(uint64_t) >= CALL_PREFIX_BYTES;
 }
