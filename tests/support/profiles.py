@@ -1,6 +1,7 @@
 """What the tests of CPU profiles share: sampling error, perf, and perf.data files made by hand."""
 
 import math
+import os
 import re
 import shutil
 import struct
@@ -16,6 +17,8 @@ needs_perf = pytest.mark.skipif(not shutil.which("perf"), reason="perf is not in
 def perf(folder, *arguments, text=True):
     if arguments[0] == "record" and "-o" not in arguments:
         arguments = ("record", "-o", "perf.data", *arguments[1:])  # else it writes to our pipe
+    if arguments[0] == "record" and os.geteuid() != 0:
+        arguments = ("record", "--all-user", "--user-callchains", *arguments[1:])
     return subprocess.run(["perf", "--buildid-dir", folder / "build-ids", *map(str, arguments)],
                           cwd=folder, capture_output=True, text=text, check=True,
                           timeout=TIMEOUT_SECONDS).stdout
