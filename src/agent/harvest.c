@@ -48,22 +48,12 @@ static bool push(struct pending_list *list, struct pending pending)
     return true;
 }
 
-// The end comes first: it is refused, or 0, until the command has finished.
-static cl_int read_stamps(const cl_icd_dispatch *driver, cl_event event, uint64_t stamps[static 4])
-{
-    cl_int status = CL_SUCCESS;
-    for (cl_uint index = 4; status == CL_SUCCESS && index-- > 0;)
-        status = driver->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + index,
-                                                 sizeof(cl_ulong), &stamps[index], NULL);
-    return status;
-}
-
 // False while the command is unfinished.
 static bool read_times(const cl_icd_dispatch *driver, cl_event event, struct timing_record *timing,
                        cl_int *status)
 {
-    if ((*status = read_stamps(driver, event, timing->stamps)) == CL_SUCCESS && timing->stamps[3])
-        return true;
+    // The status must come first: for an unfinished command NVIDIA gives stale stamps, and no
+    // error.
     if (driver->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *status, status,
                                NULL) != CL_SUCCESS)
         *status = CL_INVALID_EVENT;
@@ -71,8 +61,11 @@ static bool read_times(const cl_icd_dispatch *driver, cl_event event, struct tim
         return false;
     if (*status < 0)
         timing->method = TIMING_FAILED;
-    else if ((*status = read_stamps(driver, event, timing->stamps)) != CL_SUCCESS)
-        timing->method = TIMING_UNAVAILABLE;
+    for (cl_uint index = 0; *status == CL_SUCCESS && index < LENGTH(timing->stamps); index++)
+        if ((*status =
+                 driver->clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + index,
+                                                 sizeof(cl_ulong), &timing->stamps[index], NULL)))
+            timing->method = TIMING_UNAVAILABLE;
     return true;
 }
 

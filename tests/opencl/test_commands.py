@@ -1,5 +1,6 @@
 """Commands, objects and builds."""
 
+from support.harness import program
 from support.opencl import record
 
 
@@ -29,6 +30,13 @@ def test_times_on_two_devices_are_the_drivers_own(hetscope):
     assert hetscope.value("SELECT end_ns FROM commands WHERE id = 3") > gate_opens
     waits = hetscope.query("SELECT * FROM wait_lists WHERE command_id <= 3")
     assert [(row["command_id"], row["awaited_command_id"]) for row in waits] == [(2, 1), (3, None)]
+
+
+def test_stamps_of_an_unfinished_command_are_not_believed(hetscope):
+    layer = program("opencl/libopencl_stale_stamps.so")
+    result = record(hetscope, "timed", env={"OPENCL_LAYERS": layer})
+    rows = hetscope.query("SELECT end_ns - start_ns AS time FROM commands")
+    assert [row["time"] for row in rows] == [int(line) for line in result.stdout.split()]
 
 
 def test_without_device_times_commands_have_none(hetscope):

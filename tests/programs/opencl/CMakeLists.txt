@@ -30,3 +30,7 @@ add_variant(gprof opens_loader.c -pg)
 add_library(opencl_mock_driver SHARED mock/driver.c)
 set_target_properties(opencl_mock_driver PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(opencl_stale_stamps SHARED mock/stale_stamps.c)
+set_target_properties(opencl_stale_stamps PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
