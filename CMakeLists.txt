@@ -35,8 +35,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 include(cmake/parts.cmake)
 
 # A part's own CMakeLists.txt names what it links. Each may use only those before it.
-foreach(part base table api protocol capture symbols cpu sensors record model analysis advice views query
-             probes exchange server cli agent library kernel)
+foreach(part base table api protocol capture snapshot symbols cpu sensors record model analysis
+             replay advice views query probes exchange debug server cli agent library kernel)
     if(EXISTS ${CMAKE_SOURCE_DIR}/src/${part}/CMakeLists.txt)
         add_subdirectory(src/${part})
     endif()
