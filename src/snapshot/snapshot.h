@@ -92,6 +92,7 @@ struct snapshot {
     int64_t command_id; // in the capture; 0 where there is none
     int64_t dispatch;   // counts this kernel's dispatches, from 1
     const char *kernel;
+    const char *program; // as in Program#3
     int64_t dimensions;
     // Beyond `dimensions`, offsets are 0 and sizes 1. A local size left to the driver is all zeros.
     uint64_t global_offset[3];
@@ -105,7 +106,8 @@ struct snapshot {
     struct snapshot_mapping *mapping; // where snapshot_map made it
 };
 
-// Writes it to an empty file. Each memory's contents start on a page of their own.
+// Writes it to an empty file. Each memory's contents start on a page of their own. Text that is
+// NULL is read back as "".
 bool snapshot_write(const struct snapshot *snapshot, int fd, struct error *error);
 
 // Reads what snapshot_write wrote, and checks every count, index and view against the file. The
@@ -113,7 +115,8 @@ bool snapshot_write(const struct snapshot *snapshot, int fd, struct error *error
 bool snapshot_map(int fd, struct snapshot *snapshot, struct error *error);
 
 // A descriptor of a file that snapshot_map reads: the snapshot's own if it is as it was mapped,
-// else a new one in memory. The caller closes it.
+// else a new one in memory. The caller closes it. Writes to mapped contents are never shared: to
+// change contents for others, point to a copy.
 bool snapshot_share(const struct snapshot *snapshot, int *fd, struct error *error);
 
 void snapshot_free(struct snapshot *snapshot);

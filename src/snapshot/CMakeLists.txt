@@ -1,0 +1,1 @@
+add_part(snapshot part_base)
