@@ -56,45 +56,56 @@ struct envelope {
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
 };
 
-static void prepare_envelope(struct envelope *envelope, const struct message *message)
+static void prepare_envelope(struct envelope *envelope, const void *data, size_t size)
 {
     *envelope = (struct envelope){
         .header = {.msg_iov = &envelope->body,
                    .msg_iovlen = 1,
                    .msg_control = envelope->control,
                    .msg_controllen = CMSG_LEN(sizeof(int))},
-        .body = {(void *)message, sizeof *message},
+        .body = {(void *)data, size},
     };
 }
 
-bool channel_send(int socket_fd, const struct message *message, int memory_fd)
+bool channel_send_data(int socket_fd, const void *data, size_t size, int memory_fd)
 {
     struct envelope envelope;
-    prepare_envelope(&envelope, message);
+    prepare_envelope(&envelope, data, size);
     if (memory_fd < 0)
         envelope.header.msg_controllen = 0;
     struct cmsghdr rights = {CMSG_LEN(sizeof memory_fd), SOL_SOCKET, SCM_RIGHTS};
     memcpy(envelope.control, &rights, sizeof rights);
     memcpy(envelope.control + CMSG_LEN(0), &memory_fd, sizeof memory_fd);
-    return sendmsg(socket_fd, &envelope.header, MSG_NOSIGNAL) == sizeof *message;
+    return sendmsg(socket_fd, &envelope.header, MSG_NOSIGNAL) == (ssize_t)size;
 }
 
-bool channel_receive(int socket_fd, struct message *message, int *memory_fd)
+bool channel_receive_data(int socket_fd, void *data, size_t size, int *memory_fd)
 {
     struct envelope envelope;
-    *message = (struct message){0};
+    memset(data, 0, size);
     *memory_fd = -1;
-    prepare_envelope(&envelope, message);
-    ssize_t size = recvmsg(socket_fd, &envelope.header, MSG_CMSG_CLOEXEC);
-    if (size == 0)
+    prepare_envelope(&envelope, data, size);
+    ssize_t received = recvmsg(socket_fd, &envelope.header, MSG_CMSG_CLOEXEC);
+    if (received == 0)
         errno = EPIPE;
-    if (size <= 0)
+    if (received <= 0)
         return false;
     const struct cmsghdr *rights = CMSG_FIRSTHDR(&envelope.header);
     if (rights && rights->cmsg_type == SCM_RIGHTS && rights->cmsg_len == CMSG_LEN(sizeof(int)))
         memcpy(memory_fd, CMSG_DATA(rights), sizeof *memory_fd);
-    message->program[sizeof message->program - 1] = '\0';
     return true;
+}
+
+bool channel_send(int socket_fd, const struct message *message, int memory_fd)
+{
+    return channel_send_data(socket_fd, message, sizeof *message, memory_fd);
+}
+
+bool channel_receive(int socket_fd, struct message *message, int *memory_fd)
+{
+    bool is_received = channel_receive_data(socket_fd, message, sizeof *message, memory_fd);
+    message->program[sizeof message->program - 1] = '\0';
+    return is_received;
 }
 
 size_t shared_memory_limit_bytes(void)
