@@ -28,6 +28,25 @@ static word_list make_environment(void)
     return environment;
 }
 
+bool worker_start(const char *path, const char *verb, const int streams[3], bool is_apart, int *pid,
+                  struct error *error)
+{
+    AUTO(posix_spawn_file_actions_destroy) posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int stream = 0; stream < 3; stream++)
+        if (streams[stream] >= 0)
+            posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
+    posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+    AUTO(posix_spawnattr_destroy) posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, is_apart ? POSIX_SPAWN_SETSID : 0);
+    char *const command[] = {(char *)path, (char *)verb, NULL};
+    AUTO(array_free) word_list environment = make_environment();
+    int status =
+        posix_spawn(pid, path, &actions, &attributes, command, (char *const *)environment.items);
+    return status == 0 || fail(error, "cannot run %s: %s", path, strerror(status));
+}
+
 bool worker_run(const char *path, const char *verb, const struct buffer *request,
                 struct buffer *answer, struct error *error)
 {
@@ -38,17 +57,10 @@ bool worker_run(const char *path, const char *verb, const struct buffer *request
         !file_write_all(input, request->data, request->size))
         return fail(error, "cannot prepare the kernel worker's input: %m");
 
-    AUTO(posix_spawn_file_actions_destroy) posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, complaint, STDERR_FILENO);
-    char *const command[] = {(char *)path, (char *)verb, NULL};
-    AUTO(array_free) word_list environment = make_environment();
     pid_t pid;
-    int status = posix_spawn(&pid, path, &actions, NULL, command, (char *const *)environment.items);
-    if (status != 0)
-        return fail(error, "cannot run %s: %s", path, strerror(status));
+    int status;
+    if (!worker_start(path, verb, (int[]){input, output, complaint}, false, &pid, error))
+        return false;
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
         return fail(error, "cannot wait for the kernel worker: %m");
     if (status == 0)

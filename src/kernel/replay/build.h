@@ -1,0 +1,104 @@
+// A kernel, instrumented for one tool and compiled for the host. It serves any dispatch.
+#pragma once
+
+#include "base/intern.h"
+#include "kernel/language/language.h"
+#include "replay/compare.h"
+#include "replay/replay.h"
+
+#include <llvm-c/LLJIT.h>
+#include <llvm-c/Target.h>
+
+struct tool;
+
+struct parameter {
+    const char *name;
+    struct element_type element; // of what it points to
+    uint64_t value_bytes;        // 0 for a pointer
+    int space;
+    bool is_copied; // a struct, which is passed as a pointer to a region
+    bool may_be_written;
+};
+
+// One that lives in memory, and so is a region. The others have become registers.
+struct variable {
+    const char *name;
+    int space;
+    uint64_t size_bytes;
+    uint64_t element_bytes;
+    uintptr_t start; // within private or local memory; for the other spaces, an address
+};
+
+enum site_kind {
+    SITE_READ,
+    SITE_WRITE,
+    SITE_UPDATE, // atomic
+};
+
+// An access to memory. A memcpy has two, the read first.
+struct site {
+    uint32_t place; // 0 in a built-in function, where the work-item's `place` holds
+    uint32_t alignment;
+    uint64_t size_bytes; // 0 where it varies
+    uint8_t kind;
+    uint8_t space; // of the pointer's type; SPACE_PRIVATE may be generic
+    bool is_atomic;
+    bool is_acquiring;
+    bool is_copy;     // of a struct or an array, padding and all
+    bool is_internal; // to a built-in function's own table or variable
+    bool is_generic;
+    // These last only until the build is compiled.
+    LLVMValueRef instruction;
+    unsigned operand;
+};
+
+struct build {
+    const struct tool *tool;
+    void *tool_data;
+    ARRAY(struct replay_place) places; // the first is the unknown one
+    ARRAY(struct parameter) parameters;
+    ARRAY(struct variable) variables;
+    ARRAY(struct site) sites;
+    uint64_t private_bytes;
+    uint64_t local_bytes;
+    uint64_t largest_access_bytes;
+    uint64_t required_size[3]; // zeros where the kernel asks for none
+    void (*entry)(const void *const *arguments);
+    struct arena arena;
+    struct intern_set files;
+    struct map place_numbers;
+    LLVMOrcLLJITRef jit;
+
+    // These last only until it is compiled.
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMTargetDataRef layout;
+    LLVMBuilderRef builder;
+    LLVMValueRef kernel;
+    ARRAY(LLVMValueRef) functions; // each after all that it calls
+};
+
+// `build` starts as all zeros, but for `tool` and, if the tool likes, `tool_data`.
+bool build_compile(struct build *build, const struct snapshot *snapshot, struct error *error);
+void build_free(struct build *build);
+
+// Numbers the file and line of an instruction; 0 where it has none.
+uint32_t build_place_of(struct build *build, LLVMValueRef instruction);
+
+// Whether the program's source defines it, rather than the language.
+bool build_is_program_function(LLVMValueRef function);
+
+// Calls a function of inlined.c, or one of the tool's symbols, which then must return void. Integers
+// are widened, and pointers made integers, to fit; a symbol's parameters are all uint64_t.
+LLVMValueRef build_call(struct build *build, LLVMValueRef before, const char *name,
+                        const LLVMValueRef *arguments, unsigned count);
+#define BUILD_CALL(build, before, name, ...)                                                       \
+    build_call(build, before, name, (LLVMValueRef[]){__VA_ARGS__},                                 \
+               sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef))
+
+LLVMValueRef build_number(const struct build *build, uint64_t number);
+
+static inline uint64_t build_variable_region(const struct build *build, size_t variable)
+{
+    return 1 + build->parameters.count + variable;
+}

@@ -1,0 +1,1 @@
+add_part(replay part_snapshot part_analysis m)

@@ -1,0 +1,88 @@
+#include "replay/link.h"
+
+#include "analysis/job.h"
+#include "analysis/worker.h"
+#include "base/cleanup.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+union rights {
+    struct cmsghdr header;
+    char room[CMSG_SPACE(sizeof(int))];
+};
+
+bool worker_link_start(const char *verb, int *pid, int *socket, struct error *error)
+{
+    AUTO_FREE char *path = NULL;
+    if (!file_find_companion(WORKER_NAME, &path, error))
+        return false;
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail(error, "cannot connect to the kernel worker: %m");
+    AUTO_CLOSE int theirs = ends[1];
+    if (!worker_start(path, verb, (int[]){theirs, -1, -1}, true, pid, error)) {
+        close(ends[0]);
+        return false;
+    }
+    *socket = ends[0];
+    return true;
+}
+
+void worker_link_stop(int *pid, int *socket, struct error *error)
+{
+    if (!*pid)
+        return;
+    int status = 0;
+    kill(*pid, SIGKILL);
+    close(*socket);
+    TEMP_FAILURE_RETRY(waitpid(*pid, &status, 0));
+    *pid = *socket = 0;
+    if (WIFSIGNALED(status))
+        error_set(error, false, "", "the kernel worker ended: %s", strsignal(WTERMSIG(status)));
+    else
+        error_set(error, false, WEXITSTATUS(status) == 127 ? "install libllvm19" : "",
+                  "the kernel worker ended with status %d", WEXITSTATUS(status));
+}
+
+bool worker_link_send(int socket, const void *data, size_t size, int fd)
+{
+    uint64_t length = size;
+    union rights rights = {{CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS}};
+    memcpy(CMSG_DATA(&rights.header), &fd, sizeof fd);
+    struct msghdr header = {.msg_iov = &(struct iovec){&length, sizeof length},
+                            .msg_iovlen = 1,
+                            .msg_control = fd < 0 ? NULL : &rights,
+                            .msg_controllen = fd < 0 ? 0 : sizeof rights};
+    if (TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) != sizeof length)
+        return false;
+    for (ssize_t sent; size; size -= (size_t)sent, data = (const char *)data + sent)
+        if ((sent = TEMP_FAILURE_RETRY(send(socket, data, size, MSG_NOSIGNAL))) < 0)
+            return false;
+    return true;
+}
+
+bool worker_link_receive(int socket, struct buffer *message, int *fd)
+{
+    uint64_t length;
+    union rights rights = {0};
+    struct msghdr header = {.msg_iov = &(struct iovec){&length, sizeof length},
+                            .msg_iovlen = 1,
+                            .msg_control = fd ? &rights : NULL,
+                            .msg_controllen = fd ? sizeof rights : 0};
+    ssize_t size = TEMP_FAILURE_RETRY(recvmsg(socket, &header, MSG_WAITALL | MSG_CMSG_CLOEXEC));
+    if (fd)
+        *fd = -1;
+    if (fd && rights.header.cmsg_type == SCM_RIGHTS)
+        memcpy(fd, CMSG_DATA(&rights.header), sizeof *fd);
+    if (size != sizeof length || length > ANSWER_LIMIT_BYTES)
+        return false;
+    buffer_truncate(message, 0);
+    for (char *room = buffer_extend(message, length); length; length -= (size_t)size, room += size)
+        if ((size = TEMP_FAILURE_RETRY(recv(socket, room, length, 0))) <= 0)
+            return false;
+    return true;
+}
