@@ -1,1 +1,1 @@
-add_part(record part_capture part_sensors part_cpu part_api part_protocol)
+add_part(record part_capture part_snapshot part_sensors part_cpu part_api part_protocol)

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "cpu/sampling.h"
+#include "record/snapshots/options.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -54,4 +55,5 @@ struct record_settings {
     } power;
 
     struct counter_options counters;
+    struct snapshot_options snapshots;
 };

@@ -8,7 +8,8 @@
 
 struct snapshot_header {
     uint64_t magic;
-    uint64_t word_count; // of the description, which follows
+    uint64_t word_count;   // of the description, which follows
+    uint64_t lacks_result; // there is room for the contents after the dispatch, but none in it yet
 };
 
 // One walk over a snapshot's fields serves writing and reading.
@@ -44,3 +45,7 @@ struct snapshot_layout snapshot_measure(const struct snapshot *snapshot);
 void snapshot_lay_out(const struct snapshot *snapshot, uint64_t *description,
                       void (*take)(void *context, const struct snapshot_piece *piece),
                       void *context);
+
+// Like snapshot_write, at this place in a file that holds several. The agent cannot use it.
+bool snapshot_write_at(const struct snapshot *snapshot, int fd, uint64_t offset_bytes,
+                       struct error *error);

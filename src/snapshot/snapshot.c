@@ -22,6 +22,7 @@ struct snapshot_mapping {
 
 struct writing {
     int fd;
+    uint64_t start_bytes;
     int cause; // of the first failure
 };
 
@@ -30,7 +31,7 @@ static void write_piece(void *context, const struct snapshot_piece *piece)
     struct writing *writing = context;
     for (size_t done = 0; done < piece->size_bytes && !writing->cause;) {
         ssize_t count = pwrite(writing->fd, (const char *)piece->data + done,
-                               piece->size_bytes - done, (off_t)(piece->offset_bytes + done));
+                               piece->size_bytes - done, (off_t)(writing->start_bytes + piece->offset_bytes + done));
         if (count > 0)
             done += (size_t)count;
         else if (errno != EINTR)
@@ -38,14 +39,22 @@ static void write_piece(void *context, const struct snapshot_piece *piece)
     }
 }
 
-bool snapshot_write(const struct snapshot *snapshot, int fd, struct error *error)
+bool snapshot_write_at(const struct snapshot *snapshot, int fd, uint64_t offset_bytes,
+                       struct error *error)
 {
     struct snapshot_layout layout = snapshot_measure(snapshot);
     AUTO_FREE uint64_t *description = memory_allocate(layout.description_bytes, 1);
-    struct writing writing = {fd, ftruncate(fd, (off_t)layout.file_bytes) == 0 ? 0 : errno};
+    struct writing writing = {fd, offset_bytes};
+    if (ftruncate(fd, (off_t)(offset_bytes + layout.file_bytes)) != 0)
+        writing.cause = errno;
     snapshot_lay_out(snapshot, description, write_piece, &writing);
     write_piece(&writing, &(struct snapshot_piece){0, description, layout.description_bytes});
     return !writing.cause || fail(error, "cannot write a snapshot: %s", strerror(writing.cause));
+}
+
+bool snapshot_write(const struct snapshot *snapshot, int fd, struct error *error)
+{
+    return snapshot_write_at(snapshot, fd, 0, error);
 }
 
 static void mix(uint64_t *hash, uint64_t word)
@@ -153,6 +162,9 @@ static const char *read_description(struct snapshot *snapshot)
     reading.words.remaining = header.word_count * sizeof(uint64_t);
     reading.end_bytes = sizeof header + reading.words.remaining;
     snapshot_walk(&reading.walk, snapshot);
+    FOR_EACH (memory, &snapshot->memories)
+        if (header.lacks_result)
+            memory->after = NULL;
     if (reading.words.overran)
         return "a part of it lies outside its file";
     return snapshot_find_fault(snapshot);
