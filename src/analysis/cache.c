@@ -17,15 +17,6 @@ static int64_t to_ns(struct timespec time)
     return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
 }
 
-static char *find_folder(void)
-{
-    const char *base = getenv("XDG_CACHE_HOME");
-    if (base && *base == '/')
-        return memory_format("%s/hetscope/kernels", base);
-    return (base = getenv("HOME")) && *base ? memory_format("%s/.cache/hetscope/kernels", base)
-                                            : NULL;
-}
-
 static void append_identity(struct buffer *key, const char *path)
 {
     struct stat status = {0};
@@ -49,7 +40,8 @@ struct cache cache_open(const struct job *job, const char *worker_path)
     uname(&system);
     buffer_format(&key, "%s %s", folder ?: "", system.nodename);
     XXH128_hash_t hash = XXH3_128bits(key.data, key.size);
-    return (struct cache){find_folder(), {hash.low64, hash.high64}, clock_read_ns(CLOCK_REALTIME)};
+    return (struct cache){
+        file_cache_path("kernels"), {hash.low64, hash.high64}, clock_read_ns(CLOCK_REALTIME)};
 }
 
 void cache_close(struct cache *cache)
@@ -148,16 +140,11 @@ static void write_entry(const struct cache *cache, const struct target *target,
                         const struct buffer *entry)
 {
     AUTO_FREE char *path = entry_path(cache, target);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-    AUTO_FREE char *temporary = memory_format("%s.XXXXXX", path);
-    AUTO_CLOSE int fd = mkostemp(temporary, O_CLOEXEC);
+    AUTO(buffer_free) struct buffer whole = {0};
     uint64_t checksum = XXH3_64bits(entry->data, entry->size);
-    if (fd >= 0 && !(file_write_all(fd, &checksum, sizeof checksum) &&
-                     file_write_all(fd, entry->data, entry->size) && rename(temporary, path) == 0))
-        unlink(temporary);
+    buffer_append(&whole, &checksum, sizeof checksum);
+    buffer_append(&whole, entry->data, entry->size);
+    file_replace(path, whole.data, whole.size, &(struct error){0});
 }
 
 void cache_store(const struct cache *cache, const struct job *job, const struct target *target,

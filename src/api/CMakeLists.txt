@@ -12,4 +12,4 @@ foreach(header cl.h cl_gl.h cl_egl.h cl_ext.h)
 endforeach()
 file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/opencl_constants.inc CONTENT "${constants}")
 
-add_part(api part_base)
+add_part(api part_base ${CMAKE_DL_LIBS})

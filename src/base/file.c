@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <sys/stat.h>
 
 bool file_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *error)
 {
@@ -59,4 +60,29 @@ bool file_find_companion(const char *name, char **path, struct error *error)
     }
     return fail_with_remedy(error, "keep it beside the executable, or install hetscope again",
                             "%s is missing from %s", name, folder);
+}
+
+char *file_cache_path(const char *name)
+{
+    const char *base = getenv("XDG_CACHE_HOME");
+    if (base && *base == '/')
+        return memory_format("%s/hetscope/%s", base, name);
+    base = getenv("HOME");
+    return base && *base ? memory_format("%s/.cache/hetscope/%s", base, name) : NULL;
+}
+
+bool file_replace(const char *path, const void *data, size_t size, struct error *error)
+{
+    AUTO_FREE char *temporary = memory_format("%s.XXXXXX", path);
+    for (char *slash = temporary; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(temporary, 0700);
+    }
+    AUTO_CLOSE int fd = mkostemp(temporary, O_CLOEXEC);
+    if (fd >= 0 && file_write_all(fd, data, size) && rename(temporary, path) == 0)
+        return true;
+    error_set(error, false, "", "cannot write %s: %m", path);
+    if (fd >= 0)
+        unlink(temporary);
+    return false;
 }

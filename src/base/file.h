@@ -15,3 +15,9 @@ bool file_write_all(int fd, const void *data, size_t size);
 // Finds one of the files that ship with hetscope: beside the executable in a build or a copied
 // folder, or in ../lib/hetscope once installed. The caller frees the path.
 bool file_find_companion(const char *name, char **path, struct error *error);
+
+// A path in hetscope's part of the user's cache folder; NULL without a home. The caller frees it.
+char *file_cache_path(const char *name);
+
+// Replaces a private file in one step, and makes the folders that lead to it.
+bool file_replace(const char *path, const void *data, size_t size, struct error *error);

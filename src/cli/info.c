@@ -11,12 +11,15 @@
 
 struct info_settings {
     bool lists_counters;
+    bool benchmarks;
     struct print_settings print;
 };
 
 DEFINE_OPTION_GROUP(info_options, "What to list",
                     {"counters", 0, OPTION_FLAG, offsetof(struct info_settings, lists_counters),
-                     NULL, "The GPU's counters instead; with --wide, the vendor's own too"});
+                     NULL, "The GPU's counters instead; with --wide, the vendor's own too"},
+                    {"benchmark", 0, OPTION_FLAG, offsetof(struct info_settings, benchmarks), NULL,
+                     "Measure each device's ceilings, and keep them for rooflines"});
 
 static void append_line(struct buffer *out, const char *name, const char *style, const char *text)
 {
@@ -28,15 +31,29 @@ static void append_line(struct buffer *out, const char *name, const char *style,
     buffer_format(out, "%s\n", printer_style(stdout, STYLE_RESET));
 }
 
+// A value with its unit needs no unit in its name.
+static const struct {
+    const char *text;
+    struct units (*format)(double value);
+} suffixes[] = {
+    {"_flops_per_second", units_flops},
+    {"_bytes_per_second", units_bandwidth},
+    {"_bytes", units_bytes},
+    {"_ns", units_duration},
+};
+
 static void append_row(struct buffer *out, const struct cell *row)
 {
     AUTO_FREE char *name = memory_copy_text(row[PROBE_NAME].text);
     const char *value = row[PROBE_VALUE].text;
-    char *unit = strstr(name, "_bytes");
-    struct units size = units_bytes(strtod(value, NULL));
-    if (unit) {
-        *unit = '\0';
-        value = size.text;
+    struct units amount;
+    for (size_t index = 0; index < LENGTH(suffixes); index++) {
+        char *suffix = strstr(name, suffixes[index].text);
+        if (suffix) {
+            *suffix = '\0';
+            amount = suffixes[index].format(strtod(value, NULL));
+            value = amount.text;
+        }
     }
     // Names in capitals are the environment's, and stay as they are.
     for (char *letter = name; *name >= 'a' && *letter; letter++)
@@ -49,12 +66,13 @@ static void append_row(struct buffer *out, const struct cell *row)
         append_line(out, "  remedy", "", row[PROBE_REMEDY].text);
 }
 
-static bool print_sections(struct error *error)
+typedef bool row_source(struct table *table, struct error *error);
+
+static bool print_sections(row_source *fill, struct error *error)
 {
     AUTO(kept_table_free)
     struct kept_table rows = kept_table_make(probe_columns, PROBE_COLUMN_COUNT);
-    if (!probes_run(&rows.table, error))
-        return false;
+    bool is_whole = fill(&rows.table, error);
     AUTO(buffer_free) struct buffer out = {0};
     const char *section = "";
     for (size_t index = 0; index < rows.row_count; index++) {
@@ -65,8 +83,9 @@ static bool print_sections(struct error *error)
         section = row[PROBE_SECTION].text;
         append_row(&out, row);
     }
-    return (fputs(buffer_text(&out), stdout) >= 0 && !fflush(stdout)) ||
-           fail(error, "cannot write the output: %m");
+    if (fputs(buffer_text(&out), stdout) < 0 || fflush(stdout))
+        return fail(error, "cannot write the output: %m");
+    return is_whole;
 }
 
 static bool run_info(struct invocation *invocation, struct error *error)
@@ -75,8 +94,13 @@ static bool run_info(struct invocation *invocation, struct error *error)
     if (invocation->operand_count)
         return fail_usage(
             error, "info describes this machine; for a capture, use `hetscope report facts FILE`");
+    if (settings->lists_counters && settings->benchmarks)
+        return fail_usage(error, "give either --counters or --benchmark, not both");
+    if (settings->benchmarks && isatty(STDERR_FILENO))
+        fputs("Measuring takes a few seconds for each device, which should be idle.\n", stderr);
+    row_source *fill = settings->benchmarks ? probes_benchmark : probes_run;
     if (!settings->lists_counters && settings->print.format == PRINT_TEXT)
-        return print_sections(error);
+        return print_sections(fill, error);
     AUTO(printer_free)
     struct printer printer =
         settings->lists_counters
@@ -84,7 +108,7 @@ static bool run_info(struct invocation *invocation, struct error *error)
             : printer_make(stdout, settings->print, probe_columns, PROBE_COLUMN_COUNT);
     return (settings->lists_counters
                 ? cupti_vendor.list(&printer.table, settings->print.is_wide, error)
-                : probes_run(&printer.table, error)) &&
+                : fill(&printer.table, error)) &&
            printer_finish(&printer, error);
 }
 

@@ -1,22 +1,14 @@
-#include "api/opencl.h"
-
+#include "api/loader.h"
 #include "api/names.h"
 #include "base/file.h"
+#include "probes/benchmark.h"
 #include "probes/probe.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
 
-#define LOADER_NAME "libOpenCL.so.1"
 #define AGENT_NAME "libhetscope-agent.so"
 #define LIST_LIMIT 64
-
-struct loader {
-    __typeof__(clGetPlatformIDs) *get_platforms;
-    __typeof__(clGetPlatformInfo) *get_platform_info;
-    __typeof__(clGetDeviceIDs) *get_devices;
-    __typeof__(clGetDeviceInfo) *get_device_info;
-};
 
 struct query {
     const char *name;
@@ -71,50 +63,63 @@ static void tell_answer(const char *section, const struct query *query, const un
     probe_tell(section, query->name, "%s", buffer_text(&text));
 }
 
-// Gives the number of its devices. They are numbered as PyOpenCL and FFmpeg number them.
-static cl_uint tell_platform(const struct loader *loader, cl_platform_id platform, cl_uint number)
+// Devices are numbered as PyOpenCL and FFmpeg number them.
+struct visitor {
+    void (*platform)(const cl_icd_dispatch *cl, cl_platform_id platform, const char *section,
+                     cl_uint device_count);
+    void (*device)(const cl_icd_dispatch *cl, cl_device_id device, const char *section);
+};
+
+static void tell_platform(const cl_icd_dispatch *cl, cl_platform_id platform, const char *section,
+                          cl_uint device_count)
 {
-    char section[48];
-    snprintf(section, sizeof section, "Platform %u", number);
     for (size_t index = 0; index < LENGTH(platform_queries); index++) {
         union answer answer = {0};
-        if (!loader->get_platform_info(platform, platform_queries[index].code, sizeof answer - 1,
-                                       &answer, NULL))
+        if (!cl->clGetPlatformInfo(platform, platform_queries[index].code, sizeof answer - 1,
+                                   &answer, NULL))
             tell_answer(section, &platform_queries[index], &answer);
     }
+    probe_tell(section, "devices", "%u", device_count);
+}
+
+static void tell_device(const cl_icd_dispatch *cl, cl_device_id device, const char *section)
+{
+    for (size_t index = 0; index < LENGTH(device_queries); index++) {
+        union answer answer = {0};
+        if (!cl->clGetDeviceInfo(device, device_queries[index].code, sizeof answer - 1, &answer,
+                                 NULL))
+            tell_answer(section, &device_queries[index], &answer);
+    }
+    benchmark_recall(cl, device, section);
+}
+
+// Gives the number of its devices.
+static cl_uint visit_platform(const cl_icd_dispatch *cl, cl_platform_id platform, cl_uint number,
+                              struct visitor visitor)
+{
     cl_device_id devices[LIST_LIMIT];
     cl_uint count = 0;
-    if (loader->get_devices(platform, CL_DEVICE_TYPE_ALL, LIST_LIMIT, devices, &count))
+    if (cl->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, LIST_LIMIT, devices, &count))
         count = 0;
-    probe_tell(section, "devices", "%u", count);
+    char section[48];
+    snprintf(section, sizeof section, "Platform %u", number);
+    if (visitor.platform)
+        visitor.platform(cl, platform, section, count);
     for (cl_uint device = 0; device < count && device < LIST_LIMIT; device++) {
         snprintf(section, sizeof section, "Device %u.%u", number, device);
-        for (size_t index = 0; index < LENGTH(device_queries); index++) {
-            union answer answer = {0};
-            if (!loader->get_device_info(devices[device], device_queries[index].code,
-                                         sizeof answer - 1, &answer, NULL))
-                tell_answer(section, &device_queries[index], &answer);
-        }
+        visitor.device(cl, devices[device], section);
     }
     return count;
 }
 
-static bool tell_platforms(struct error *error)
+static bool visit_platforms(struct visitor visitor, struct error *error)
 {
-    void *library = dlopen(LOADER_NAME, RTLD_NOW);
-    struct loader loader = {0};
-    if (library)
-        loader =
-            (struct loader){dlsym(library, "clGetPlatformIDs"), dlsym(library, "clGetPlatformInfo"),
-                            dlsym(library, "clGetDeviceIDs"), dlsym(library, "clGetDeviceInfo")};
-    if (!loader.get_platforms || !loader.get_platform_info || !loader.get_devices ||
-        !loader.get_device_info)
-        return fail_with_remedy(
-            error, "install the loader, such as Debian's ocl-icd-libopencl1, and a driver",
-            "there is no usable " LOADER_NAME);
+    cl_icd_dispatch loader;
+    if (!opencl_loader_open(&loader, error))
+        return false;
     cl_platform_id platforms[LIST_LIMIT];
     cl_uint count = 0;
-    if (loader.get_platforms(LIST_LIMIT, platforms, &count) || !count)
+    if (loader.clGetPlatformIDs(LIST_LIMIT, platforms, &count) || !count)
         return fail_with_remedy(
             error,
             dlopen("libnvidia-opencl.so.1", RTLD_LAZY)
@@ -124,7 +129,7 @@ static bool tell_platforms(struct error *error)
             "the loader finds no OpenCL driver");
     bool has_device = false;
     for (cl_uint index = 0; index < count && index < LIST_LIMIT; index++)
-        has_device |= tell_platform(&loader, platforms[index], index) > 0;
+        has_device |= visit_platform(&loader, platforms[index], index, visitor) > 0;
     return has_device ||
            fail_with_remedy(error,
                             "check that you may open /dev/dri/renderD*, /dev/kfd or /dev/nvidia*",
@@ -135,7 +140,15 @@ void probe_opencl(void)
 {
     struct error error;
     AUTO_FREE char *agent = NULL;
-    probe_tell_measurement(
-        "OpenCL tracing", tell_platforms(&error) && file_find_companion(AGENT_NAME, &agent, &error),
-        &error);
+    probe_tell_measurement("OpenCL tracing",
+                           visit_platforms((struct visitor){tell_platform, tell_device}, &error) &&
+                               file_find_companion(AGENT_NAME, &agent, &error),
+                           &error);
+}
+
+void probe_ceilings(void)
+{
+    struct error error;
+    if (!visit_platforms((struct visitor){.device = benchmark_device}, &error))
+        probe_tell_measurement("ceilings", false, &error);
 }

@@ -9,6 +9,8 @@
 
 void probe_tell(const char *section, const char *name, const char *format, ...) PRINTF_LIKE(3);
 
+void probe_tell_failure(const char *section, const char *name, const struct error *error);
+
 // Whether a kind of measurement works here. The error is read only where it does not.
 void probe_tell_measurement(const char *name, bool works, const struct error *error);
 
@@ -18,6 +20,7 @@ bool probe_record(void (*fill)(struct capture_writer *writer), struct model **ou
 
 void probe_system(void);
 void probe_opencl(void);
+void probe_ceilings(void);
 void probe_attaching(void);
 void probe_cpu(void);
 void probe_power(void);

@@ -14,17 +14,19 @@
 #include <sys/wait.h>
 
 #define TIME_LIMIT_SECONDS 30
+#define BENCHMARK_LIMIT_SECONDS 600
+#define DRIVER_REMEDY                                                                              \
+    "a driver is at fault: point OCL_ICD_VENDORS at a folder with the other .icd files"
 #define OUTPUT_LIMIT_BYTES (16 << 20)
 
 // The name is that of the measurement which is unavailable if the probe dies.
-static const struct {
+static const struct probe {
     const char *name;
     void (*run)(void);
     const char *remedy;
 } probes[] = {
     {"system facts", probe_system},
-    {"OpenCL tracing", probe_opencl,
-     "a driver is at fault: point OCL_ICD_VENDORS at a folder with the other .icd files"},
+    {"OpenCL tracing", probe_opencl, DRIVER_REMEDY},
     {"attaching", probe_attaching},
     {"CPU sampling", probe_cpu},
     {"power", probe_power},
@@ -59,6 +61,11 @@ void probe_tell(const char *section, const char *name, const char *format, ...)
     tell_row((const char *const[]){section, name, value, "", ""});
 }
 
+void probe_tell_failure(const char *section, const char *name, const struct error *error)
+{
+    tell_row((const char *const[]){section, name, "unavailable", error->message, error->remedy});
+}
+
 void probe_tell_measurement(const char *name, bool works, const struct error *error)
 {
     tell_row((const char *const[]){SECTION_MEASUREMENTS, name, works ? "available" : "unavailable",
@@ -80,7 +87,7 @@ struct probe_run {
     int fd;
 };
 
-static bool start_probe(size_t index, struct probe_run *run, struct error *error)
+static bool start_probe(const struct probe *probe, struct probe_run *run, struct error *error)
 {
     run->fd = memfd_create("rows", MFD_CLOEXEC);
     run->pid = run->fd < 0 ? -1 : fork();
@@ -90,18 +97,19 @@ static bool start_probe(size_t index, struct probe_run *run, struct error *error
     // Some drivers greet on stdout.
     dup2(STDERR_FILENO, STDOUT_FILENO);
     rows_fd = run->fd;
-    probes[index].run();
+    probe->run();
     _exit(0);
 }
 
 // A process that is stuck in a driver may not die even when killed, so it is not waited for then.
-static bool await_probe(pid_t pid, int64_t deadline_ns, const char *remedy, struct error *error)
+static bool await_probe(pid_t pid, int64_t start_ns, int limit_seconds, const char *remedy,
+                        struct error *error)
 {
     int status = 0;
     while (waitpid(pid, &status, WNOHANG) == 0) {
-        if (clock_now_ns() > deadline_ns) {
+        if (clock_now_ns() > start_ns + limit_seconds * NS_PER_SECOND) {
             kill(pid, SIGKILL);
-            return fail_with_remedy(error, remedy, "no answer came in %d s", TIME_LIMIT_SECONDS);
+            return fail_with_remedy(error, remedy, "no answer came in %d s", limit_seconds);
         }
         poll(NULL, 0, 2);
     }
@@ -137,15 +145,15 @@ bool probes_run(struct table *table, struct error *error)
     signal(SIGCHLD, SIG_DFL);
     struct probe_run runs[LENGTH(probes)];
     for (size_t index = 0; index < LENGTH(probes); index++)
-        if (!start_probe(index, &runs[index], error))
+        if (!start_probe(&probes[index], &runs[index], error))
             return false;
-    int64_t deadline_ns = clock_now_ns() + TIME_LIMIT_SECONDS * NS_PER_SECOND;
+    int64_t start_ns = clock_now_ns();
     AUTO(kept_table_free)
     struct kept_table measurements = kept_table_make(probe_columns, PROBE_COLUMN_COUNT);
     for (size_t index = 0; index < LENGTH(probes); index++) {
         struct error failure;
         bool has_finished =
-            await_probe(runs[index].pid, deadline_ns,
+            await_probe(runs[index].pid, start_ns, TIME_LIMIT_SECONDS,
                         probes[index].remedy ?: "see the kernel's log, with dmesg", &failure);
         read_rows(runs[index].fd, table, &measurements.table);
         close(runs[index].fd);
@@ -157,4 +165,22 @@ bool probes_run(struct table *table, struct error *error)
     for (size_t row = 0; row < measurements.row_count; row++)
         table_add_row(table, kept_table_row(&measurements, row));
     return true;
+}
+
+bool probes_benchmark(struct table *table, struct error *error)
+{
+    signal(SIGCHLD, SIG_DFL);
+    struct probe_run run;
+    if (!start_probe(&(struct probe){.run = probe_ceilings}, &run, error))
+        return false;
+    bool has_finished =
+        await_probe(run.pid, clock_now_ns(), BENCHMARK_LIMIT_SECONDS, DRIVER_REMEDY, error);
+    AUTO(kept_table_free)
+    struct kept_table refusals = kept_table_make(probe_columns, PROBE_COLUMN_COUNT);
+    read_rows(run.fd, table, &refusals.table);
+    close(run.fd);
+    if (!refusals.row_count)
+        return has_finished;
+    const struct cell *refusal = kept_table_row(&refusals, 0);
+    return fail_with_remedy(error, refusal[PROBE_REMEDY].text, "%s", refusal[PROBE_REASON].text);
 }

@@ -18,3 +18,6 @@ extern const struct column probe_columns[PROBE_COLUMN_COUNT];
 // Runs every probe, each in a process of its own: drivers crash and hang. It forks, so call it
 // before any thread is started.
 bool probes_run(struct table *table, struct error *error);
+
+// Measures every device's ceilings, one after another, in the same way.
+bool probes_benchmark(struct table *table, struct error *error);

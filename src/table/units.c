@@ -63,6 +63,13 @@ struct units units_bandwidth(double bytes_per_second)
                   (const char *const[]){"B/s", "kB/s", "MB/s", "GB/s", "TB/s", NULL});
 }
 
+struct units units_flops(double flops_per_second)
+{
+    return scaled(
+        flops_per_second, 1000,
+        (const char *const[]){"FLOP/s", "kFLOP/s", "MFLOP/s", "GFLOP/s", "TFLOP/s", NULL});
+}
+
 static struct units plain_real(double value)
 {
     return fabs(value) >= 1000 && fabs(value) < 1e15 ? units_count(llround(value))

@@ -13,6 +13,7 @@ struct units units_count(int64_t count);
 struct units units_duration(double duration_ns);
 struct units units_bytes(double size_bytes);
 struct units units_bandwidth(double bytes_per_second);
+struct units units_flops(double flops_per_second);
 
 // A numeric cell as its column's type asks.
 struct units units_of_cell(enum column_type type, struct cell cell);
