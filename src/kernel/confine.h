@@ -5,6 +5,15 @@
 
 #include <sys/types.h>
 
+// For building a command.
+#define ADD_WORDS(list, ...) confine_add_words(list, (const char *[]){__VA_ARGS__, NULL})
+
+static inline void confine_add_words(word_list *list, const char *const *words)
+{
+    while (*words)
+        array_push(list, *words++);
+}
+
 // Like fork. The child reads nothing, and appends both of its outputs to the log.
 pid_t confine_fork(const struct job_settings *limits, const char *log_path);
 

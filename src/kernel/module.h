@@ -9,6 +9,10 @@
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;                           \
          function = LLVMGetNextFunction(function))
 
+#define FOR_EACH_GLOBAL(global, module)                                                            \
+    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;                                 \
+         global = LLVMGetNextGlobal(global))
+
 #define FOR_EACH_INSTRUCTION(instruction, function)                                                \
     for (LLVMValueRef instruction = module_first_instruction(function); instruction;               \
          instruction = module_next_instruction(instruction))

@@ -4,18 +4,9 @@
 #include "base/cleanup.h"
 #include "base/memory.h"
 #include "kernel/confine.h"
-#include "table/escape.h"
+#include "kernel/overlay.h"
 
 #include <ctype.h>
-#include <libgen.h>
-
-#define ADD(list, ...) add_words(list, (const char *[]){__VA_ARGS__, NULL})
-
-static void add_words(word_list *list, const char *const *words)
-{
-    while (*words)
-        array_push(list, *words++);
-}
 
 static void poison(struct buffer *out, const char *macro)
 {
@@ -43,27 +34,13 @@ static bool write_poison(const struct step *common, struct error *error)
     return step_write(common, "poison", text.data, text.size, error);
 }
 
-static void add_root(struct buffer *out, const char *type, const char *path, const char *contents)
+static void add_compiler_files(struct buffer *overlay)
 {
-    AUTO_FREE char *folder = getcwd(NULL, 0);
-    AUTO_FREE char *absolute =
-        *path == '/' ? memory_copy_text(path) : memory_format("%s/%s", folder ?: "", path);
-    buffer_format(out, "{\"type\": \"%s\", \"name\": ", type);
-    escape_json(out, absolute);
-    buffer_append_text(out, ", \"external-contents\": ");
-    escape_json(out, contents ?: absolute);
-    buffer_append_text(out, "},\n");
-}
-
-static void add_compiler_roots(struct buffer *out)
-{
-    AUTO_FREE char *clang = realpath(tool_path(TOOL_CLANG) ?: "", NULL);
-    AUTO_FREE char *headers = memory_format("%s/lib/clang", clang ? dirname(dirname(clang)) : "");
-    add_root(out, "directory-remap", headers, NULL);
+    overlay_add_clang_headers(overlay);
     if (tool_path(TOOL_DEVICE_LIBS))
-        add_root(out, "directory-remap", tool_path(TOOL_DEVICE_LIBS), NULL);
+        overlay_add_folder(overlay, tool_path(TOOL_DEVICE_LIBS));
     if (tool_path(TOOL_LIBCLC))
-        add_root(out, "file", tool_path(TOOL_LIBCLC), NULL);
+        overlay_add_file(overlay, tool_path(TOOL_LIBCLC), tool_path(TOOL_LIBCLC));
 }
 
 // The files that clang sees: the job's source under its own name, and for an isolated one nothing
@@ -72,29 +49,23 @@ static bool write_overlay(const struct step *common, struct error *error)
 {
     const struct job *job = common->job;
     AUTO(buffer_free) struct buffer text = {0};
-    buffer_format(&text,
-                  "{\"version\": 0, \"use-external-names\": false, \"fallthrough\": %s, "
-                  "\"roots\": [\n",
-                  job->settings.is_isolated ? "false" : "true");
-    add_root(&text, "file", job->name, step_path(common, "source"));
+    overlay_begin(&text, job->settings.is_isolated);
+    overlay_add_file(&text, job->name, step_path(common, "source"));
     if (job->settings.is_isolated) {
-        add_root(&text, "file", step_path(common, "poison"), NULL);
-        add_compiler_roots(&text);
+        overlay_add_file(&text, step_path(common, "poison"), step_path(common, "poison"));
+        add_compiler_files(&text);
         FOR_EACH (option, &job->options)
             if (text_after(*option, "-I"))
-                add_root(&text, "directory-remap", *option + 2, NULL);
+                overlay_add_folder(&text, *option + 2);
     }
-    buffer_append_text(&text, "]}\n");
+    overlay_end(&text);
     return step_write(common, "overlay", text.data, text.size, error);
 }
 
 bool front_end_prepare(const struct step *common, struct error *error)
 {
     const struct job *job = common->job;
-    // These would change what clang does without changing the cache's key.
-    unsetenv("CPATH");
-    unsetenv("C_INCLUDE_PATH");
-    unsetenv("CCC_OVERRIDE_OPTIONS");
+    overlay_clear_environment();
     if (!step_write(common, "source", job->source, job->source_size, error))
         return false;
     if (job->settings.is_isolated &&
@@ -111,33 +82,33 @@ bool front_end_can_share(const struct target *first, const struct target *second
 
 static void add_library(word_list *command, const char *path)
 {
-    ADD(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", path);
+    ADD_WORDS(command, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", path);
 }
 
 static void add_target(word_list *command, const struct target *target, bool is_shared)
 {
     if (target->vendor == VENDOR_AMD) {
         static const char *const libraries[] = {"opencl", "ocml", "ockl"};
-        ADD(command, "--target=amdgcn-amd-amdhsa", "-nogpulib");
+        ADD_WORDS(command, "--target=amdgcn-amd-amdhsa", "-nogpulib");
         if (!is_shared)
-            ADD(command, memory_format("-mcpu=%s", target->name));
+            ADD_WORDS(command, memory_format("-mcpu=%s", target->name));
         else // or clang flushes denormals, as it does for the oldest processors
-            ADD(command, "-Xclang", "-fdenormal-fp-math-f32=ieee,ieee");
+            ADD_WORDS(command, "-Xclang", "-fdenormal-fp-math-f32=ieee,ieee");
         for (size_t index = 0; index < LENGTH(libraries); index++)
             add_library(command,
                         memory_format("%s/%s.bc", tool_path(TOOL_DEVICE_LIBS), libraries[index]));
     } else if (target->vendor == VENDOR_NVIDIA) {
-        ADD(command, "--target=nvptx64-nvidia-nvcl", "-Wno-linker-warnings",
-            "-Wno-unknown-cuda-version", "--cuda-feature=+ptx78",
-            memory_format("-march=sm_%d", is_shared ? 50 : LESSER(target->version, 90)));
+        ADD_WORDS(command, "--target=nvptx64-nvidia-nvcl", "-Wno-linker-warnings",
+                  "-Wno-unknown-cuda-version", "--cuda-feature=+ptx78",
+                  memory_format("-march=sm_%d", is_shared ? 50 : LESSER(target->version, 90)));
         // With the extensions on, only a kernel that calls what libclc lacks fails, and not the
         // whole source. libclc has mad_hi only as a macro.
-        ADD(command, "-Xclang",
-            "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics",
-            "-Dmad_hi(a,b,c)=(mul_hi(a,b)+(c))");
+        ADD_WORDS(command, "-Xclang",
+                  "-cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics",
+                  "-Dmad_hi(a,b,c)=(mul_hi(a,b)+(c))");
         add_library(command, tool_path(TOOL_LIBCLC));
     } else {
-        ADD(command, "-march=native");
+        ADD_WORDS(command, "-march=native");
     }
 }
 
@@ -146,27 +117,27 @@ void front_end_execute(const struct step *step, const struct step *common, bool 
     const struct job *job = step->job;
     bool is_nvidia = step->target->vendor == VENDOR_NVIDIA;
     word_list command = {0};
-    ADD(&command, tool_path(TOOL_CLANG), "--no-default-config", "-x", "cl", "-emit-llvm", "-c",
-        "-o", step->bitcode_path, "-fno-crash-diagnostics", "-fno-caret-diagnostics",
-        "-fno-color-diagnostics", "-Wno-unused-command-line-argument", "-cl-kernel-arg-info",
-        is_nvidia ? "-gline-directives-only" : "-gline-tables-only", "-fdebug-compilation-dir=.",
-        "-ivfsoverlay", step_path(common, "overlay"));
+    ADD_WORDS(&command, tool_path(TOOL_CLANG), "--no-default-config", "-x", "cl", "-emit-llvm",
+              "-c", "-o", step->bitcode_path, "-fno-crash-diagnostics", "-fno-caret-diagnostics",
+              "-fno-color-diagnostics", "-Wno-unused-command-line-argument", "-cl-kernel-arg-info",
+              is_nvidia ? "-gline-directives-only" : "-gline-tables-only",
+              "-fdebug-compilation-dir=.", "-ivfsoverlay", step_path(common, "overlay"));
     // The order of a value's uses steers the optimizer, and bitcode forgets it unless told.
-    ADD(&command, "-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists", "-Xclang",
-        "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang",
-        step_path(step, PART_HEADERS));
+    ADD_WORDS(&command, "-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists",
+              "-Xclang", "-sys-header-deps", "-Xclang", "-header-include-file", "-Xclang",
+              step_path(step, PART_HEADERS));
     add_target(&command, step->target, is_shared);
     if (is_shared)
-        ADD(&command, "-include", step_path(common, "poison"));
+        ADD_WORDS(&command, "-include", step_path(common, "poison"));
     // The assembler has a directive that reads any file.
     if (job->settings.is_isolated)
-        ADD(&command, "-fno-gnu-inline-asm");
+        ADD_WORDS(&command, "-fno-gnu-inline-asm");
     FOR_EACH (option, &job->options)
-        ADD(&command, *option);
-    ADD(&command, memory_format("-O%d", front_end_optimization(job)));
+        ADD_WORDS(&command, *option);
+    ADD_WORDS(&command, memory_format("-O%d", front_end_optimization(job)));
     if (is_shared && job_has_option(job, "-cl-denorms-are-zero") && !is_nvidia)
-        ADD(&command, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign,preserve-sign");
-    ADD(&command, strchr("-@", *job->name) ? memory_format("./%s", job->name) : job->name);
+        ADD_WORDS(&command, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign,preserve-sign");
+    ADD_WORDS(&command, strchr("-@", *job->name) ? memory_format("./%s", job->name) : job->name);
     array_push(&command, NULL);
     confine_execute(&job->settings, command.items);
 }
