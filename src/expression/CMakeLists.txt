@@ -1,0 +1,1 @@
+add_part(expression part_base m)

@@ -1,0 +1,148 @@
+#include "expression/display.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LINE_LIMIT_BYTES 1000
+#define ELEMENT_LIMIT 64
+
+struct display {
+    struct expression_world *world;
+    char format;
+    struct buffer *out;
+    size_t end; // the size of `out` past which parts are left out
+};
+
+static void add_real(struct buffer *out, const struct datatype *type, double value)
+{
+    if (isnan(value)) {
+        buffer_append_text(out, "nan");
+        return;
+    }
+    char text[40];
+    for (int digits = 1; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (scalar_fit(type, (union scalar){.real = strtod(text, NULL)}).real == value)
+            break;
+    }
+    // With few digits, %g writes 100 as 1e+02.
+    if (strstr(text, "e+") && fabs(value) < 1e15)
+        snprintf(text, sizeof text, "%.0f", value);
+    buffer_append_text(out, text);
+}
+
+static void add_integer(struct display *display, const struct datatype *type, union scalar value)
+{
+    if (display->format == 'x') {
+        buffer_format(display->out, "0x%lx", value.bits & UINT64_MAX >> (64 - 8 * type->size_bytes));
+        return;
+    }
+    const char *name = !type->is_boolean || value.bits > 1 ? NULL : value.bits ? "true" : "false";
+    for (size_t index = 0; !name && index < type->count; index++)
+        if (scalar_fit(type, (union scalar){.integer = type->members[index].value}).bits == value.bits)
+            name = type->members[index].name;
+    if (name)
+        buffer_append_text(display->out, name);
+    else
+        buffer_format(display->out, type->is_signed ? "%ld" : "%lu", value.bits);
+}
+
+void display_place(struct expression_memory memory, uint64_t element_bytes, struct buffer *out)
+{
+    int64_t unit = (int64_t)element_bytes;
+    if (!memory.offset_bytes && element_bytes == memory.size_bytes)
+        buffer_append_text(out, memory.name);
+    else if (unit > 0 && memory.offset_bytes % unit == 0)
+        buffer_format(out, "%s[%ld]", memory.name, memory.offset_bytes / unit);
+    else
+        buffer_format(out, "byte %ld of %s", memory.offset_bytes, memory.name);
+}
+
+static void add_pointer(struct display *display, const struct datatype *type, uint64_t pointer)
+{
+    struct expression_memory memory = display->world->find_memory(display->world, pointer);
+    if (!memory.bytes) {
+        buffer_format(display->out, pointer ? "0x%lx (no memory)" : "NULL", pointer);
+        return;
+    }
+    buffer_append_byte(display->out, '&');
+    if (type->element->size_bytes || memory.offset_bytes)
+        display_place(memory, type->element->size_bytes, display->out);
+    else
+        buffer_append_text(display->out, memory.name);
+    if ((uint64_t)memory.offset_bytes > memory.size_bytes)
+        buffer_append_text(display->out, " (out of bounds)");
+}
+
+static void add_value(struct display *display, const struct datatype *type, const uint8_t *bytes);
+
+static void add_parts(struct display *display, const struct datatype *type, const uint8_t *bytes)
+{
+    struct buffer *out = display->out;
+    buffer_append_byte(out, type->kind == DATATYPE_VECTOR ? '(' : '{');
+    for (uint64_t index = 0; index < type->count; index++) {
+        buffer_append_text(out, index ? ", " : "");
+        if (index == ELEMENT_LIMIT || out->size > display->end) {
+            buffer_append_text(out, "...");
+            break;
+        }
+        if (type->kind != DATATYPE_RECORD) {
+            add_value(display, type->element, bytes + index * type->element->size_bytes);
+            continue;
+        }
+        buffer_format(out, "%s = ", type->members[index].name);
+        add_value(display, type->members[index].type, bytes + type->members[index].value);
+    }
+    buffer_append_byte(out, type->kind == DATATYPE_VECTOR ? ')' : '}');
+}
+
+static void add_value(struct display *display, const struct datatype *type, const uint8_t *bytes)
+{
+    if (type->kind == DATATYPE_REAL && display->format == 'x')
+        type = datatype_integer(type->size_bytes, false);
+    if (type->kind == DATATYPE_INTEGER)
+        add_integer(display, type, scalar_load(type, bytes));
+    else if (type->kind == DATATYPE_REAL)
+        add_real(display->out, type, scalar_load(type, bytes).real);
+    else if (type->kind == DATATYPE_POINTER)
+        add_pointer(display, type, scalar_load(type, bytes).bits);
+    else
+        add_parts(display, type, bytes);
+}
+
+void display_value(struct expression_world *world, const struct datatype *type, const uint8_t *bytes,
+                   char format, struct buffer *out)
+{
+    add_value(&(struct display){world, format, out, out->size + LINE_LIMIT_BYTES}, type, bytes);
+}
+
+uint64_t display_child_count(struct expression_world *world, const struct datatype *type,
+                             const uint8_t *bytes)
+{
+    if (type->kind != DATATYPE_POINTER)
+        return datatype_is_number(type) ? 0 : type->count;
+    struct expression_memory memory = world->find_memory(world, scalar_load(type, bytes).bits);
+    if (!memory.bytes || !type->element->size_bytes ||
+        (uint64_t)memory.offset_bytes > memory.size_bytes)
+        return 0;
+    return (memory.size_bytes - (uint64_t)memory.offset_bytes) / type->element->size_bytes;
+}
+
+void display_child(const struct datatype *type, const char *parent, uint64_t index,
+                   struct buffer *name, struct buffer *expression)
+{
+    if (type->kind == DATATYPE_RECORD)
+        buffer_append_text(name, type->members[index].name);
+    else if (type->kind == DATATYPE_VECTOR && type->count <= 4)
+        buffer_append_byte(name, "xyzw"[index]);
+    else
+        buffer_format(name, type->kind == DATATYPE_VECTOR ? "s%lx" : "[%lu]", index);
+    const char *dot = *name->data == '[' ? "" : ".";
+    const char *repeat = strrchr(parent, '@');
+    if (repeat)
+        buffer_format(expression, "(&(%.*s))", (int)(repeat - parent), parent);
+    else
+        buffer_format(expression, strpbrk(parent, " +-*/%&|^!~<>=?(") ? "(%s)" : "%s", parent);
+    buffer_format(expression, "%s%s", dot, name->data);
+}
