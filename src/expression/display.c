@@ -35,12 +35,14 @@ static void add_real(struct buffer *out, const struct datatype *type, double val
 static void add_integer(struct display *display, const struct datatype *type, union scalar value)
 {
     if (display->format == 'x') {
-        buffer_format(display->out, "0x%lx", value.bits & UINT64_MAX >> (64 - 8 * type->size_bytes));
+        buffer_format(display->out, "0x%lx",
+                      value.bits & UINT64_MAX >> (64 - 8 * type->size_bytes));
         return;
     }
     const char *name = !type->is_boolean || value.bits > 1 ? NULL : value.bits ? "true" : "false";
     for (size_t index = 0; !name && index < type->count; index++)
-        if (scalar_fit(type, (union scalar){.integer = type->members[index].value}).bits == value.bits)
+        if (scalar_fit(type, (union scalar){.integer = type->members[index].value}).bits ==
+            value.bits)
             name = type->members[index].name;
     if (name)
         buffer_append_text(display->out, name);
@@ -111,8 +113,8 @@ static void add_value(struct display *display, const struct datatype *type, cons
         add_parts(display, type, bytes);
 }
 
-void display_value(struct expression_world *world, const struct datatype *type, const uint8_t *bytes,
-                   char format, struct buffer *out)
+void display_value(struct expression_world *world, const struct datatype *type,
+                   const uint8_t *bytes, char format, struct buffer *out)
 {
     add_value(&(struct display){world, format, out, out->size + LINE_LIMIT_BYTES}, type, bytes);
 }

@@ -5,8 +5,8 @@
 
 // Appends one line, which is cut short where the value is large. A real has as few digits as tell
 // it from its neighbours. `format` is 0, or 'x' for hexadecimal.
-void display_value(struct expression_world *world, const struct datatype *type, const uint8_t *bytes,
-                   char format, struct buffer *out);
+void display_value(struct expression_world *world, const struct datatype *type,
+                   const uint8_t *bytes, char format, struct buffer *out);
 
 // A place in memory, such as c[17], or "byte 6 of c" where it is no whole element of this size.
 void display_place(struct expression_memory memory, uint64_t element_bytes, struct buffer *out);

@@ -38,7 +38,8 @@ static const uint8_t *find_bytes(struct evaluation *evaluation, tree load)
     return NULL;
 }
 
-static void gather(struct evaluation *evaluation, tree node, uint8_t room[static VECTOR_LIMIT_BYTES])
+static void gather(struct evaluation *evaluation, tree node,
+                   uint8_t room[static VECTOR_LIMIT_BYTES])
 {
     const struct datatype *type = datatype_lane(node->type);
     memset(room, 0, VECTOR_LIMIT_BYTES);
@@ -91,22 +92,32 @@ static bool compare(enum operation operation, const struct datatype *type, union
                 : type->is_signed           ? COMPARE(left.integer, right.integer)
                                             : COMPARE(left.bits, right.bits);
     switch (operation) {
-    case OPERATION_EQUAL: return order == 0;
-    case OPERATION_UNEQUAL: return order != 0;
-    case OPERATION_LESS: return order < 0;
-    case OPERATION_GREATER: return order > 0;
-    case OPERATION_AT_MOST: return order <= 0;
-    default: return order >= 0;
+    case OPERATION_EQUAL:
+        return order == 0;
+    case OPERATION_UNEQUAL:
+        return order != 0;
+    case OPERATION_LESS:
+        return order < 0;
+    case OPERATION_GREATER:
+        return order > 0;
+    case OPERATION_AT_MOST:
+        return order <= 0;
+    default:
+        return order >= 0;
     }
 }
 
 static double compute_real(enum operation operation, double left, double right)
 {
     switch (operation) {
-    case OPERATION_ADD: return left + right;
-    case OPERATION_SUBTRACT: return left - right;
-    case OPERATION_MULTIPLY: return left * right;
-    default: return left / right;
+    case OPERATION_ADD:
+        return left + right;
+    case OPERATION_SUBTRACT:
+        return left - right;
+    case OPERATION_MULTIPLY:
+        return left * right;
+    default:
+        return left / right;
     }
 }
 
@@ -127,16 +138,24 @@ static uint64_t compute_integer(struct evaluation *evaluation, enum operation op
 {
     unsigned places = right.bits & (8 * type->size_bytes - 1);
     switch (operation) {
-    case OPERATION_ADD: return left.bits + right.bits;
-    case OPERATION_SUBTRACT: return left.bits - right.bits;
-    case OPERATION_MULTIPLY: return left.bits * right.bits;
-    case OPERATION_BIT_AND: return left.bits & right.bits;
-    case OPERATION_BIT_OR: return left.bits | right.bits;
-    case OPERATION_BIT_XOR: return left.bits ^ right.bits;
-    case OPERATION_SHIFT_LEFT: return left.bits << places;
+    case OPERATION_ADD:
+        return left.bits + right.bits;
+    case OPERATION_SUBTRACT:
+        return left.bits - right.bits;
+    case OPERATION_MULTIPLY:
+        return left.bits * right.bits;
+    case OPERATION_BIT_AND:
+        return left.bits & right.bits;
+    case OPERATION_BIT_OR:
+        return left.bits | right.bits;
+    case OPERATION_BIT_XOR:
+        return left.bits ^ right.bits;
+    case OPERATION_SHIFT_LEFT:
+        return left.bits << places;
     case OPERATION_SHIFT_RIGHT:
         return type->is_signed ? (uint64_t)(left.integer >> places) : left.bits >> places;
-    default: return divide(evaluation, operation == OPERATION_DIVIDE, type->is_signed, left, right);
+    default:
+        return divide(evaluation, operation == OPERATION_DIVIDE, type->is_signed, left, right);
     }
 }
 
@@ -178,7 +197,8 @@ static union scalar evaluate_lanes(struct evaluation *evaluation, tree node, uns
     }
     union scalar sum = evaluate(evaluation, first, 0);
     for (lane = 1; lane < count; lane++)
-        sum = compute(evaluation, OPERATION_ADD, node->type, sum, evaluate(evaluation, first, lane));
+        sum =
+            compute(evaluation, OPERATION_ADD, node->type, sum, evaluate(evaluation, first, lane));
     return sum;
 }
 
@@ -196,22 +216,27 @@ static union scalar evaluate(struct evaluation *evaluation, tree node, unsigned 
     struct expression_world *world = evaluation->world;
     tree first = node->operands[0], second = node->operands[1];
     switch (node->operation) {
-    case OPERATION_CONSTANT: return node->constant;
-    case OPERATION_VARIABLE: return (union scalar){world->pointer_to(world, node->constant.bits)};
+    case OPERATION_CONSTANT:
+        return node->constant;
+    case OPERATION_VARIABLE:
+        return (union scalar){world->pointer_to(world, node->constant.bits)};
     case OPERATION_FACT:
-        return (union scalar){
-            world->fact(world, node->constant.bits, first ? evaluate(evaluation, first, 0).bits : 0)};
-    case OPERATION_LOAD: return take_lane(node->type, find_bytes(evaluation, node), lane);
+        return (union scalar){world->fact(world, node->constant.bits,
+                                          first ? evaluate(evaluation, first, 0).bits : 0)};
+    case OPERATION_LOAD:
+        return take_lane(node->type, find_bytes(evaluation, node), lane);
     case OPERATION_CONVERT:
         return scalar_convert(datatype_lane(first->type), datatype_lane(node->type),
                               evaluate(evaluation, first, lane));
-    case OPERATION_REINTERPRET: return reinterpret(evaluation, node, lane);
+    case OPERATION_REINTERPRET:
+        return reinterpret(evaluation, node, lane);
     case OPERATION_SWIZZLE:
         return evaluate(evaluation, first,
                         node->lanes[node->type->kind == DATATYPE_VECTOR ? lane : 0]);
     case OPERATION_COMPONENT:
     case OPERATION_JOIN:
-    case OPERATION_SUM: return evaluate_lanes(evaluation, node, lane);
+    case OPERATION_SUM:
+        return evaluate_lanes(evaluation, node, lane);
     case OPERATION_CHOOSE:
         return evaluate(evaluation, node->operands[chooses_first(evaluation, first, lane) ? 1 : 2],
                         lane);
@@ -219,7 +244,8 @@ static union scalar evaluate(struct evaluation *evaluation, tree node, unsigned 
         return truth(node, is_true(evaluation, first, lane) && is_true(evaluation, second, lane));
     case OPERATION_OR:
         return truth(node, is_true(evaluation, first, lane) || is_true(evaluation, second, lane));
-    default: return evaluate_pair(evaluation, node, lane);
+    default:
+        return evaluate_pair(evaluation, node, lane);
     }
 }
 

@@ -43,7 +43,8 @@ static tree apply(struct tree_maker *maker, double (*function)(double, double), 
     tree sum = tree_binary(maker, OPERATION_ADD, x, y ?: x);
     if (!sum)
         return NULL;
-    const struct datatype *type = sum->type->kind == DATATYPE_INTEGER ? datatype_real(8) : sum->type;
+    const struct datatype *type =
+        sum->type->kind == DATATYPE_INTEGER ? datatype_real(8) : sum->type;
     if (datatype_lane(type)->kind != DATATYPE_REAL)
         return TREE_FAIL(maker, "the function takes real numbers, not %s", type->name);
     struct expression node = {OPERATION_FUNCTION, type, .function = function};
@@ -198,7 +199,8 @@ tree tree_call(struct tree_maker *maker, const char *name, const tree *arguments
         if (strcmp(name, functions[index].name) != 0)
             continue;
         if (count != functions[index].argument_count)
-            return TREE_FAIL(maker, "%s takes %zu argument%s", name, functions[index].argument_count,
+            return TREE_FAIL(maker, "%s takes %zu argument%s", name,
+                             functions[index].argument_count,
                              functions[index].argument_count == 1 ? "" : "s");
         return functions[index].make ? functions[index].make(maker, arguments)
                                      : apply(maker, functions[index].function, arguments[0],

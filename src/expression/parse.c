@@ -18,12 +18,15 @@ static const struct {
     int precedence;
     enum operation operation;
 } operators[] = {
-    {"||", 1, OPERATION_OR},         {"&&", 2, OPERATION_AND},      {"|", 3, OPERATION_BIT_OR},
-    {"^", 4, OPERATION_BIT_XOR},     {"&", 5, OPERATION_BIT_AND},   {"==", 6, OPERATION_EQUAL},
-    {"!=", 6, OPERATION_UNEQUAL},    {"<", 7, OPERATION_LESS},      {">", 7, OPERATION_GREATER},
-    {"<=", 7, OPERATION_AT_MOST},    {">=", 7, OPERATION_AT_LEAST}, {"<<", 8, OPERATION_SHIFT_LEFT},
-    {">>", 8, OPERATION_SHIFT_RIGHT}, {"+", 9, OPERATION_ADD},      {"-", 9, OPERATION_SUBTRACT},
-    {"*", 10, OPERATION_MULTIPLY},   {"/", 10, OPERATION_DIVIDE},   {"%", 10, OPERATION_REMAINDER},
+    {"||", 1, OPERATION_OR},          {"&&", 2, OPERATION_AND},
+    {"|", 3, OPERATION_BIT_OR},       {"^", 4, OPERATION_BIT_XOR},
+    {"&", 5, OPERATION_BIT_AND},      {"==", 6, OPERATION_EQUAL},
+    {"!=", 6, OPERATION_UNEQUAL},     {"<", 7, OPERATION_LESS},
+    {">", 7, OPERATION_GREATER},      {"<=", 7, OPERATION_AT_MOST},
+    {">=", 7, OPERATION_AT_LEAST},    {"<<", 8, OPERATION_SHIFT_LEFT},
+    {">>", 8, OPERATION_SHIFT_RIGHT}, {"+", 9, OPERATION_ADD},
+    {"-", 9, OPERATION_SUBTRACT},     {"*", 10, OPERATION_MULTIPLY},
+    {"/", 10, OPERATION_DIVIDE},      {"%", 10, OPERATION_REMAINDER},
 };
 
 static const struct {
@@ -154,7 +157,8 @@ static tree parse_name(struct parser *parser)
     if (found.kind == NAME_VARIABLE)
         return tree_variable(maker, found);
     if (found.kind == NAME_CONSTANT)
-        return tree_constant(maker, found.type, scalar_fit(found.type, (union scalar){found.value}));
+        return tree_constant(maker, found.type,
+                             scalar_fit(found.type, (union scalar){found.value}));
     for (size_t index = 0; index < LENGTH(constants); index++)
         if (strcmp(name, constants[index].name) == 0)
             return tree_constant(maker, datatype_find(maker->arena, constants[index].type),
@@ -181,7 +185,8 @@ static tree parse_suffixes(struct parser *parser, tree base)
 {
     while (base) {
         if (accept(parser, "["))
-            base = tree_index(&parser->maker, base, closed_by(parser, "]", parse_conditional(parser)));
+            base =
+                tree_index(&parser->maker, base, closed_by(parser, "]", parse_conditional(parser)));
         else if (!accept(parser, ".") && !accept(parser, "->"))
             break;
         else if (parser->next->kind == TOKEN_NAME)
@@ -242,7 +247,8 @@ static tree parse_binary(struct parser *parser, int least_precedence)
 {
     tree left = parse_unary(parser);
     for (size_t index = 0; left && index < LENGTH(operators); index++) {
-        if (operators[index].precedence < least_precedence || !accept(parser, operators[index].sign))
+        if (operators[index].precedence < least_precedence ||
+            !accept(parser, operators[index].sign))
             continue;
         left = tree_binary(&parser->maker, operators[index].operation, left,
                            parse_binary(parser, operators[index].precedence + 1));
@@ -265,7 +271,8 @@ static tree parse_whole(struct parser *parser)
 {
     tree whole = parse_conditional(parser);
     if (whole && accept(parser, "@")) {
-        tree count = tree_cast(&parser->maker, datatype_integer(8, true), parse_conditional(parser));
+        tree count =
+            tree_cast(&parser->maker, datatype_integer(8, true), parse_conditional(parser));
         union scalar value;
         if (!count || !expression_evaluate(parser->world, count, &value, parser->maker.error))
             return NULL;

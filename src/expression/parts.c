@@ -66,9 +66,9 @@ tree tree_index(struct tree_maker *maker, tree base, tree index)
     if (base->type->kind == DATATYPE_VECTOR)
         return tree_node(
             maker, (struct expression){OPERATION_COMPONENT, base->type->element, {base, index}});
-    return tree_dereference(maker, base) ? tree_dereference(maker, tree_binary(maker, OPERATION_ADD,
-                                                                               base, index))
-                                         : NULL;
+    return tree_dereference(maker, base)
+               ? tree_dereference(maker, tree_binary(maker, OPERATION_ADD, base, index))
+               : NULL;
 }
 
 tree tree_repeat(struct tree_maker *maker, tree first, int64_t count)
@@ -93,7 +93,9 @@ static size_t read_swizzle(const char *name, unsigned count, uint8_t lanes[stati
         return half;
     }
     bool is_numbered = tolower((unsigned char)*name) == 's';
-    const char *letters = is_numbered ? "0123456789abcdef" : strchr("rgba", *name) ? "rgba" : "xyzw";
+    const char *letters = is_numbered             ? "0123456789abcdef"
+                          : strchr("rgba", *name) ? "rgba"
+                                                  : "xyzw";
     size_t length = 0;
     for (name += is_numbered; name[length]; length++) {
         const char *letter =
@@ -149,10 +151,9 @@ tree tree_vector(struct tree_maker *maker, const struct datatype *type, const tr
     unsigned lanes = 0;
     for (size_t index = 0; index < count; index++) {
         unsigned width = datatype_lane_count(parts[index]->type);
-        tree part = tree_cast(maker,
-                              width == 1 ? type->element
-                                         : datatype_vector(maker->arena, type->element, width),
-                              parts[index]);
+        tree part = tree_cast(
+            maker, width == 1 ? type->element : datatype_vector(maker->arena, type->element, width),
+            parts[index]);
         lanes += width;
         if (!part)
             return NULL;
@@ -161,7 +162,7 @@ tree tree_vector(struct tree_maker *maker, const struct datatype *type, const tr
         if (!(joined = index ? tree_node(maker, node) : part))
             return NULL;
     }
-    return lanes == type->count
-               ? joined
-               : TREE_FAIL(maker, "%s needs %lu components, not %u", type->name, type->count, lanes);
+    return lanes == type->count ? joined
+                                : TREE_FAIL(maker, "%s needs %lu components, not %u", type->name,
+                                            type->count, lanes);
 }

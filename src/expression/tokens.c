@@ -24,8 +24,8 @@ static bool is_name_byte(char byte)
 
 static size_t measure(const char *text, enum token_kind *kind)
 {
-    static const char *const pairs[] = {"->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
-                                        "++", "--", "##"};
+    static const char *const pairs[] = {
+        "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++", "--", "##"};
     size_t length = 1;
     *kind = TOKEN_SIGN;
     if (isdigit((unsigned char)text[*text == '.'])) {
@@ -129,7 +129,8 @@ static bool expand(struct expansion *expansion, const char *macro, const struct 
                    size_t count, token_list *out)
 {
     if (expansion->depth == LENGTH(expansion->active))
-        return fail(expansion->error, "macros are nested more than %d deep", EXPRESSION_DEPTH_LIMIT);
+        return fail(expansion->error, "macros are nested more than %d deep",
+                    EXPRESSION_DEPTH_LIMIT);
     expansion->active[expansion->depth++] = macro;
     for (size_t index = 0; index < count; index++) {
         struct token token = tokens[index];

@@ -32,6 +32,18 @@ void stepper_interrupt(struct stepper *stepper);
 
 STEPPER_LIST(stepper_places, struct replay_place);
 
+struct stepper_argument {
+    const char *name;
+    const char *type;
+    // What it points to, or else its own type, without typedefs, as in float4; "" for any other.
+    const char *element;
+};
+
+STEPPER_LIST(stepper_arguments, struct stepper_argument);
+
+bool stepper_arguments(struct stepper *stepper, struct stepper_arguments *arguments,
+                       struct error *error);
+
 // Every line that the kernel can stop at, by file and line.
 bool stepper_lines(struct stepper *stepper, struct stepper_places *lines, struct error *error);
 
