@@ -46,6 +46,15 @@ bool file_write_all(int fd, const void *data, size_t size)
     return true;
 }
 
+char *file_unused_name(const char *stem, const char *extension)
+{
+    for (int number = 1;; number++) {
+        AUTO_FREE char *name = memory_format("%s-%d.%s", stem, number, extension);
+        if (access(name, F_OK) != 0)
+            return TAKE(name);
+    }
+}
+
 bool file_find_companion(const char *name, char **path, struct error *error)
 {
     AUTO_FREE char *executable = realpath("/proc/self/exe", NULL);

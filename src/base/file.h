@@ -12,6 +12,9 @@ bool file_read_line(const char *path, char *line, size_t size);
 // Writes all the bytes, or leaves the cause in errno.
 bool file_write_all(int fd, const void *data, size_t size);
 
+// The first STEM-N.EXTENSION that this folder does not hold. The caller frees it.
+char *file_unused_name(const char *stem, const char *extension);
+
 // Finds one of the files that ship with hetscope: beside the executable in a build or a copied
 // folder, or in ../lib/hetscope once installed. The caller frees the path.
 bool file_find_companion(const char *name, char **path, struct error *error);

@@ -1,4 +1,4 @@
-// What there is to look at: captures, views, this machine and the sample.
+// What there is to look at: captures, views, this machine and the samples.
 #include "server/request.h"
 
 #include "base/child.h"
@@ -87,23 +87,16 @@ bool answer_machine(struct request *request, struct error *error)
     return true;
 }
 
-static char *unused_sample_path(void)
-{
-    for (int number = 1;; number++) {
-        AUTO_FREE char *path = memory_format("matmul-%d.hets", number);
-        if (access(path, F_OK) != 0)
-            return TAKE(path);
-    }
-}
-
 bool answer_sample(struct request *request, struct error *error)
 {
-    AUTO_FREE char *sample = NULL;
-    AUTO_FREE char *path = unused_sample_path();
+    const char *name = request_text(request, "name") ?: "matmul";
+    if (strcmp(name, "matmul") != 0 && strcmp(name, "teapot") != 0)
+        return fail_usage(error, "the samples are matmul and teapot");
+    AUTO_FREE char *path = file_unused_name(name, "hets");
     AUTO_FREE char *hetscope = NULL;
-    if (!file_find_companion("matmul", &sample, error) || !find_own_path(&hetscope, error))
+    if (!find_own_path(&hetscope, error))
         return false;
-    const char *command[] = {hetscope, "record", "--quiet", "-o", path, "--", sample, NULL};
+    const char *command[] = {hetscope, "demo", "--quiet", "--no-window", "-o", path, name, NULL};
     if (!child_run(command, STDERR_FILENO, error))
         return false;
     static const struct column columns[] = {{"id", COLUMN_INTEGER}};

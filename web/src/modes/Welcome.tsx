@@ -16,20 +16,20 @@ function CaptureButton({ capture }: { capture: Capture }) {
   );
 }
 
-function SampleButton() {
+function SampleButton({ name, title, help }: { name: string; title: string; help: string }) {
   const [isRecording, setRecording] = useState(false);
   const [refusal, setRefusal] = useState<Refusal>();
   function record() {
     setRecording(true);
-    ask<{ id: number }>({ path: "sample", body: "" })
+    ask<{ id: number }>({ path: "sample", parameters: { name }, body: "" })
       .then(({ rows }) => openCapture(rows[0]?.id ?? null), setRefusal)
       .finally(() => setRecording(false));
   }
   return (
     <>
       <button type="button" class="choice" disabled={isRecording} onClick={record}>
-        <b>Matrix multiply</b>
-        <span>{isRecording ? "Recording…" : "Record its two OpenCL kernels into this folder"}</span>
+        <b>{title}</b>
+        <span>{isRecording ? "Recording…" : help}</span>
       </button>
       {refusal && <Problem refusal={refusal} />}
     </>
@@ -51,8 +51,17 @@ export function Welcome() {
           <CaptureButton key={capture.id} capture={capture} />
         ))}
         {!captures.length && <p class="dim">There are none yet.</p>}
-        <h2>Sample</h2>
-        <SampleButton />
+        <h2>Samples</h2>
+        <SampleButton
+          name="matmul"
+          title="Matrix multiply"
+          help="Record its two OpenCL kernels into this folder"
+        />
+        <SampleButton
+          name="teapot"
+          title="Teapot"
+          help="Record smoke that OpenCL simulates and OpenGL draws"
+        />
       </div>
     </div>
   );
