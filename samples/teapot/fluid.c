@@ -97,7 +97,8 @@ struct fluid *fluid_create(struct grid grid, unsigned texture, const struct opti
     fluid->next_air = create_zeros(fluid, vector_bytes);
     fluid->guess = create_zeros(fluid, vector_bytes);
     fluid->curl = create_zeros(fluid, vector_bytes);
-    fluid->texels = (fluid->plants.overrun ? create_padded_zeros : create_zeros)(fluid, vector_bytes);
+    fluid->texels =
+        (fluid->plants.overrun ? create_padded_zeros : create_zeros)(fluid, vector_bytes);
     fluid->divergence = create_zeros(fluid, scalar_bytes);
     fluid->pressure = create_zeros(fluid, scalar_bytes);
     fluid->next_pressure = create_zeros(fluid, scalar_bytes);
@@ -143,8 +144,9 @@ static void enqueue(const struct fluid *fluid, enum kernel which, const cl_mem *
     while (global[0] % width)
         width /= 2;
     size_t local[] = {width, 4, width < 16 ? 4 : 1};
-    check(clEnqueueNDRangeKernel(fluid->device.queue, kernel, 3, NULL, global, local, 0, NULL, NULL),
-          kernel_names[which]);
+    check(
+        clEnqueueNDRangeKernel(fluid->device.queue, kernel, 3, NULL, global, local, 0, NULL, NULL),
+        kernel_names[which]);
 }
 
 #define ENQUEUE(fluid, which, ...) enqueue(fluid, which, (const cl_mem[]){__VA_ARGS__, NULL})

@@ -19,8 +19,15 @@ EMBED(table_fragment_source, "shaders/table.frag");
 EMBED(smoke_fragment_source, "shaders/smoke.frag");
 
 // These match the shaders.
-enum texture_unit { UNIT_SHADOW, UNIT_SMOKE, UNIT_COLOR, UNIT_DEPTH };
-enum { UNIFORM_MIRROR };
+enum texture_unit {
+    UNIT_SHADOW,
+    UNIT_SMOKE,
+    UNIT_COLOR,
+    UNIT_DEPTH
+};
+enum {
+    UNIFORM_MIRROR
+};
 struct view_block {
     _Alignas(16) struct vector eye;
     float aspect;
@@ -117,7 +124,8 @@ static GLuint attach_samples(const struct canvas *canvas, const char *label, GLe
     glObjectLabel(GL_RENDERBUFFER, buffer, -1, label);
     glNamedRenderbufferStorageMultisample(buffer, SAMPLES_PER_PIXEL, format, canvas->extent.width,
                                           canvas->extent.height);
-    glNamedFramebufferRenderbuffer(canvas->sampled_framebuffer, attachment, GL_RENDERBUFFER, buffer);
+    glNamedFramebufferRenderbuffer(canvas->sampled_framebuffer, attachment, GL_RENDERBUFFER,
+                                   buffer);
     return buffer;
 }
 
