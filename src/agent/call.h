@@ -40,6 +40,7 @@ struct call {
             cl_event fences[2]; // around a command on a shadow queue
             bool is_shadowed;
             cl_command_type stands_for;
+            struct chosen_dispatch *snapshot;
         } enqueue;
     };
 };

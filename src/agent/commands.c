@@ -4,6 +4,7 @@
 #include "agent/harvest.h"
 #include "agent/lifetimes.h"
 #include "agent/shadow.h"
+#include "agent/snapshots/dispatch.h"
 #include "agent/transfers.h"
 
 #define WAIT_LIMIT (RECORD_BYTES_LIMIT / sizeof(uint64_t) - 32)
@@ -28,7 +29,7 @@ static bool wants_times(const struct call *call)
            call->plan->known[KNOWN_NEW_EVENT] != NOT_A_PARAMETER;
 }
 
-static void perform_enqueue(struct call *call)
+static void enqueue_with_times(struct call *call)
 {
     struct queue *queue = call->enqueue.queue = queue_of(call);
     if (UNLIKELY(recorder_link.is_attached) && queue && queue->profiling == PROFILING_OFF &&
@@ -47,6 +48,15 @@ static void perform_enqueue(struct call *call)
     call_real(call);
     if (adds_event)
         *event = 0;
+}
+
+static void perform_enqueue(struct call *call)
+{
+    if (UNLIKELY(link_has_option(LINK_TAKES_SNAPSHOTS)) &&
+        call->binding->row->command == KIND_KERNEL)
+        snapshots_around_dispatch(call, enqueue_with_times);
+    else
+        enqueue_with_times(call);
 }
 
 // Gives the number of dimensions.
@@ -163,6 +173,8 @@ static void follow_enqueue(struct call *call)
     uint64_t serial = call->is_recorded ? write_command(call) : 0;
     if (!serial)
         write_waits(call, NULL);
+    if (UNLIKELY(call->enqueue.snapshot))
+        snapshots_follow_dispatch(call, serial);
     if (call->enqueue.own_event || (serial && wants_times(call)))
         await_times(call, serial);
     if (queue && (cl_bool)call_known(call, KNOWN_BLOCKING, 0))

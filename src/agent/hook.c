@@ -6,6 +6,7 @@
 #include "agent/lifetimes.h"
 #include "agent/manners.h"
 #include "agent/sites.h"
+#include "agent/snapshots/tracking.h"
 
 static const struct duty *const duties[DUTY_COUNT] = {
     [DUTY_NONE] = &(const struct duty){0},
@@ -99,6 +100,8 @@ __attribute__((noinline)) static uint64_t run_with_duties(struct thread *thread,
     lifetimes_describe(&call);
     if (duty->follow_up)
         duty->follow_up(&call);
+    if (UNLIKELY(link_has_option(LINK_TRACKS_OBJECTS)))
+        tracking_follow(&call);
     errno = driver_errno;
     return call.result;
 }
@@ -139,8 +142,9 @@ __attribute__((used)) uint64_t hook_run(size_t thunk_index, uint64_t *frame)
         link_connect_once();
     thread->route = binding->route;
     thread->depth++;
-    uint64_t result = plan->is_plain ? run_plain(thread, binding, plan, frame)
-                                     : run_with_duties(thread, binding, plan, frame);
+    uint64_t result = plan->is_plain && LIKELY(!link_has_option(LINK_TRACKS_OBJECTS))
+                          ? run_plain(thread, binding, plan, frame)
+                          : run_with_duties(thread, binding, plan, frame);
     thread->depth--;
     return result;
 }

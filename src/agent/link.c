@@ -80,6 +80,7 @@ static bool say_hello(void)
         return false;
     // Threads that see the new page's MODE_UNLINKED wait for our lock.
     recorder_link.options = recorder_address.options;
+    recorder_link.untracked_links += !link_has_option(LINK_TRACKS_OBJECTS);
     recorder_link.number++;
     if (!channel_send(socket_fd, &introduction, memory_fd))
         return false;
@@ -112,12 +113,21 @@ bool link_attach(const struct recorder_address *address)
     return is_linked;
 }
 
-bool link_send_ring(int memory_fd)
+int link_send(enum message_kind kind, int memory_fd)
 {
     struct message message = introduction;
-    message.kind = MESSAGE_RING;
-    AUTO_CLOSE int socket_fd = channel_connect(&recorder_address);
-    return socket_fd >= 0 && channel_send(socket_fd, &message, memory_fd);
+    message.kind = kind;
+    int socket_fd = channel_connect(&recorder_address);
+    if (socket_fd >= 0 && channel_send(socket_fd, &message, memory_fd))
+        return socket_fd;
+    cleanup_descriptor(&socket_fd);
+    return -1;
+}
+
+bool link_send_ring(int memory_fd)
+{
+    AUTO_CLOSE int socket_fd = link_send(MESSAGE_RING, memory_fd);
+    return socket_fd >= 0;
 }
 
 bool link_recorder_is_alive(void)

@@ -14,6 +14,7 @@ extern struct control_page control;
 struct link {
     atomic_uint number;                 // rises with each link: a fork or an attach makes another
     uint32_t options;                   // enum link_option
+    unsigned untracked_links;           // how many have lacked LINK_TRACKS_OBJECTS
     bool is_attached;                   // by `record --pid`, not from the start
     struct doorbell *_Atomic doorbells; // NULL where the recorder did not answer
 };
@@ -28,6 +29,9 @@ void link_connect_once(void);
 
 // Ends any earlier link.
 bool link_attach(const struct recorder_address *address);
+
+// Gives the socket that it went through, for the caller to close; or -1.
+int link_send(enum message_kind kind, int memory_fd);
 
 bool link_send_ring(int memory_fd);
 bool link_recorder_is_alive(void);

@@ -63,6 +63,7 @@ struct object *object_add(uint64_t handle, enum object_kind kind, int references
     atomic_store_explicit(&object->link_number, 0, memory_order_relaxed);
     atomic_store_explicit(&object->untimed_serial, 0, memory_order_relaxed);
     atomic_store_explicit(&object->is_held, false, memory_order_relaxed);
+    atomic_store_explicit(&object->tracking, 0, memory_order_relaxed);
     atomic_store_explicit(&object->epoch, object_epoch, memory_order_release);
     return object;
 }

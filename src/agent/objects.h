@@ -25,6 +25,10 @@ struct object {
     // hold it, its event, which the queue's order lock guards.
     uint32_t stands_for;
     void *shadowed_event;
+
+    // For snapshots/tracking.h.
+    atomic_uchar tracking;
+    struct notes *notes;
 };
 
 struct object_table {

@@ -4,6 +4,7 @@
 #include "agent/duties.h"
 #include "agent/manners.h"
 #include "agent/properties.h"
+#include "agent/snapshots/builds.h"
 
 #define TEXT_LIMIT_BYTES (TEXT_BYTES_LIMIT - PAGE_BYTES)
 
@@ -104,6 +105,7 @@ void programs_describe_earlier(const struct call *call, const struct object *pro
     if (source && *source)
         write_source(call->thread, program, text_of(source));
     write_build(call->thread, &(struct build){call_driver(call), "build"}, handle, 0, 0);
+    builds_adopt(call, (struct object *)program);
 }
 
 // Whichever of the call and the callback comes second writes the build. The callback is first only
@@ -165,6 +167,7 @@ static void follow_build(struct call *call)
         for (; build->device_count < LESSER(count, (cl_uint)DEVICE_LIMIT); build->device_count++)
             build->devices[build->device_count] = devices[build->device_count];
         uint64_t program = call->made ? call->result : call_known(call, KNOWN_PROGRAM, 0);
+        builds_follow(call, object_find(program, OBJECT_PROGRAM));
         bool is_over = !build->callback || call->status != CL_SUCCESS;
         if (is_over || build->arrivals++ == 1)
             write_build(call->thread, build, (cl_program)program, call_record_flags(call),

@@ -136,8 +136,7 @@ static void *run_attached_service(void *argument)
     return NULL;
 }
 
-// With every signal blocked, so that the program's handlers run only on its own threads.
-static bool start_thread(void *(*run)(void *), void *argument)
+bool service_start_thread(void *(*run)(void *), void *argument)
 {
     sigset_t all;
     sigset_t previous;
@@ -148,6 +147,12 @@ static bool start_thread(void *(*run)(void *), void *argument)
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (is_started)
         pthread_detach(thread);
+    return is_started;
+}
+
+static bool start_thread(void *(*run)(void *), void *argument)
+{
+    bool is_started = service_start_thread(run, argument);
     is_running = is_running && is_started;
     return is_started;
 }

@@ -7,6 +7,7 @@
 #include "agent/manners.h"
 #include "agent/service.h"
 #include "agent/sites.h"
+#include "agent/snapshots/dispatch.h"
 
 // A library that could not be hooked. Told later: a library's start-up is no place for more.
 static char unhooked_name[256];
@@ -87,6 +88,7 @@ static void start_afresh_in_child(void)
     queues_reset_after_fork();
     harvest_reset_after_fork();
     service_reset_after_fork();
+    snapshots_reset_after_fork();
     errno = saved_errno;
 }
 

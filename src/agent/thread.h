@@ -17,6 +17,7 @@ struct thread {
     unsigned link_number;      // of the link that the ring belongs to
     unsigned depth;            // hooks that the thread is inside
     unsigned open_calls;       // those among them that were recorded
+    unsigned callback_depth;   // of events' callbacks, where the driver may be waiting for it
     const struct route *route; // of the innermost
     bool is_introduced;        // the ring has named this thread
     unsigned site_count;

@@ -78,7 +78,11 @@ static void on_event(cl_event event, cl_int status, void *user_data)
         harvest_in_callback(thread, (uint64_t)event);
     }
     AS_PROGRAM(thread);
+    if (thread)
+        thread->callback_depth++;
     ((void (*)(cl_event, cl_int, void *))callback.function)(event, status, callback.user_data);
+    if (thread)
+        thread->callback_depth--;
 }
 
 static void perform_set_event_callback(struct call *call)

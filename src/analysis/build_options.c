@@ -1,34 +1,17 @@
 #include "analysis/build_options.h"
 
 #include "base/cleanup.h"
+#include "snapshot/option_words.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
-
-static const char *read_word(const char *text, struct buffer *word)
-{
-    while (isspace((unsigned char)*text))
-        text++;
-    for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
-        if (*text == '\\' && text[1] && strchr("\"' \\", text[1]))
-            buffer_append_byte(word, *++text);
-        else if (quote ? *text == quote : *text == '"')
-            quote = quote ? 0 : *text;
-        else
-            buffer_append_byte(word, *text);
-    }
-    return text;
-}
 
 void build_options_split(const char *text, struct arena *arena, word_list *words)
 {
+    AUTO_FREE char *word = memory_allocate(strlen(text) + 1, 1);
     while (*text) {
-        AUTO(buffer_free) struct buffer word = {0};
-        text = read_word(text, &word);
-        if (fnmatch("-[DUI]", buffer_text(&word), 0) == 0)
-            text = read_word(text, &word);
-        if (word.size)
-            array_push(words, arena_copy_text(arena, word.data));
+        text = option_word_read(text, word);
+        if (*word)
+            array_push(words, arena_copy_text(arena, word));
     }
 }
 

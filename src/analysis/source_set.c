@@ -3,43 +3,14 @@
 #include "analysis/job.h"
 #include "analysis/text.h"
 #include "base/cleanup.h"
-#include "base/file.h"
+#include "base/text_file.h"
 
-#include <iconv.h>
 #include <sys/stat.h>
 #include <xxhash.h>
 
-static bool convert_from_utf16(struct buffer *text)
-{
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return false;
-    struct buffer converted = {0};
-    char *in = text->data;
-    size_t in_left = text->size;
-    size_t out_left = 2 * text->size;
-    char *out = buffer_extend(&converted, out_left);
-    bool is_whole = iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
-    iconv_close(converter);
-    buffer_truncate(&converted, converted.size - out_left);
-    buffer_free(text);
-    *text = converted;
-    return is_whole;
-}
-
 bool source_set_read_text(const char *path, struct buffer *text, struct error *error)
 {
-    if (!file_read(path, SOURCE_LIMIT_BYTES, text, error))
-        return false;
-    const char *start = buffer_text(text);
-    if (text_after(start, "\xff\xfe") || text_after(start, "\xfe\xff"))
-        return convert_from_utf16(text) ||
-               fail_with_remedy(error, "save it as UTF-8", "%s is not valid UTF-16", path);
-    if (text_after(start, "\xef\xbb\xbf")) {
-        memmove(text->data, start + 3, text->size - 3);
-        buffer_truncate(text, text->size - 3);
-    }
-    return true;
+    return text_file_read(path, SOURCE_LIMIT_BYTES, text, error);
 }
 
 const char *source_set_plain_path(const char *path)

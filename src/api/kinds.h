@@ -20,6 +20,9 @@ enum object_kind {
     OBJECT_KIND_COUNT,
 };
 
+// A program's property whose name starts with this is a header that it includes.
+#define HEADER_PROPERTY "header "
+
 enum command_kind {
     KIND_NO_COMMAND,
     KIND_KERNEL,

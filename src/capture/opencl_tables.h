@@ -115,7 +115,8 @@ enum {
 };
 extern const struct stored_table releases_table;
 
-// Text about an object. A program has `source`. Platforms, devices and kernels have query results
+// Text about an object. A program has `source`, and a HEADER_PROPERTY for each header.
+// Platforms, devices and kernels have query results
 // under the query's name, such as CL_DEVICE_MAX_COMPUTE_UNITS, numbers in decimal; an image has
 // `shape`. For a kernel, `device` is the device that the value holds for; otherwise 0.
 enum {

@@ -3,6 +3,7 @@
 #include "base/cleanup.h"
 #include "cli/live_view.h"
 #include "cli/show_recording.h"
+#include "cli/snapshot_options.h"
 #include "record/session.h"
 
 #define AT(member) offsetof(struct record_settings, member)
@@ -31,6 +32,8 @@ DEFINE_OPTION_GROUP(record_opencl_options, "OpenCL",
      "Keep the whole stack of each call, not only its caller"},
     {"arg-values", 0, OPTION_FLAG, AT(opencl.keeps_argument_values), NULL,
      "Keep by-value kernel arguments, which may be secrets"},
+    {"snapshot", 0, OPTION_FLAG, AT(snapshots.keeps_contents), NULL,
+     "Keep some dispatches whole, with the contents of their buffers"},
     {"hash-transfers", 0, OPTION_FLAG, AT(opencl.hashes_transfers), NULL,
      "Hash what is written to buffers, to find data sent again"});
 
@@ -89,6 +92,7 @@ const struct command record_command = {
     .summary = "Record where a program's time goes",
     .groups = {{&record_options},
                {&record_opencl_options},
+               {&snapshot_choice_options},
                {&record_cpu_options},
                {&record_power_options}},
     .settings_bytes = sizeof(struct record_settings),

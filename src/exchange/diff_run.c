@@ -70,7 +70,8 @@ static void sort_into_strata(struct measuring *measuring, int64_t warm_up_count,
                                 command->operation->name);
         struct stratum *stratum = MAP_ITEM(&by_size, strata, map_hash(size_of(command)) + *item,
                                            (struct stratum){*item - 1, is_kernel});
-        if (command->source == TIMES_UNAVAILABLE)
+        // One that a snapshot slowed serves only as the first, which is a warm-up if others follow.
+        if (command->source == TIMES_UNAVAILABLE || (command->is_slowed && stratum->warm_up.count))
             stratum->untimed_count++;
         else
             batches_add(stratum->warm_up.count < warm_up_count ? &stratum->warm_up

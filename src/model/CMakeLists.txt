@@ -1,1 +1,1 @@
-add_part(model part_capture part_api Zydis)
+add_part(model part_capture part_snapshot part_api Zydis)

@@ -17,11 +17,11 @@ static void find_ranks(command_groups *groups, duration_list *durations)
         int64_t rank = ++ranks[duration->value];
         if (rank == 1)
             group->shortest_ns = duration->key;
-        if (rank == (group->timed_count + 1) / 2)
+        if (rank == (group->typical_count + 1) / 2)
             group->median_ns = duration->key;
-        if (rank == group->timed_count / 2 + 1)
+        if (rank == group->typical_count / 2 + 1)
             group->median_ns += (duration->key - group->median_ns) / 2;
-        if (rank == (group->timed_count * 99 + 99) / 100)
+        if (rank == (group->typical_count * 99 + 99) / 100)
             group->p99_ns = duration->key;
     }
 }
@@ -36,12 +36,23 @@ static void add_command(struct command_group *group, const struct device_command
         return;
     group->timed_count++;
     amount_add(&group->total_ns, duration_ns);
-    if (!group->longest || duration_ns > command_duration_ns(group->longest))
-        group->longest = command;
+    group->slowed_count += command->is_slowed;
     if (command->bytes != NULL_INTEGER) {
         amount_add(&group->timed_bytes, command->bytes);
         amount_add(&group->bytes_time_ns, duration_ns);
     }
+}
+
+static void add_typical(command_groups *groups, uint32_t number,
+                        const struct device_command *command, duration_list *durations)
+{
+    struct command_group *group = &groups->items[number];
+    int64_t duration_ns = command_duration_ns(command);
+    group->typical_count++;
+    amount_add(&group->typical_ns, duration_ns);
+    if (!group->longest || duration_ns > command_duration_ns(group->longest))
+        group->longest = command;
+    array_push(durations, (struct keyed){duration_ns, number});
 }
 
 static int compare_groups(const void *first_item, const void *second_item)
@@ -59,6 +70,7 @@ command_groups command_groups_find(struct model *model, const struct filter *fil
         .timed_bytes = NULL_INTEGER,
         .bytes_time_ns = NULL_INTEGER,
         .total_ns = NULL_INTEGER,
+        .typical_ns = NULL_INTEGER,
         .shortest_ns = NULL_INTEGER,
         .median_ns = NULL_INTEGER,
         .p99_ns = NULL_INTEGER,
@@ -77,13 +89,21 @@ command_groups command_groups_find(struct model *model, const struct filter *fil
     while (groups.count < keys.entries.count)
         array_push(&groups, empty);
     AUTO(array_free) duration_list durations = {0};
+    AUTO(array_free) ARRAY(const struct device_command *) slowed = {0};
     FOR_EACH (command, &commands->all) {
         uint32_t number = numbers[command->operation->index];
         if (number >= groups.count || !command_matches(command, filter))
             continue;
         add_command(&groups.items[number], command);
-        if (command->source != TIMES_UNAVAILABLE)
-            array_push(&durations, (struct keyed){command_duration_ns(command), number});
+        if (command->source != TIMES_UNAVAILABLE && command->is_slowed)
+            array_push(&slowed, command);
+        else if (command->source != TIMES_UNAVAILABLE)
+            add_typical(&groups, number, command, &durations);
+    }
+    FOR_EACH (command, &slowed) {
+        uint32_t number = numbers[(*command)->operation->index];
+        if (groups.items[number].slowed_count == groups.items[number].timed_count)
+            add_typical(&groups, number, *command, &durations);
     }
     find_ranks(&groups, &durations);
     array_sort(&groups, compare_groups);

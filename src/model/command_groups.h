@@ -8,6 +8,11 @@ struct command_group {
     const struct device_command *longest; // NULL where none has times
     int64_t count;
     int64_t timed_count;
+    // `longest` and the figures from `shortest_ns` on leave out the dispatches that a snapshot
+    // slowed, unless no other has times.
+    int64_t slowed_count;
+    int64_t typical_count;
+    int64_t typical_ns; // summed
     // Each is NULL where no command has one.
     int64_t bytes;
     int64_t timed_bytes;   // of the commands that have both a size and times

@@ -1,6 +1,7 @@
 #include "model/commands.h"
 
 #include "base/sort.h"
+#include "capture/snapshot_tables.h"
 #include "model/command_times.h"
 #include "model/spans.h"
 #include "table/units.h"
@@ -184,11 +185,25 @@ static void read_timings(struct builder *builder, struct capture *capture)
     }
 }
 
+static void mark_slowed(struct builder *builder, struct capture *capture)
+{
+    size_t index = 0;
+    AUTO(scan_close) struct scan scan = scan_open(capture, &snapshots_table);
+    SCAN_EACH_ROW (row, &scan)
+        if (scan_integer(&scan, SNAPSHOT_IS_SLOWED, row) > 0 &&
+            find_serial(builder,
+                        key_in_process(scan_integer(&scan, SNAPSHOT_PROCESS, row),
+                                       scan_integer(&scan, SNAPSHOT_SERIAL, row)),
+                        &index))
+            builder->commands->all.items[index].is_slowed = true;
+}
+
 static void read_rows(struct commands *commands, struct model *model)
 {
     struct builder builder = {commands, model_objects(model), model_functions(model)};
     read_commands(&builder, model);
     read_timings(&builder, model->capture);
+    mark_slowed(&builder, model->capture);
     intern_free(&builder.keys);
     array_free(&builder.serials);
     map_free(&builder.by_serial);

@@ -66,10 +66,11 @@ struct device_command {
     int64_t bytes; // may be NULL
     uint32_t id;   // its index plus 1
     uint32_t stored_row;
-    uint32_t event; // the number of the event that the program asked for, or 0
-    int16_t status; // the error that it ended in, or that asking for its times gave; or 0
-    uint8_t source; // enum time_source
-    uint8_t doubt;  // enum time_doubt
+    uint32_t event;     // the number of the event that the program asked for, or 0
+    int16_t status;     // the error that it ended in, or that asking for its times gave; or 0
+    uint8_t source : 7; // enum time_source
+    bool is_slowed : 1; // by a snapshot, which leaves caches and clocks other than they would be
+    uint8_t doubt;      // enum time_doubt
 };
 
 // How one device's clock was fitted in one process.

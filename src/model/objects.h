@@ -98,6 +98,13 @@ const char *object_property(const struct object *object, const char *name,
 int64_t object_property_number(const struct object *object, const char *name,
                                const struct object *device);
 
+// NULL unless it is a header that a program includes.
+static inline const char *property_header_name(const struct property *property)
+{
+    size_t length = strlen(HEADER_PROPERTY);
+    return strncmp(property->name, HEADER_PROPERTY, length) == 0 ? property->name + length : NULL;
+}
+
 static inline int64_t object_id(const struct object *object)
 {
     return object ? object->id : 0;

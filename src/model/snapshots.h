@@ -23,7 +23,7 @@ struct recorded_snapshots {
 
 const struct recorded_snapshots *model_snapshots(struct model *model) NEVER_NULL;
 
-// The command that the stored tables know by this process and serial, or NULL.
+// The dispatch that the stored tables know by this process and serial, or NULL.
 const struct device_command *model_command_with_serial(struct model *model, int64_t process,
                                                        int64_t serial);
 

@@ -32,7 +32,10 @@ struct recorder_address {
 enum message_kind {
     MESSAGE_HELLO = 1,
     MESSAGE_WELCOME,
-    MESSAGE_RING
+    MESSAGE_RING,
+    MESSAGE_KERNEL = 8, // these three are in parcels.h
+    MESSAGE_SNAPSHOT,
+    MESSAGE_RESULT,
 };
 
 struct message {

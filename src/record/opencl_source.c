@@ -7,6 +7,7 @@
 #include "protocol/records.h"
 #include "record/attach/attach.h"
 #include "record/launch.h"
+#include "record/snapshots/desk.h"
 #include "record/trace/executable.h"
 #include "record/trace/listener.h"
 
@@ -30,9 +31,15 @@ static uint32_t link_options(const struct record_settings *settings, bool counts
 {
     return (settings->opencl.is_off ? LINK_SKIPS_OPENCL : 0) |
            (settings->opencl.skips_device_times ? LINK_SKIPS_DEVICE_TIMES : 0) |
-           (settings->opencl.keeps_argument_values ? LINK_KEEPS_VALUES : 0) |
+           (settings->opencl.keeps_argument_values || settings->snapshots.keeps_contents
+                ? LINK_KEEPS_VALUES
+                : 0) |
            (settings->opencl.keeps_stacks ? LINK_KEEPS_STACKS : 0) |
            (settings->opencl.hashes_transfers ? LINK_HASHES_TRANSFERS : 0) |
+           (settings->snapshots.tracks_objects ? LINK_TRACKS_OBJECTS : 0) |
+           (snapshot_options_take_any(&settings->snapshots)
+                ? LINK_TRACKS_OBJECTS | LINK_TAKES_SNAPSHOTS
+                : 0) |
            (counts_ticks ? LINK_COUNTS_TICKS : 0);
 }
 

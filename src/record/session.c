@@ -24,10 +24,7 @@
 #define PAUSE_REQUEST_SIGNAL SIGRTMIN
 
 static const struct source *const sources[] = {
-    &opencl_source,
-    &cpu_source,
-    &power_source,
-    &counter_source,
+    &opencl_source, &cpu_source, &power_source, &counter_source, &snapshot_source,
 };
 
 struct session {

@@ -12,13 +12,15 @@ struct recording {
     const struct record_settings *settings;
     struct capture_writer *writer;
     struct stack_store *stacks;
-    int64_t origin_ns; // CAPTURE_CLOCK at the capture's time 0
-    pid_t pid;         // the program; 0 until it exists, and for the whole system
+    struct snapshot_desk *snapshot_desk; // NULL where none is taken
+    int64_t origin_ns;                   // CAPTURE_CLOCK at the capture's time 0
+    pid_t pid;                           // the program; 0 until it exists, and for the whole system
     bool is_paused;
     bool is_program_request; // the latest pause or resume was the program's own wish
     bool is_under_way;       // the program was started or attached to
     bool has_exited;
-    ARRAY(char *) environment; // NAME=VALUE, owned: what sources add for a launched program
+    bool has_hardware_counters; // NVIDIA's GPUs are being sampled
+    ARRAY(char *) environment;  // NAME=VALUE, owned: what sources add for a launched program
 };
 
 struct source {
@@ -43,6 +45,7 @@ extern const struct source opencl_source;
 extern const struct source cpu_source;
 extern const struct source power_source;
 extern const struct source counter_source;
+extern const struct source snapshot_source;
 
 // Tells the user at once, on stderr, and keeps it in the capture as a gap. Any thread may call it.
 void recording_warn(struct recording *recording, const char *subject, const char *reason,

@@ -58,13 +58,11 @@ static void walk_argument(struct snapshot_walk *walk, struct snapshot_argument *
         walk->value(walk, &argument->value, argument->size_bytes);
 }
 
-
 void snapshot_walk(struct snapshot_walk *walk, struct snapshot *snapshot)
 {
     COUNT(walk, snapshot->memories);
     FOR_EACH (memory, &snapshot->memories)
         walk_memory(walk, memory);
-    WORDS(walk, snapshot->command_id);
     WORDS(walk, snapshot->dispatch);
     walk->text(walk, &snapshot->kernel);
     walk->text(walk, &snapshot->program);
@@ -176,9 +174,8 @@ struct snapshot_layout snapshot_measure(const struct snapshot *snapshot)
     place_all(&placing, snapshot);
     uint64_t description_bytes =
         sizeof(struct snapshot_header) + placing.word_count * sizeof(uint64_t);
-    return (struct snapshot_layout){description_bytes,
-                                    round_up(description_bytes, PAGE_BYTES) +
-                                        round_up(placing.end_bytes, PAGE_BYTES)};
+    return (struct snapshot_layout){description_bytes, round_up(description_bytes, PAGE_BYTES) +
+                                                           round_up(placing.end_bytes, PAGE_BYTES)};
 }
 
 void snapshot_lay_out(const struct snapshot *snapshot, uint64_t *description,
@@ -192,6 +189,7 @@ void snapshot_lay_out(const struct snapshot *snapshot, uint64_t *description,
         .context = context,
     };
     place_all(&placing, snapshot);
-    memcpy(description, &(struct snapshot_header){SNAPSHOT_MAGIC, placing.word_count},
+    memcpy(description,
+           &(struct snapshot_header){SNAPSHOT_MAGIC, placing.word_count, snapshot->command_id},
            sizeof(struct snapshot_header));
 }

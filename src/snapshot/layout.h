@@ -8,7 +8,8 @@
 
 struct snapshot_header {
     uint64_t magic;
-    uint64_t word_count;   // of the description, which follows
+    uint64_t word_count; // of the description, which follows
+    int64_t command_id;
     uint64_t lacks_result; // there is room for the contents after the dispatch, but none in it yet
 };
 

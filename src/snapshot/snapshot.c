@@ -30,8 +30,9 @@ static void write_piece(void *context, const struct snapshot_piece *piece)
 {
     struct writing *writing = context;
     for (size_t done = 0; done < piece->size_bytes && !writing->cause;) {
-        ssize_t count = pwrite(writing->fd, (const char *)piece->data + done,
-                               piece->size_bytes - done, (off_t)(writing->start_bytes + piece->offset_bytes + done));
+        ssize_t count =
+            pwrite(writing->fd, (const char *)piece->data + done, piece->size_bytes - done,
+                   (off_t)(writing->start_bytes + piece->offset_bytes + done));
         if (count > 0)
             done += (size_t)count;
         else if (errno != EINTR)
@@ -55,6 +56,13 @@ bool snapshot_write_at(const struct snapshot *snapshot, int fd, uint64_t offset_
 bool snapshot_write(const struct snapshot *snapshot, int fd, struct error *error)
 {
     return snapshot_write_at(snapshot, fd, 0, error);
+}
+
+bool snapshot_set_command_id(int fd, int64_t command_id, struct error *error)
+{
+    return pwrite(fd, &command_id, sizeof command_id,
+                  offsetof(struct snapshot_header, command_id)) == sizeof command_id ||
+           fail(error, "cannot write a snapshot: %m");
 }
 
 static void mix(uint64_t *hash, uint64_t word)
@@ -161,6 +169,7 @@ static const char *read_description(struct snapshot *snapshot)
         return "its description is too long";
     reading.words.remaining = header.word_count * sizeof(uint64_t);
     reading.end_bytes = sizeof header + reading.words.remaining;
+    snapshot->command_id = header.command_id;
     snapshot_walk(&reading.walk, snapshot);
     FOR_EACH (memory, &snapshot->memories)
         if (header.lacks_result)
@@ -197,7 +206,8 @@ bool snapshot_map(int fd, struct snapshot *snapshot, struct error *error)
 bool snapshot_share(const struct snapshot *snapshot, int *fd, struct error *error)
 {
     const struct snapshot_mapping *mapping = snapshot->mapping;
-    bool is_as_mapped = mapping && mapping->fd >= 0 && mapping->fingerprint == fingerprint(snapshot);
+    bool is_as_mapped =
+        mapping && mapping->fd >= 0 && mapping->fingerprint == fingerprint(snapshot);
     *fd = is_as_mapped ? fcntl(mapping->fd, F_DUPFD_CLOEXEC, 0)
                        : memfd_create("hetscope-snapshot", MFD_CLOEXEC);
     if (*fd < 0)

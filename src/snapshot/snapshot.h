@@ -110,8 +110,12 @@ struct snapshot {
 // NULL is read back as "".
 bool snapshot_write(const struct snapshot *snapshot, int fd, struct error *error);
 
+// Changes it in a file that is written already.
+bool snapshot_set_command_id(int fd, int64_t command_id, struct error *error);
+
 // Reads what snapshot_write wrote, and checks every count, index and view against the file. The
-// contents are mapped privately and may be written to, so that a replay copies only what it changes.
+// contents are mapped privately and may be written to, so that a replay copies only what it
+// changes.
 bool snapshot_map(int fd, struct snapshot *snapshot, struct error *error);
 
 // A descriptor of a file that snapshot_map reads: the snapshot's own if it is as it was mapped,

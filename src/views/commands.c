@@ -26,7 +26,8 @@ enum {
     KERNEL,
     READS,
     WRITES,
-    EVENT
+    EVENT,
+    SLOWED
 };
 
 static const struct column command_columns[] = {
@@ -56,6 +57,7 @@ static const struct column command_columns[] = {
     [WRITES] = {"target_memory", COLUMN_TEXT, "What it writes", true},
     [EVENT] = {"event", COLUMN_INTEGER, "The number of its event, if the program asked for one",
                true},
+    [SLOWED] = {"is_slowed", COLUMN_INTEGER, "1 where a snapshot was taken of it", true},
 };
 
 static uint64_t open_commands(void *cursor, struct model *model)
@@ -121,6 +123,8 @@ static struct cell command_cell(void *cursor, uint64_t row, size_t column)
         return cell_text(command_doubt_reason(command));
     case STATUS:
         return cell_integer(command->status ?: NULL_INTEGER);
+    case SLOWED:
+        return cell_integer(command->is_slowed);
     case EVENT:
         return command->event ? cell_integer(command->event) : cell_null();
     default:

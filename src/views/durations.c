@@ -23,7 +23,7 @@ typedef ARRAY(struct bin) bin_list;
 
 static bool is_counted(const struct device_command *command, const struct filter *filter)
 {
-    return command_is_kernel(command) && command_is_timed_work(command) &&
+    return command_is_kernel(command) && command_is_timed_work(command) && !command->is_slowed &&
            command_matches(command, filter);
 }
 

@@ -28,6 +28,8 @@ static const struct column kernel_columns[] = {
     {"occupancy_source", COLUMN_TEXT,
      "measured (from the driver's figures), estimated or unavailable", true},
     {"occupancy_reason", COLUMN_TEXT, "Why it is not measured", true},
+    {"slowed", COLUMN_COUNT, "Timed dispatches that had a snapshot; only the total counts them",
+     true},
 };
 
 // Numbers the variants of each name from 1, in the order that they are asked about.
@@ -71,6 +73,11 @@ static bool fill_kernels(struct model *model, const struct filter *filter, struc
         if (variant > 1)
             table_note(table,
                        "rows with one name differ in source, build options or device; see --wide");
+        if (group->slowed_count)
+            table_note(table, group->slowed_count < group->timed_count
+                                  ? "dispatches that had a snapshot count in the total alone"
+                                  : "where every dispatch had a snapshot, its times are shown, and "
+                                    "may differ from those of a plain run");
         struct recorded_occupancy fit = recorded_occupancy_of(operation);
         if (fit.reason && fit.occupancy.limited_by)
             table_note(table, "%s: %s", fit.source, fit.reason);
@@ -79,7 +86,7 @@ static bool fill_kernels(struct model *model, const struct filter *filter, struc
                 cell_text(operation->shape.global_text), cell_text(operation->shape.local_text),
                 cell_integer(group->count), cell_integer(group->total_ns),
                 cell_ratio(group->total_ns, whole_ns, 100),
-                cell_mean(group->total_ns, group->timed_count), cell_integer(group->median_ns),
+                cell_mean(group->typical_ns, group->typical_count), cell_integer(group->median_ns),
                 cell_integer(group->p99_ns), cell_integer(group->shortest_ns),
                 longest ? cell_integer(command_duration_ns(longest)) : cell_null(),
                 cell_integer(group->timed_count), cell_text(object_name(operation->device)),
@@ -87,7 +94,7 @@ static bool fill_kernels(struct model *model, const struct filter *filter, struc
                 cell_text(operation->kernel ? object_label(operation->kernel->parent) : NULL),
                 cell_integer((longest ?: group->first)->id), cell_real(fit.occupancy.percent),
                 cell_text(fit.occupancy.limited_by), cell_integer(fit.vgprs), cell_text(fit.source),
-                cell_text(fit.reason)))
+                cell_text(fit.reason), cell_integer(group->slowed_count)))
             break;
     }
     return true;

@@ -26,6 +26,7 @@
     VIEW(properties) \
     VIEW(clocks) \
     VIEW(durations) \
+    VIEW(snapshots) \
     /* CPU */ \
     VIEW(processes) \
     VIEW(modules) \

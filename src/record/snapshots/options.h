@@ -20,6 +20,7 @@ struct snapshot_options {
     bool keeps_contents; // in the capture
     bool takes_all;      // else the 1st, 4th and 16th dispatch of each kernel and launch shape
     bool tracks_objects; // even if none is taken, so that a debugger can ask for one
+    bool skips_counted_devices;  // those that hardware counters are sampled on
     ARRAY(const char *) kernels; // each a pattern, or several between commas
     const char *dispatches;      // N, N-M or N-, counting each kernel's from 1
     ARRAY(const char *) sources; // each PROGRAM=FILE [OPTION]...

@@ -6,6 +6,7 @@
 #include "capture/opencl_tables.h"
 #include "capture/run_tables.h"
 #include "protocol/channel.h"
+#include "record/snapshots/desk.h"
 
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -122,6 +123,15 @@ static void take_ring(struct agents *agents, pid_t pid, const struct message *me
                     "raise hetscope's limits on memory, threads and open files", NULL_INTEGER);
 }
 
+static void take_parcel(struct agents *agents, int socket_fd, pid_t pid,
+                        const struct message *message, int memory_fd)
+{
+    struct snapshot_desk *desk = agents->trace->recording->snapshot_desk;
+    FOR_EACH (process, &agents->all)
+        if (desk && (*process)->pid == pid && (*process)->link_id == message->link_id)
+            snapshot_desk_take(desk, (*process)->id, message->kind, socket_fd, memory_fd);
+}
+
 static bool has_token(const struct agents *agents, const struct message *message)
 {
     // In constant time: any local user can connect and try.
@@ -149,6 +159,8 @@ void agents_take_message(struct agents *agents, int socket_fd, const struct mess
         greet(agents, socket_fd, pid, message, memory_fd);
     else if (message->kind == MESSAGE_RING)
         take_ring(agents, pid, message, memory_fd);
+    else if (message->kind >= MESSAGE_KERNEL && message->kind <= MESSAGE_RESULT)
+        take_parcel(agents, socket_fd, pid, message, memory_fd);
     pthread_mutex_unlock(&agents->lock);
 }
 

@@ -1,0 +1,191 @@
+#include "agent/snapshots/dispatch.h"
+
+#include "agent/manners.h"
+#include "agent/queues.h"
+#include "agent/snapshots/choice.h"
+#include "agent/snapshots/delivery.h"
+#include "base/clock.h"
+
+// How long the program's thread waits: where it may be the one to set a user event; for earlier
+// commands; and for what the device has begun.
+#define BRIEF_NS (5 * NS_PER_MS)
+#define EARLIER_WORK_NS (2 * NS_PER_SECOND)
+#define OWN_WORK_NS (30 * NS_PER_SECOND)
+
+#define WAITING_LIMIT 256
+
+struct chosen_dispatch {
+    struct choice choice;
+    struct snapshot_job *job; // NULL where it is unavailable
+    struct error refusal;
+    cl_event *waits; // the program's, then the gate
+};
+
+void snapshots_reset_after_fork(void)
+{
+    tracking_reset_after_fork();
+    choice_reset_after_fork();
+    delivery_reset_after_fork();
+}
+
+static bool shut_gate(const struct call *call, struct chosen_dispatch *chosen)
+{
+    struct snapshot_job *job = chosen->job;
+    const cl_event *waits = (const cl_event *)call_known(call, KNOWN_EVENTS, 0);
+    cl_uint count = (cl_uint)call_known(call, KNOWN_EVENTS, -1);
+    if (!count != !waits ||
+        (count && !thread_can_read(call->thread, (uint64_t)waits, count * sizeof *waits)))
+        return fail(&chosen->refusal, "the dispatch's wait list is not valid");
+    chosen->waits = pool_allocate(&job->survey.pool, (count + 1UL) * sizeof *waits);
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    if (chosen->waits && job->survey.driver->clCreateUserEvent)
+        job->gate = job->survey.driver->clCreateUserEvent(job->survey.context, &status);
+    if (!job->gate)
+        return fail_with_remedy(&chosen->refusal, "use a driver of OpenCL 1.1 or later",
+                                "the driver made no user event, with error %d", status);
+    if (count)
+        memcpy(chosen->waits, waits, count * sizeof *waits);
+    chosen->waits[count] = job->gate;
+    return job_read_before(job, count, waits, &chosen->refusal);
+}
+
+static bool begin(const struct call *call, struct chosen_dispatch *chosen)
+{
+    const struct kernel_tally *tally = chosen->choice.tally;
+    if (delivery_waiting_count() >= WAITING_LIMIT ||
+        delivery_waiting_bytes() > 2 * tally->limit_bytes)
+        return fail_with_remedy(&chosen->refusal, "choose fewer with --kernel and --dispatch",
+                                "too many snapshots were waiting behind the program's user events");
+    struct snapshot_job *job = chosen->job = calloc(1, sizeof *job);
+    if (!job)
+        return fail(&chosen->refusal, "the program ran out of memory");
+    job->survey.snapshot.dispatch = chosen->choice.dispatch;
+    return survey_dispatch(call, tally->may_lack_source, &job->survey, &chosen->refusal) &&
+           job_pack(job, tally->limit_bytes, true, &chosen->refusal) && shut_gate(call, chosen);
+}
+
+static void abandon(struct chosen_dispatch *chosen)
+{
+    if (chosen->job) {
+        job_open_gate(chosen->job);
+        delivery_finish(TAKE(chosen->job));
+    }
+}
+
+static struct chosen_dispatch *prepare(const struct call *call, struct choice choice)
+{
+    MIND_MANNERS;
+    struct chosen_dispatch *chosen = calloc(1, sizeof *chosen);
+    if (!chosen) {
+        control.dropped_details++;
+        return NULL;
+    }
+    chosen->choice = choice;
+    if (!begin(call, chosen))
+        abandon(chosen);
+    thread_write_overhead(call->thread, call->start_ticks);
+    return chosen;
+}
+
+void snapshots_around_dispatch(struct call *call, void (*enqueue)(struct call *call))
+{
+    int saved_errno = errno;
+    bool is_counted = call->is_recorded && queue_find(call_known(call, KNOWN_QUEUE, 0));
+    struct choice choice = is_counted ? choice_make(call) : (struct choice){0};
+    struct chosen_dispatch *chosen = choice.is_taken ? prepare(call, choice) : NULL;
+    uint64_t *waits = call_word(call, (size_t)call->plan->known[KNOWN_EVENTS]);
+    uint64_t *count = call_word(call, (size_t)call->plan->known[KNOWN_EVENTS] - 1);
+    const uint64_t own[] = {*count, *waits};
+    if (chosen && chosen->job) {
+        *count = (cl_uint)*count + 1;
+        *waits = (uint64_t)chosen->waits;
+    }
+    errno = saved_errno;
+    enqueue(call);
+    *count = own[0];
+    *waits = own[1];
+    if (call->status == CL_SUCCESS) {
+        call->enqueue.snapshot = chosen;
+        return;
+    }
+    MIND_MANNERS;
+    choice_undo(&choice);
+    if (chosen)
+        abandon(chosen);
+    free(chosen);
+}
+
+static enum progress await_before(const struct call *call, const struct snapshot_job *job)
+{
+    if (call->thread->callback_depth)
+        return job_await(job, job->before_read, 0);
+    int64_t patience_ns = delivery_waiting_count()       ? 0
+                          : tracking_has_pending_event() ? BRIEF_NS
+                                                         : EARLIER_WORK_NS;
+    job_await(job, job->first_read, patience_ns);
+    return job_await(job, job->before_read, job_has_started(job) ? OWN_WORK_NS : 0);
+}
+
+// The program stands still meanwhile, so that nothing that follows the dispatch changes its result.
+static void await_result(const struct call *call, struct snapshot_job *job)
+{
+    cl_event event = call->new_event ? (cl_event)call->new_event->handle : call->enqueue.own_event;
+    bool waits_for_more = !event && tracking_has_pending_event() &&
+                          call->enqueue.queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    struct error error;
+    if (job_await_dispatch(job, event, waits_for_more ? BRIEF_NS : OWN_WORK_NS) == PROGRESS_DONE &&
+        job_read_result(job, &error))
+        job_await(job, job->last_read, EARLIER_WORK_NS);
+}
+
+// With the program going on, the result can be read only if nothing can come between: no event
+// tells anyone that the dispatch is over, and later commands wait for our reads.
+static bool is_result_safe_later(const struct call *call)
+{
+    return !call->new_event &&
+           !(call->enqueue.queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+}
+
+static void see_through(const struct call *call, struct snapshot_job *job)
+{
+    struct error error;
+    job->must_report = true;
+    enum progress progress = await_before(call, job);
+    if (progress != PROGRESS_PENDING)
+        delivery_send_before(job);
+    if (progress == PROGRESS_DONE && !job->survey.origins.count)
+        job->reads_result = true;
+    else if (progress == PROGRESS_DONE && !job->survey.is_fine_grained &&
+             !call->thread->callback_depth)
+        await_result(call, job);
+    else if (progress != PROGRESS_FAILED && is_result_safe_later(call))
+        job_read_result(job, &error);
+    delivery_finish(job);
+}
+
+static void fill_label(struct parcel_label *label, const struct chosen_dispatch *chosen,
+                       uint64_t serial)
+{
+    label->serial = (int64_t)serial;
+    label->dispatch = chosen->choice.dispatch;
+    memcpy(label->kernel, chosen->choice.tally->name, sizeof label->kernel);
+}
+
+RARELY_CALLED void snapshots_follow_dispatch(struct call *call, uint64_t serial)
+{
+    MIND_MANNERS;
+    AUTO_FREE struct chosen_dispatch *chosen = call->enqueue.snapshot;
+    if (!serial) {
+        abandon(chosen);
+    } else if (chosen->job) {
+        fill_label(job_label(chosen->job), chosen, serial);
+        see_through(call, chosen->job);
+    } else {
+        struct parcel_label label = {0};
+        fill_label(&label, chosen, serial);
+        strncpy(label.reason, chosen->refusal.message, sizeof label.reason - 1);
+        memcpy(label.remedy, chosen->refusal.remedy, sizeof label.remedy);
+        delivery_send_refusal(&label);
+    }
+    thread_write_overhead(call->thread, call->end_ticks);
+}

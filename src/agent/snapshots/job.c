@@ -1,0 +1,231 @@
+#include "agent/snapshots/job.h"
+
+#include "base/clock.h"
+#include "protocol/channel.h"
+#include "snapshot/layout.h"
+
+#include <inttypes.h>
+#include <sys/mman.h>
+
+#define FIRST_NAP_NS (20 * NS_PER_US)
+#define MIB (UINT64_C(1) << 20)
+
+static void place_piece(void *context, const struct snapshot_piece *piece)
+{
+    struct snapshot_job *job = context;
+    uint8_t *place = (uint8_t *)job->parcel.data + piece->offset_bytes;
+    if (!piece->contents) {
+        memcpy(place, piece->data, piece->size_bytes);
+        return;
+    }
+    // Until it has a place, a memory's contents point to the field that is to hold that.
+    *(uint8_t **)piece->data = place;
+}
+
+bool job_pack(struct snapshot_job *job, uint64_t limit_bytes, bool has_room_for_result,
+              struct error *error)
+{
+    struct survey *survey = &job->survey;
+    uint64_t total_bytes = 0;
+    for (size_t index = 0; index < survey->origins.count; index++) {
+        struct memory_origin *origin = &survey->origins.items[index];
+        struct snapshot_memory *memory = &survey->snapshot.memories.items[index];
+        memory->before = (const uint8_t *)&origin->before;
+        memory->after = has_room_for_result ? (const uint8_t *)&origin->after : NULL;
+        total_bytes += origin->size_bytes;
+    }
+    if (total_bytes > limit_bytes)
+        return fail_with_remedy(error, "raise --snapshot-limit, or run a smaller problem",
+                                "the dispatch's memory, %" PRIu64
+                                " MiB, is over the limit of %" PRIu64 " MiB for a snapshot",
+                                (total_bytes + MIB - 1) / MIB, limit_bytes / MIB);
+    uint64_t file_bytes = snapshot_measure(&survey->snapshot).file_bytes;
+    if (!parcel_create(&job->parcel, file_bytes + sizeof(struct parcel_label), error))
+        return false;
+    snapshot_lay_out(&survey->snapshot, (uint64_t *)job->parcel.data, place_piece, job);
+    ((struct snapshot_header *)job->parcel.data)->lacks_result = true;
+    job->holds_memory = true;
+    FOR_EACH (origin, &survey->origins)
+        if (origin->handle && survey->driver->clRetainMemObject(origin->handle) != CL_SUCCESS)
+            origin->is_borrowed = true;
+    return true;
+}
+
+struct parcel_label *job_label(const struct snapshot_job *job)
+{
+    return (struct parcel_label *)(job->parcel.data + job->parcel.size_bytes) - 1;
+}
+
+void job_show_result(const struct snapshot_job *job)
+{
+    ((struct snapshot_header *)job->parcel.data)->lacks_result = false;
+}
+
+struct chain {
+    struct snapshot_job *job;
+    cl_uint wait_count;
+    const cl_event *waits;
+    cl_event made;
+};
+
+#define AFTER(chain) (chain)->wait_count, (chain)->waits, &(chain)->made
+
+// Takes the status of a command that was enqueued AFTER(chain).
+static cl_int extend(struct chain *chain, cl_int status)
+{
+    struct snapshot_job *job = chain->job;
+    if (status != CL_SUCCESS)
+        return status;
+    if (job->last_read)
+        job->survey.driver->clReleaseEvent(job->last_read);
+    job->last_read = chain->made;
+    if (!job->first_read)
+        job->survey.driver->clRetainEvent(job->first_read = chain->made);
+    *chain = (struct chain){job, 1, &job->last_read};
+    return status;
+}
+
+// The device may copy what the host may not read.
+static cl_int read_hidden(struct chain *chain, const struct memory_origin *origin, void *into)
+{
+    const struct survey *survey = &chain->job->survey;
+    const cl_icd_dispatch *driver = survey->driver;
+    cl_int status;
+    cl_mem copy = driver->clCreateBuffer(survey->context, CL_MEM_READ_WRITE, origin->size_bytes,
+                                         NULL, &status);
+    if (!copy)
+        return status;
+    if (origin->region[0])
+        status = driver->clEnqueueCopyImageToBuffer(
+            survey->queue, origin->handle, copy, (size_t[3]){0}, origin->region, 0, AFTER(chain));
+    else
+        status =
+            driver->clEnqueueCopyBuffer(survey->queue, origin->handle, copy, origin->offset_bytes,
+                                        0, origin->size_bytes, AFTER(chain));
+    if (extend(chain, status) == CL_SUCCESS)
+        status = extend(chain, driver->clEnqueueReadBuffer(survey->queue, copy, CL_FALSE, 0,
+                                                           origin->size_bytes, into, AFTER(chain)));
+    driver->clReleaseMemObject(copy);
+    return status;
+}
+
+static cl_int read_memory(struct chain *chain, const struct memory_origin *origin, void *into)
+{
+    const cl_icd_dispatch *driver = chain->job->survey.driver;
+    cl_command_queue queue = chain->job->survey.queue;
+    // One system call is several times cheaper than a fault for each page.
+    madvise(into, origin->size_bytes, MADV_POPULATE_WRITE);
+    if (origin->is_hidden)
+        return read_hidden(chain, origin, into);
+    if (origin->region[0])
+        return extend(chain,
+                      driver->clEnqueueReadImage(queue, origin->handle, CL_FALSE, (size_t[3]){0},
+                                                 origin->region, 0, 0, into, AFTER(chain)));
+    if (origin->handle)
+        return extend(chain, driver->clEnqueueReadBuffer(queue, origin->handle, CL_FALSE,
+                                                         origin->offset_bytes, origin->size_bytes,
+                                                         into, AFTER(chain)));
+    if (!driver->clEnqueueSVMMemcpy)
+        return CL_INVALID_OPERATION;
+    return extend(chain,
+                  driver->clEnqueueSVMMemcpy(queue, CL_FALSE, into, (void *)origin->offset_bytes,
+                                             origin->size_bytes, AFTER(chain)));
+}
+
+static bool read_all(struct chain *chain, bool is_result, struct error *error)
+{
+    const struct survey *survey = &chain->job->survey;
+    cl_int status = CL_SUCCESS;
+    for (size_t index = 0; index < survey->origins.count && !status; index++) {
+        const struct memory_origin *origin = &survey->origins.items[index];
+        if ((status = read_memory(chain, origin, is_result ? origin->after : origin->before)))
+            error_set(error, false, "leave the device more free memory, or choose other kernels",
+                      "the driver refused to read %s, with error %d",
+                      survey->snapshot.memories.items[index].name, status);
+    }
+    if (chain->job->last_read)
+        survey->driver->clFlush(survey->queue);
+    return !status;
+}
+
+bool job_read_before(struct snapshot_job *job, cl_uint wait_count, const cl_event *waits,
+                     struct error *error)
+{
+    if (!read_all(&(struct chain){job, wait_count, waits}, false, error))
+        return false;
+    if (job->last_read)
+        job->survey.driver->clRetainEvent(job->before_read = job->last_read);
+    return true;
+}
+
+bool job_read_result(struct snapshot_job *job, struct error *error)
+{
+    return job->reads_result = read_all(&(struct chain){job}, true, error);
+}
+
+static cl_int status_of(const struct snapshot_job *job, cl_event event)
+{
+    cl_int status = CL_COMPLETE;
+    if (event && job->survey.driver->clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                                    sizeof status, &status, NULL) != CL_SUCCESS)
+        return CL_INVALID_EVENT;
+    return status;
+}
+
+bool job_has_started(const struct snapshot_job *job)
+{
+    return status_of(job, job->first_read) <= CL_RUNNING;
+}
+
+enum progress job_await(const struct snapshot_job *job, cl_event event, int64_t patience_ns)
+{
+    int64_t start_ns = clock_now_ns();
+    for (cl_int status; (status = status_of(job, event)) != CL_COMPLETE;) {
+        int64_t waited_ns = clock_now_ns() - start_ns;
+        if (status < 0 || waited_ns >= patience_ns)
+            return status < 0 ? PROGRESS_FAILED : PROGRESS_PENDING;
+        futex_sleep(LESSER(FIRST_NAP_NS + waited_ns / 16, NS_PER_MS));
+    }
+    return PROGRESS_DONE;
+}
+
+enum progress job_await_dispatch(const struct snapshot_job *job, cl_event dispatch,
+                                 int64_t patience_ns)
+{
+    const cl_icd_dispatch *driver = job->survey.driver;
+    cl_event marker = NULL;
+    if (!dispatch && (!driver->clEnqueueMarkerWithWaitList ||
+                      driver->clEnqueueMarkerWithWaitList(job->survey.queue, 0, NULL, &marker)))
+        return PROGRESS_FAILED;
+    driver->clFlush(job->survey.queue);
+    enum progress progress = job_await(job, dispatch ? dispatch : marker, patience_ns);
+    if (marker)
+        driver->clReleaseEvent(marker);
+    return progress;
+}
+
+void job_open_gate(struct snapshot_job *job)
+{
+    if (!job->gate)
+        return;
+    job->survey.driver->clSetUserEventStatus(job->gate, CL_COMPLETE);
+    job->survey.driver->clReleaseEvent(TAKE(job->gate));
+}
+
+void job_free(struct snapshot_job *job)
+{
+    const cl_icd_dispatch *driver = job->survey.driver;
+    job_open_gate(job);
+    const cl_event events[] = {job->first_read, job->before_read, job->last_read};
+    for (size_t index = 0; index < LENGTH(events); index++)
+        if (events[index])
+            driver->clReleaseEvent(events[index]);
+    FOR_EACH (origin, &job->survey.origins)
+        if (job->holds_memory && origin->handle && !origin->is_borrowed)
+            driver->clReleaseMemObject(origin->handle);
+    if (job->owns_queue)
+        driver->clReleaseCommandQueue(job->survey.queue);
+    parcel_destroy(&job->parcel);
+    pool_free(&job->survey.pool);
+    free(job);
+}

@@ -1,0 +1,64 @@
+// What a snapshot needs to know and no query tells: kernels' arguments, SVM allocations, which
+// memory has been written, and whether user events are pending. Kept with LINK_TRACKS_OBJECTS.
+#pragma once
+
+#include "agent/snapshots/on_demand.h"
+#include "snapshot/pool.h"
+
+// Of `object.tracking`.
+enum {
+    TRACKED_NOTES = 1 << 0,     // `notes` are its own, and not those of an earlier object
+    TRACKED_BIRTH = 1 << 1,     // so `references` is exact
+    TRACKED_UNWRITTEN = 1 << 2, // of memory that is part of no other
+    TRACKED_PENDING = 1 << 3,   // of a user event
+};
+
+struct noted_argument {
+    struct tracked_argument is;
+    struct object *written; // the memory that a dispatch may write through it
+};
+
+// Of a kernel or a program. OpenCL has the program keep its threads from changing these at once.
+struct notes {
+    unsigned untracked_links;
+    size_t argument_count;
+    struct noted_argument *arguments;
+    size_t pointer_count; // that the kernel may find in memory
+    uint64_t *pointers;
+    struct kernel_entry *entry;
+    struct noted_build *builds; // newest first
+};
+
+// NULL when memory has run out, or for no object.
+struct notes *tracking_notes(struct object *object);
+
+// After each call.
+void tracking_follow(const struct call *call);
+void tracking_follow_argument(const struct call *call, struct object *kernel);
+
+struct allocation {
+    struct object *object; // NULL for none
+    uint64_t address;
+    uint64_t size_bytes;
+    uint64_t flags;
+    cl_context context;
+};
+
+// The SVM allocation that this points into, or just past.
+struct allocation tracking_find_allocation(uint64_t pointer);
+
+// The buffer or image that this one is a view of, or itself; and how far into that it starts.
+cl_mem tracking_root(const cl_icd_dispatch *driver, cl_mem memory, uint64_t *offset_bytes);
+
+// Whether a command that is enqueued now may have to wait for something that the program does
+// later.
+bool tracking_has_pending_event(void);
+
+bool tracking_is_unwritten(const struct object *root);
+
+static inline bool tracking_is_released(const struct object *object)
+{
+    return !object || (object->tracking & TRACKED_BIRTH && !object->references);
+}
+
+void tracking_reset_after_fork(void);
