@@ -1,10 +1,8 @@
+#include "advice/deprecated.h"
+
 #include "advice/rule.h"
 
-static const struct deprecation {
-    const char *name;
-    int version; // ten times OpenCL's
-    const char *successor;
-} deprecations[] = {
+const struct deprecation deprecations[] = {
     {"clSetCommandQueueProperty", 11, "properties given when the queue is made"},
     {"clCreateImage2D", 12, "clCreateImage"},
     {"clCreateImage3D", 12, "clCreateImage"},
@@ -21,8 +19,9 @@ static const struct deprecation {
     {"clSetProgramReleaseCallback", 30, "the program's own bookkeeping"},
 };
 
-// The successor must exist on every device that the program uses. 0 where there is none.
-static int oldest_version(const struct objects *objects)
+const size_t deprecation_count = LENGTH(deprecations);
+
+int deprecation_oldest_version(const struct objects *objects)
 {
     int oldest = 0;
     FOR_EACH (context, &objects->of_kind[OBJECT_CONTEXT]) {
@@ -37,7 +36,7 @@ static int oldest_version(const struct objects *objects)
     return oldest;
 }
 
-static const struct deprecation *deprecation_of(const char *name, int version)
+const struct deprecation *deprecation_of(const char *name, int version)
 {
     for (size_t index = 0; index < LENGTH(deprecations); index++)
         if (deprecations[index].version <= version && strcmp(deprecations[index].name, name) == 0)
@@ -47,7 +46,7 @@ static const struct deprecation *deprecation_of(const char *name, int version)
 
 void rule_deprecated(struct advisor *advisor)
 {
-    int version = oldest_version(advisor->objects);
+    int version = deprecation_oldest_version(advisor->objects);
     AUTO(evidence_set_free) struct evidence_set uses = {0};
     AUTO(call_reader_close)
     struct call_reader reader = call_reader_open(advisor->model, advisor->filter);

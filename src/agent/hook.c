@@ -7,6 +7,7 @@
 #include "agent/manners.h"
 #include "agent/sites.h"
 #include "agent/snapshots/tracking.h"
+#include "agent/stop_opencl.h"
 
 static const struct duty *const duties[DUTY_COUNT] = {
     [DUTY_NONE] = &(const struct duty){0},
@@ -79,14 +80,18 @@ static void record_exit(struct call *call)
     commit_exit(call->thread, call->status, words);
 }
 
+// `stop` is NULL without a debugger.
 __attribute__((noinline)) static uint64_t run_with_duties(struct thread *thread,
                                                           const struct binding *binding,
-                                                          const struct plan *plan, uint64_t *frame)
+                                                          const struct plan *plan, uint64_t *frame,
+                                                          struct opencl_stop *stop)
 {
     const struct duty *duty = duties[binding->row->duty];
     struct call call = {thread, binding, plan, frame};
     if (UNLIKELY(describe_must_adopt))
         describe_adopt_arguments(&call);
+    if (UNLIKELY(stop))
+        opencl_stop_before(stop, &call);
     call.start_ticks = record_enter(thread, binding, plan, frame);
     call.is_recorded = call.start_ticks;
     if (!call.is_recorded)
@@ -102,8 +107,17 @@ __attribute__((noinline)) static uint64_t run_with_duties(struct thread *thread,
         duty->follow_up(&call);
     if (UNLIKELY(link_has_option(LINK_TRACKS_OBJECTS)))
         tracking_follow(&call);
+    if (UNLIKELY(stop))
+        opencl_stop_after(stop);
     errno = driver_errno;
     return call.result;
+}
+
+RARELY_CALLED static uint64_t run_debugged(struct thread *thread, const struct binding *binding,
+                                           const struct plan *plan, uint64_t *frame)
+{
+    struct opencl_stop stop;
+    return run_with_duties(thread, binding, plan, frame, &stop);
 }
 
 static inline uint64_t run_plain(struct thread *thread, const struct binding *binding,
@@ -144,7 +158,9 @@ __attribute__((used)) uint64_t hook_run(size_t thunk_index, uint64_t *frame)
     thread->depth++;
     uint64_t result = plan->is_plain && LIKELY(!link_has_option(LINK_TRACKS_OBJECTS))
                           ? run_plain(thread, binding, plan, frame)
-                          : run_with_duties(thread, binding, plan, frame);
+                      : UNLIKELY(link_has_option(LINK_DEBUGGED))
+                          ? run_debugged(thread, binding, plan, frame)
+                          : run_with_duties(thread, binding, plan, frame, NULL);
     thread->depth--;
     return result;
 }

@@ -67,6 +67,7 @@ struct command {
     size_t settings_bytes;
     const void *defaults;          // NULL for all zeros
     bool runs_program;             // options end at the first operand
+    bool takes_one_dash;           // long options may be spelled as gdb's are: -ex
     void (*print_more_help)(void); // may be NULL
     bool (*run)(struct invocation *invocation, struct error *error);
 };

@@ -132,7 +132,8 @@ bool options_parse(const struct command *command, int argc, char **argv,
     AUTO(buffer_free) struct buffer letters = {0};
     buffer_append_text(&letters, command->runs_program ? "+:h" : ":h");
     AUTO_FREE struct option *long_options = describe_for_getopt(&all, &letters);
-    for (int code; (code = getopt_long(argc, argv, letters.data, long_options, NULL)) != -1;) {
+    __auto_type next_option = command->takes_one_dash ? getopt_long_only : getopt_long;
+    for (int code; (code = next_option(argc, argv, letters.data, long_options, NULL)) != -1;) {
         if ((*wants_help = code == 'h'))
             return true;
         if (code == ':')

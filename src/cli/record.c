@@ -5,6 +5,9 @@
 #include "cli/show_recording.h"
 #include "cli/snapshot_options.h"
 #include "record/session.h"
+#include "record/trace/debugger_link.h"
+
+#include <fcntl.h>
 
 #define AT(member) offsetof(struct record_settings, member)
 
@@ -22,6 +25,7 @@ DEFINE_OPTION_GROUP(record_options, "Recording",
     {"keep-last", 0, OPTION_SECONDS, AT(keep_last_ns), "S",
      "Save only the last S seconds: at the end, and on SIGUSR2"},
     {"pid", 'p', OPTION_COUNT, AT(pid), "PID", "Attach to a running process, until Ctrl-C"},
+    {"debugger", 0, OPTION_COUNT, AT(debugger_fd), "FD", "Serve `hetscope debug`, which sets this"},
     {"children", 0, OPTION_FLAG, AT(has_children), NULL, "With --pid, its descendants too"});
 
 DEFINE_OPTION_GROUP(record_opencl_options, "OpenCL",
@@ -75,9 +79,16 @@ static bool run_record(struct invocation *invocation, struct error *error)
     AUTO(live_view_free) struct live_view view = {0};
     if (settings->shows_page && !live_view_prepare(&view, settings, error))
         return false;
+    if (settings->debugger_fd && fcntl((int)settings->debugger_fd, F_SETFD, FD_CLOEXEC) != 0)
+        return fail_usage(error, "--debugger is for `hetscope debug` to set");
     struct session_result result;
     bool succeeded = session_run(settings, &result, error);
     invocation->exit_status = result.exit_status;
+    if (!succeeded && settings->debugger_fd) {
+        debugger_link_tell(settings, &(struct debugger_news){NEWS_FAILED, .error = *error}, -1);
+        free(result.capture_path);
+        return true;
+    }
     if (succeeded && result.capture_path && !settings->is_quiet)
         show_recording(result.capture_path, result.exit_status);
     if (succeeded)

@@ -6,18 +6,13 @@
 #include "base/file.h"
 #include "capture/run_tables.h"
 #include "cpu/procfs.h"
+#include "cpu/stopped_thread.h"
 
-#include <errno.h>
-#include <sys/ptrace.h>
-#include <sys/user.h>
 #include <sys/wait.h>
 
 #define SURVEY_INTERVAL_NS (20 * NS_PER_MS)
 #define STACK_BYTES (512 << 10)
 #define LEAST_POLL_NS (10 * NS_PER_US)
-
-// The kernel's own code for a call that starts again unless a signal's handler runs.
-#define RESTART_UNLESS_HANDLED 514
 
 struct watched_thread {
     int pid, tid;
@@ -90,10 +85,7 @@ static void take_sample(struct ptrace_sampler *tracer, int tid,
         task->pid,
         tid,
         (int64_t)sample.time_ns,
-        {{state->rax, state->rdx, state->rcx, state->rbx, state->rsi, state->rdi, state->rbp,
-          state->rsp, state->r8, state->r9, state->r10, state->r11, state->r12, state->r13,
-          state->r14, state->r15, state->rip},
-         (1u << REGISTER_COUNT) - 1},
+        stopped_thread_registers(state),
         .is_sampled = true};
     unwinder_read_stack(tasks->unwinder, &snapshot, STACK_BYTES);
     uint32_t stack = unwinder_unwind(tasks->unwinder, &snapshot);
@@ -117,12 +109,8 @@ static bool try_release(struct ptrace_sampler *tracer, int tid)
                (cause.si_pid && cause.si_code != CLD_TRAPPED);
     }
     bool is_our_stop = cause.si_code >> 8 == PTRACE_EVENT_STOP;
-    // Some calls, such as epoll_wait, fail when they are merely stopped.
-    if (is_our_stop && cause.si_signo == SIGTRAP && (int64_t)state.orig_rax >= 0 &&
-        (int64_t)state.rax == -EINTR) {
-        state.rax = (uint64_t)-RESTART_UNLESS_HANDLED;
-        ptrace(PTRACE_SETREGS, tid, NULL, &state);
-    }
+    if (is_our_stop && cause.si_signo == SIGTRAP)
+        stopped_thread_restart_call(tid, &state);
     take_sample(tracer, tid, &state);
     return ptrace(PTRACE_DETACH, tid, NULL, (void *)(intptr_t)(is_our_stop ? 0 : cause.si_signo)) ==
            0;

@@ -23,6 +23,8 @@ struct debug_target {
     bool captures_output;     // its output becomes events; else it shares our stdout and stderr
     bool shares_input;        // else it reads nothing
     bool traces_opengl;
+    bool skips_signals;  // leaves ptrace to another tool
+    int64_t patience_ns; // with the device, for a buffer or a dispatch; 0 for the default
 };
 
 // The target is copied. A command is checked now and started by DEBUG_RUN; a process is attached to
@@ -46,7 +48,8 @@ struct debug_status {
     uint64_t stop_count;
     uint64_t event_count; // rows of the view `events` so far
     enum debug_state state;
-    // Of a stop: breakpoint, watchpoint, step, pause, fault, crash or exit. Else "".
+    // Of a stop: breakpoint, watchpoint, step, pause, fault, crash or exit; or failure, where
+    // the action could not be done and the message says why. Else "".
     const char *reason;
     int64_t breakpoint; // 0 for none
     int64_t pid, tid;   // of the held thread; 0 for none
@@ -54,11 +57,10 @@ struct debug_status {
     char message[4096]; // lines for the user: where it stopped and why, or how it ended
     int exit_status;    // as a shell reports it; -1 where it is not known
 
-    // At a dispatch, or inside it.
-    char kernel[256];
+    char kernel[256]; // at a dispatch, or inside it
+    // Inside it.
     int64_t dimensions;
     int64_t global_offset[3], global_size[3];
-    // Inside it.
     int64_t item[3], local_id[3], group[3];
     int64_t agreement;     // an enum replay_agreement
     char comparison[1024]; // says that values come from a replay, and whether the device agrees

@@ -36,6 +36,7 @@ enum message_kind {
     MESSAGE_KERNEL = 8, // these three are in parcels.h
     MESSAGE_SNAPSHOT,
     MESSAGE_RESULT,
+    MESSAGE_STOP = 16 // protocol/stop.h
 };
 
 struct message {
@@ -62,6 +63,7 @@ enum link_option {
     LINK_SKIPS_OPENCL = 1 << 3, // markers only
     LINK_COUNTS_TICKS = 1 << 4, // times are the processor's ticks, not CAPTURE_CLOCK's nanoseconds
     LINK_KEEPS_STACKS = 1 << 5,
+    LINK_DEBUGGED = 1 << 16,
     LINK_TRACKS_OBJECTS = 1 << 8, // kernels' arguments, and all else that a snapshot needs
     LINK_TAKES_SNAPSHOTS = 1 << 9,
 };

@@ -8,6 +8,7 @@
 #include "record/attach/attach.h"
 #include "record/launch.h"
 #include "record/snapshots/desk.h"
+#include "record/trace/debugger_link.h"
 #include "record/trace/executable.h"
 #include "record/trace/listener.h"
 
@@ -24,6 +25,7 @@ struct opencl_state {
     struct agents *agents;
     struct listener *listener;
     struct attacher attacher;
+    struct debugger_link debugger;
     bool expects_calls; // so that it is worth saying if there were none
 };
 
@@ -40,6 +42,7 @@ static uint32_t link_options(const struct record_settings *settings, bool counts
            (snapshot_options_take_any(&settings->snapshots)
                 ? LINK_TRACKS_OBJECTS | LINK_TAKES_SNAPSHOTS
                 : 0) |
+           (settings->debugger_fd ? LINK_DEBUGGED | LINK_TRACKS_OBJECTS : 0) |
            (counts_ticks ? LINK_COUNTS_TICKS : 0);
 }
 
@@ -132,7 +135,8 @@ static bool start(void *opaque, struct error *error)
     const struct record_settings *settings = state->trace.recording->settings;
     state->expects_calls = !settings->opencl.is_off;
     return listener_start(&state->address, state->agents, &state->listener, error) &&
-           (settings->command || attach(state, error));
+           (settings->command || attach(state, error)) &&
+           debugger_link_start(&state->debugger, state->trace.recording, state->drains, error);
 }
 
 static void set_paused(void *opaque, bool is_paused)
@@ -185,6 +189,7 @@ static void finish(void *opaque)
 {
     struct opencl_state *state = opaque;
     struct recording *recording = state->trace.recording;
+    debugger_link_stop(&state->debugger);
     if (state->listener) {
         listener_catch_up(state->listener);
         size_t running_count = agents_end(state->agents);

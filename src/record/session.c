@@ -20,8 +20,9 @@
 #define FLUSH_INTERVAL_NS (200 * NS_PER_MS)
 #define NEVER INT64_MAX
 
-// How another thread of ours asks the main one to pause (value 1) or resume (0).
+// How another thread of ours asks the main one to pause (value 1), resume (0) or end.
 #define PAUSE_REQUEST_SIGNAL SIGRTMIN
+#define END_REQUEST 2
 
 static const struct source *const sources[] = {
     &opencl_source, &cpu_source, &power_source, &counter_source, &snapshot_source,
@@ -64,6 +65,12 @@ void recording_request_pause(struct recording *recording, bool is_paused)
 {
     pthread_sigqueue(((struct session *)recording)->main_thread, PAUSE_REQUEST_SIGNAL,
                      (union sigval){.sival_int = is_paused});
+}
+
+void recording_request_end(struct recording *recording)
+{
+    pthread_sigqueue(((struct session *)recording)->main_thread, PAUSE_REQUEST_SIGNAL,
+                     (union sigval){.sival_int = END_REQUEST});
 }
 
 // Signals are blocked and waited for, never given handlers: the program inherits nothing of ours.
@@ -198,6 +205,8 @@ static void wait_for_program(struct session *session)
             toggle_pause(session);
         else if (number == SIGUSR2)
             window_ask_to_save(&session->window);
+        else if (number == PAUSE_REQUEST_SIGNAL && signal.si_value.sival_int == END_REQUEST)
+            session->end_at_ns = 0;
         else if (number == PAUSE_REQUEST_SIGNAL)
             set_paused(session, signal.si_value.sival_int, true);
         else if (number > 0 && number != SIGCHLD)

@@ -29,6 +29,7 @@ struct record_settings {
     bool may_replace;
     bool is_quiet;
     bool shows_page;
+    int64_t debugger_fd; // the line of record/trace/debugger_link.h; 0 for none
 
     // Where set, called once the capture can be read under its name.
     void (*on_start)(void *context, const char *capture_path);

@@ -51,5 +51,8 @@ extern const struct source snapshot_source;
 void recording_warn(struct recording *recording, const char *subject, const char *reason,
                     const char *remedy);
 
+// Ends the recording soon, and leaves the program running. Any thread may call it.
+void recording_request_end(struct recording *recording);
+
 // Pauses or resumes every source soon, as a program may ask. Any thread may call it.
 void recording_request_pause(struct recording *recording, bool is_paused);

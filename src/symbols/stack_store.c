@@ -27,6 +27,7 @@ struct stack_store {
     struct capture_writer *writer;
     struct module_set modules;
     struct symbolizer *symbolizer;
+    pthread_mutex_t flush_lock;
 
     pthread_mutex_t lock;
     uint32_t module_count;
@@ -43,6 +44,7 @@ struct stack_store *stack_store_new(struct capture_writer *writer)
     store->writer = writer;
     store->symbolizer = symbolizer_new(writer);
     pthread_mutex_init(&store->lock, NULL);
+    pthread_mutex_init(&store->flush_lock, NULL);
     pthread_mutex_init(&store->modules.lock, NULL);
     return store;
 }
@@ -172,10 +174,12 @@ uint32_t stack_store_caller(struct stack_store *store, const char *module_path,
 
 void stack_store_flush(struct stack_store *store, bool is_last)
 {
+    pthread_mutex_lock(&store->flush_lock);
     pthread_mutex_lock(&store->lock);
     size_t count = store->requests.count;
     AUTO_FREE struct frame_request *requests = TAKE(store->requests.items);
     store->requests.count = store->requests.capacity = 0;
     pthread_mutex_unlock(&store->lock);
     symbolizer_run(store->symbolizer, requests, count, is_last);
+    pthread_mutex_unlock(&store->flush_lock);
 }

@@ -13,7 +13,7 @@ struct stack_store *stack_store_new(struct capture_writer *writer);
 void stack_store_free(struct stack_store *store);
 DEFINE_CLEANUP(struct stack_store, stack_store_free)
 
-// Names the frames added so far. One thread at a time; it holds up none that is adding.
+// Names the frames added so far. Any thread may call it; it holds up none that is adding.
 // The last flush comes after the last stack, and before the writer finishes.
 void stack_store_flush(struct stack_store *store, bool is_last);
 

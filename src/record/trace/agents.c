@@ -7,6 +7,7 @@
 #include "capture/run_tables.h"
 #include "protocol/channel.h"
 #include "record/snapshots/desk.h"
+#include "record/trace/debugger_link.h"
 
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -162,6 +163,9 @@ void agents_take_message(struct agents *agents, int socket_fd, const struct mess
     else if (message->kind >= MESSAGE_KERNEL && message->kind <= MESSAGE_RESULT)
         take_parcel(agents, socket_fd, pid, message, memory_fd);
     pthread_mutex_unlock(&agents->lock);
+    if (message->version == PROTOCOL_VERSION && message->kind == MESSAGE_STOP)
+        debugger_link_tell(agents->trace->recording->settings,
+                           &(struct debugger_news){NEWS_STOP, pid, message->pid}, socket_fd);
 }
 
 void agents_set_paused(struct agents *agents, bool is_paused, bool is_program_request)

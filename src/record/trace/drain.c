@@ -29,6 +29,7 @@ struct drain {
     struct ring *rings;
     struct ring *_Atomic new_rings;
     atomic_bool must_finish;
+    atomic_uint asked_flushes, done_flushes;
 };
 
 struct drains {
@@ -37,7 +38,7 @@ struct drains {
     struct doorbell *doorbells;
     size_t limit;
     size_t ring_count;
-    size_t count;
+    atomic_size_t count;
     struct drain drains[DRAIN_LIMIT];
 };
 
@@ -99,11 +100,14 @@ static void *run_drain(void *argument)
     for (bool is_last = false; !is_last;) {
         *bell = DOORBELL_AWAKE;
         is_last = drain->must_finish;
+        unsigned asked_flushes = drain->asked_flushes;
         drain_all(drain, is_last);
-        if (is_last || clock_now_ns() >= flush_at_ns) {
+        if (is_last || asked_flushes != drain->done_flushes || clock_now_ns() >= flush_at_ns) {
             rows_flush(drain->rows);
             flush_at_ns = clock_now_ns() + FLUSH_INTERVAL_NS;
         }
+        if (atomic_exchange(&drain->done_flushes, asked_flushes) != asked_flushes)
+            futex_wake(&drain->done_flushes);
         if (!is_last && atomic_exchange(bell, DOORBELL_ASLEEP) != DOORBELL_RUNG)
             futex_wait(bell, DOORBELL_ASLEEP, IDLE_POLL_NS);
     }
@@ -171,6 +175,17 @@ bool drains_add_ring(struct drains *drains, const struct traced_process *process
         continue;
     doorbell_ring(drain->doorbell);
     return true;
+}
+
+void drains_catch_up(struct drains *drains)
+{
+    for (size_t index = 0; index < drains->count; index++) {
+        struct drain *drain = &drains->drains[index];
+        unsigned asked = ++drain->asked_flushes;
+        doorbell_ring(drain->doorbell);
+        while (drain->done_flushes != asked)
+            futex_wait(&drain->done_flushes, asked - 1, IDLE_POLL_NS);
+    }
 }
 
 void drains_finish(struct drains *drains)

@@ -17,3 +17,6 @@ bool drains_add_ring(struct drains *drains, const struct traced_process *process
 
 // Takes what is left in the rings, writes it, and frees the drains.
 void drains_finish(struct drains *drains);
+
+// Returns once what the rings hold now is in the capture. One thread at a time.
+void drains_catch_up(struct drains *drains);
