@@ -35,6 +35,7 @@ enum replay_counter {
     COUNTER_COMPARISONS, // and selections
     COUNTER_CONVERSIONS,
     COUNTER_ATOMICS,
+    COUNTER_LOCAL_ATOMICS, // of those
     COUNTER_BARRIERS,
     // For each kind of access: by work-items; their bytes; by waves; what those moved, in whole
     // sectors; and the least that they could have moved, which is their distinct bytes.

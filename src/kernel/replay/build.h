@@ -44,6 +44,7 @@ struct site {
     uint8_t space; // of the pointer's type; SPACE_PRIVATE may be generic
     bool is_atomic;
     bool is_acquiring;
+    bool is_exchange; // an update that works whatever was there
     bool is_copy;     // of a struct or an array, padding and all
     bool is_internal; // to a built-in function's own table or variable
     bool is_generic;
@@ -88,8 +89,8 @@ uint32_t build_place_of(struct build *build, LLVMValueRef instruction);
 // Whether the program's source defines it, rather than the language.
 bool build_is_program_function(LLVMValueRef function);
 
-// Calls a function of inlined.c, or one of the tool's symbols, which then must return void. Integers
-// are widened, and pointers made integers, to fit; a symbol's parameters are all uint64_t.
+// Calls a function of inlined.c, or one of the tool's symbols, which then must return void.
+// Integers are widened, and pointers made integers, to fit; a symbol's parameters are all uint64_t.
 LLVMValueRef build_call(struct build *build, LLVMValueRef before, const char *name,
                         const LLVMValueRef *arguments, unsigned count);
 #define BUILD_CALL(build, before, name, ...)                                                       \

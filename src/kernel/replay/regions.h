@@ -38,3 +38,8 @@ static inline uint64_t region_number(uint64_t pointer)
 {
     return (pointer + (UINT64_C(1) << (REGION_SHIFT - 1))) >> REGION_SHIFT;
 }
+
+static inline bool region_holds(const struct region *region, uint64_t offset, uint64_t size_bytes)
+{
+    return offset < region->size_bytes && size_bytes <= region->size_bytes - offset;
+}

@@ -75,6 +75,7 @@ struct run {
     const struct build *build;
     const struct snapshot *snapshot; // mapped; the kernel changes its `before` contents in place
     struct replay_settings settings;
+    const struct snapshot *original; // or NULL: mapped again, to compare a run of only some groups
     void *tool_data;
     uint64_t local_size[3];
     uint64_t group_counts[3];
@@ -86,8 +87,11 @@ struct run {
     size_t first_shared_region;
     ARRAY(const void *) arguments;
     ARRAY(struct runner *) runners;
+    unsigned thread_count;
+    uint64_t turn_groups;
+    uint64_t turn_stride;
     atomic_uint_fast64_t next_turn;
-    atomic_bool is_ending; // no further group starts
+    atomic_bool is_ending;    // no further group starts
     atomic_bool is_abandoned; // and those under way stop, because one met the time limit
     struct arena arena;
 };
@@ -118,10 +122,36 @@ _Noreturn void group_abandon(struct item *item);
 
 // The group's id, and a work-item's global id, from linear ones.
 void run_group_id(const struct run *run, uint64_t group, uint64_t id[3]);
+void run_group_size(const struct run *run, const uint64_t id[3], uint64_t size[3]);
 void run_global_id(const struct run *run, uint64_t group, unsigned index, int64_t id[3]);
 
+// Zeros that take room only once they are touched.
+void *run_allocate(size_t size_bytes) NEVER_NULL;
+
+// Whether the kernel's code could write to one of the run's regions.
+static inline bool run_may_write(const struct run *run, size_t region)
+{
+    return region - 1 >= run->build->parameters.count ||
+           run->build->parameters.items[region - 1].may_be_written;
+}
+
+struct region *run_find_shared_region(const struct runner *runner, uint64_t pointer,
+                                      uint64_t *offset);
+
 // The region that a pointer belongs to, and its offset there, which may be out of bounds.
-struct region *run_find_region(const struct runner *runner, uint64_t pointer, uint64_t *offset);
+static inline struct region *run_find_region(const struct runner *runner, uint64_t pointer,
+                                             uint64_t *offset)
+{
+    uint64_t number = region_number(pointer);
+    *offset = pointer - region_pointer(number);
+    return LIKELY(number) ? &runner->regions[number]
+                          : run_find_shared_region(runner, pointer, offset);
+}
+
+static inline uint8_t *run_region_start(const struct item *item, const struct region *region)
+{
+    return (uint8_t *)(region->start + ((uintptr_t)item->private_memory & region->private_mask));
+}
 
 // Where these bytes are on the host; NULL where they are out of bounds.
 uint8_t *run_address(const struct item *item, uint64_t pointer, uint64_t size_bytes);

@@ -1,0 +1,120 @@
+#include "kernel/replay/check/check.h"
+
+#include "kernel/replay/check/definedness.h"
+#include "kernel/replay/check/races.h"
+#include "kernel/replay/findings.h"
+#include "kernel/replay/inlined.h"
+#include "kernel/replay/lower/values.h"
+
+static void instrument_fences(struct build *build)
+{
+    AUTO(array_free) value_list instructions = values_list_instructions(build);
+    FOR_EACH (instruction, &instructions)
+        if (LLVMIsAFenceInst(*instruction))
+            build_call(build, *instruction, "races_note_fence", NULL, 0);
+}
+
+static void start_run(struct run *run)
+{
+    races_start_run(run);
+    FOR_EACH (region, &run->regions)
+        if (region->private_mask || !region->can_read)
+            region->unwatched_read_bytes = 0;
+}
+
+static __attribute__((noinline)) void report_misuse(struct item *item, const struct site *site,
+                                                    const struct region *region, uint64_t offset,
+                                                    uint64_t size_bytes, const char *rule)
+{
+    struct finding_kind kind = {rule, region->name, findings_place(item, site)};
+    if (findings_is_repeat(item, &kind))
+        return;
+    AUTO(buffer_free) struct buffer deed = {0};
+    buffer_format(&deed, "%s ", findings_verb(site->kind));
+    if (strcmp(rule, "misaligned") == 0) {
+        buffer_format(&deed,
+                      "%lu bytes at offset %lu of %s, which is no multiple of their alignment, %u",
+                      size_bytes, offset, region->name, site->alignment);
+    } else {
+        findings_name_part(&deed, region, offset, size_bytes);
+        buffer_append_text(
+            &deed, strcmp(rule, "write-only") == 0   ? ", which was created with CL_MEM_WRITE_ONLY"
+                   : region->space == SPACE_CONSTANT ? ", which is constant"
+                                                     : ", which was created with CL_MEM_READ_ONLY");
+    }
+    findings_add(item, &kind, NULL, deed.data);
+}
+
+static uint8_t *check_access(struct item *item, const struct site *site, uint64_t pointer,
+                             uint64_t size_bytes, const void *value)
+{
+    uint64_t offset;
+    const struct region *region = run_find_region(item->runner, pointer, &offset);
+    if (UNLIKELY(!region_holds(region, offset, size_bytes) || !size_bytes))
+        return run_access(item, site, pointer, size_bytes);
+    bool is_aligned = !(pointer & (site->alignment - 1));
+    if (UNLIKELY(!is_aligned))
+        report_misuse(item, site, region, offset, size_bytes, "misaligned");
+    if (UNLIKELY(!region->can_write) && site->kind != SITE_READ)
+        report_misuse(item, site, region, offset, size_bytes, "read-only");
+    if (UNLIKELY(!region->can_read) && site->kind != SITE_WRITE)
+        report_misuse(item, site, region, offset, size_bytes, "write-only");
+    if (region->private_mask)
+        definedness_check(item, site, region, offset, size_bytes);
+    else if (region->tool_data && is_aligned)
+        races_check(item, site, region, offset, size_bytes, value);
+    return run_region_start(item, region) + offset;
+}
+
+const struct tool check_tool = {
+    .symbols = (const struct tool_symbol[]){{"definedness_forget", definedness_forget},
+                                            {"check_undefined", check_undefined},
+                                            {"races_note_fence", races_note_fence},
+                                            {0}},
+    .instrument_source = definedness_instrument,
+    .instrument_sites = instrument_fences,
+    .watches_writes = true,
+    .watches_variables = true,
+    .watches_misaligned = true,
+    .start_run = start_run,
+    .start_runner = races_start_runner,
+    .start_group = races_start_group,
+    .access = check_access,
+    .pass_barrier = races_pass_barrier,
+};
+
+// A read that comes too early because of a race is that race, and no second fault.
+static bool follows_from_race(const struct replay_result *result,
+                              const struct replay_finding *finding)
+{
+    if (strcmp(finding->rule, "uninitialized") != 0)
+        return false;
+    FOR_EACH (race, &result->findings)
+        if (!strcmp(race->rule, "data-race") && !strcmp(race->variable, finding->variable) &&
+            (!findings_compare_places(&race->actor.place, &finding->actor.place) ||
+             !findings_compare_places(&race->other.place, &finding->actor.place)))
+            return true;
+    return false;
+}
+
+enum check_outcome check_run(struct run *run, bool is_in_turn, struct replay_result *result,
+                             struct error *error)
+{
+    const struct race_state *state = run->tool_data;
+    run_groups(run, is_in_turn, false);
+    if (state->needs_order)
+        return CHECK_NEEDS_ORDER;
+    if (state->is_out_of_intervals) {
+        error_set(error, false, "use a smaller case",
+                  "the dispatch has more than %u groups and barriers", UINT32_MAX);
+        return CHECK_FAILED;
+    }
+    run_summarize(run, result);
+    __typeof__(result->findings) kept = {0};
+    FOR_EACH (finding, &result->findings)
+        if (!follows_from_race(result, finding))
+            array_push(&kept, *finding);
+    array_free(&result->findings);
+    result->findings = kept;
+    return CHECK_DONE;
+}

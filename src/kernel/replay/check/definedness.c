@@ -1,0 +1,153 @@
+#include "kernel/replay/check/definedness.h"
+
+#include "kernel/replay/findings.h"
+#include "kernel/replay/inlined.h"
+#include "kernel/replay/lower/values.h"
+
+#define UNDEFINED 0xff
+
+struct shadowed {
+    LLVMValueRef shadow;
+    const char *name;
+};
+
+// A parameter is stored before it is declared, and most variables straight after.
+static bool starts_defined(const struct build *build, LLVMValueRef declaration,
+                           LLVMValueRef variable)
+{
+    LLVMBasicBlockRef entry = LLVMGetInstructionParent(variable);
+    FOR_EACH_USE (use, variable) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (values_calls(user, "llvm.memcpy") && LLVMGetInstructionParent(user) == entry &&
+            !LLVMGetDebugLocLine(user))
+            return true;
+    }
+    LLVMValueRef previous = LLVMGetPreviousInstruction(declaration);
+    if (previous && LLVMIsAStoreInst(previous) && LLVMGetOperand(previous, 1) == variable)
+        return true;
+    for (LLVMValueRef next = declaration; (next = LLVMGetNextInstruction(next));) {
+        for (int operand = 0; operand < LLVMGetNumOperands(next); operand++) {
+            struct memory_use use;
+            if (LLVMGetOperand(next, operand) == variable)
+                return values_accesses(build, next, operand, &use) && use.kind == SITE_WRITE &&
+                       use.size_bytes == values_variable_bytes(build, variable);
+        }
+    }
+    return false;
+}
+
+static LLVMTypeRef shadow_type(const struct build *build, uint64_t size_bytes)
+{
+    return LLVMIntTypeInContext(build->context, (unsigned)size_bytes * 8);
+}
+
+static void build_fill(struct build *build, LLVMValueRef pointer, unsigned byte,
+                       uint64_t size_bytes)
+{
+    LLVMBuildMemSet(build->builder, pointer,
+                    LLVMConstInt(LLVMInt8TypeInContext(build->context), byte, false),
+                    build_number(build, size_bytes), 1);
+}
+
+// The shadow becomes registers along with its variable, and most of the checks then fold away.
+static void shadow_uses(struct build *build, LLVMValueRef pointer, const struct shadowed *variable)
+{
+    FOR_EACH_USE (use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        struct memory_use access;
+        if (!values_accesses(build, user, LLVMGetOperandUse(user, 0) != use, &access)) {
+            shadow_uses(build, user, variable);
+            continue;
+        }
+        bool is_copy =
+            LLVMGetTypeKind(LLVMTypeOf(user)) == LLVMStructTypeKind || LLVMIsACallInst(user);
+        if (access.kind == SITE_READ && is_copy)
+            continue;
+        values_build_before(build, user);
+        LLVMValueRef shadow = values_build_offset(build, variable->shadow,
+                                                  values_origin_of(build, pointer).offset_bytes);
+        if (access.kind != SITE_READ) {
+            build_fill(build, shadow, 0, access.size_bytes);
+            continue;
+        }
+        LLVMTypeRef type = shadow_type(build, access.size_bytes);
+        LLVMValueRef bytes = LLVMBuildLoad2(build->builder, type, shadow, "");
+        LLVMSetAlignment(bytes, 1);
+        BUILD_CALL(build, user, "inlined_check_defined",
+                   LLVMBuildICmp(build->builder, LLVMIntEQ, bytes, LLVMConstAllOnes(type), ""),
+                   build_number(build, build_place_of(build, user)),
+                   build_number(build, (uintptr_t)variable->name));
+    }
+}
+
+static void instrument_declaration(struct build *build, LLVMValueRef declaration)
+{
+    const char *name;
+    LLVMValueRef variable = values_declared_variable(declaration, &name);
+    if (!variable || !values_variable_bytes(build, variable) ||
+        starts_defined(build, declaration, variable))
+        return;
+    uint64_t size_bytes = values_variable_bytes(build, variable);
+    if (!values_is_plain_variable(build, variable)) {
+        BUILD_CALL(build, declaration, "definedness_forget", variable,
+                   build_number(build, size_bytes));
+        return;
+    }
+    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(variable));
+    LLVMTypeRef type = LLVMArrayType2(LLVMInt8TypeInContext(build->context), size_bytes);
+    struct shadowed shadowed = {values_build_alloca(build, function, type),
+                                arena_copy_text(&build->arena, name)};
+    shadow_uses(build, variable, &shadowed);
+    values_build_before(build, declaration);
+    build_fill(build, shadowed.shadow, UNDEFINED, size_bytes);
+}
+
+void definedness_instrument(struct build *build)
+{
+    AUTO(array_free) value_list instructions = values_list_instructions(build);
+    FOR_EACH (instruction, &instructions)
+        instrument_declaration(build, *instruction);
+}
+
+void definedness_forget(uint64_t pointer, uint64_t size_bytes)
+{
+    struct item *item = running_item;
+    memset(run_address(item, pointer, size_bytes) + item->runner->run->build->private_bytes,
+           UNDEFINED, size_bytes);
+}
+
+void check_undefined(uint64_t place, const char *name)
+{
+    struct finding_kind kind = {"uninitialized", name, (uint32_t)place};
+    if (findings_is_repeat(running_item, &kind))
+        return;
+    AUTO_FREE char *deed = memory_format("reads %s, which has not been given a value", name);
+    findings_add(running_item, &kind, NULL, deed);
+}
+
+void definedness_report(struct item *item, const struct site *site, const struct region *region,
+                        uint64_t offset, uint64_t size_bytes)
+{
+    struct finding_kind kind = {"uninitialized", region->name, findings_place(item, site)};
+    if (site->is_copy || findings_is_repeat(item, &kind))
+        return;
+    AUTO(buffer_free) struct buffer deed = {0};
+    buffer_format(&deed, "%s ", findings_verb(site->kind));
+    findings_name_part(&deed, region, offset, size_bytes);
+    buffer_append_text(&deed, region->space == SPACE_PRIVATE ? ", which has not been given a value"
+                              : region->space == SPACE_LOCAL
+                                  ? ", which no work-item of its group has written"
+                                  : ", which neither the host nor a kernel has written");
+    findings_add(item, &kind, NULL, deed.data);
+}
+
+void definedness_check(struct item *item, const struct site *site, const struct region *region,
+                       uint64_t offset, uint64_t size_bytes)
+{
+    uint8_t *shadow =
+        run_region_start(item, region) + offset + item->runner->run->build->private_bytes;
+    if (site->kind != SITE_READ)
+        memset(shadow, 0, size_bytes);
+    else if (UNLIKELY(*shadow) && !memchr(shadow, 0, size_bytes))
+        definedness_report(item, site, region, offset, size_bytes);
+}

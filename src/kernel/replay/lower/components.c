@@ -1,0 +1,178 @@
+#include "kernel/replay/lower/lower.h"
+#include "kernel/replay/lower/values.h"
+
+#define WIDTH_LIMIT 16
+
+static unsigned all_components(LLVMValueRef vector)
+{
+    return (1U << values_width_of(LLVMTypeOf(vector))) - 1;
+}
+
+static bool is_vector(LLVMValueRef value)
+{
+    unsigned width = values_width_of(LLVMTypeOf(value));
+    return width > 1 && width <= WIDTH_LIMIT;
+}
+
+static LLVMValueRef build_component_address(struct build *build, LLVMValueRef access,
+                                            LLVMTypeRef vector, LLVMValueRef index)
+{
+    LLVMValueRef pointer = LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0);
+    return LLVMBuildGEP2(build->builder, LLVMGetElementType(vector), pointer, &index, 1, "");
+}
+
+static void inherit(struct build *build, LLVMValueRef part, LLVMValueRef whole, LLVMTypeRef vector,
+                    bool is_at_start)
+{
+    unsigned alignment = LLVMGetAlignment(whole);
+    unsigned scalar = LLVMABIAlignmentOfType(build->layout, LLVMGetElementType(vector));
+    LLVMSetAlignment(part, is_at_start ? alignment : LESSER(alignment, scalar));
+    LLVMSetVolatile(part, LLVMGetVolatile(whole));
+}
+
+// Takes the lowest run of set bits out of `components`.
+static unsigned take_run(unsigned *components, unsigned *count)
+{
+    unsigned first = (unsigned)__builtin_ctz(*components);
+    *count = (unsigned)__builtin_ctz(~(*components >> first));
+    *components &= ~(((1U << *count) - 1) << first);
+    return first;
+}
+
+static LLVMValueRef build_moved(struct build *build, LLVMValueRef target, unsigned target_first,
+                                LLVMValueRef source, unsigned source_first, unsigned count)
+{
+    for (unsigned index = 0; index < count; index++) {
+        LLVMValueRef component = LLVMBuildExtractElement(
+            build->builder, source, build_number(build, source_first + index), "");
+        target = LLVMBuildInsertElement(build->builder, target, component,
+                                        build_number(build, target_first + index), "");
+    }
+    return target;
+}
+
+static void narrow(struct build *build, LLVMValueRef access, LLVMValueRef vector,
+                   unsigned components)
+{
+    LLVMTypeRef type = LLVMTypeOf(vector);
+    LLVMValueRef loaded = LLVMConstNull(type);
+    values_build_before(build, access);
+    while (components) {
+        unsigned count;
+        unsigned first = take_run(&components, &count);
+        LLVMTypeRef run_type = LLVMVectorType(LLVMGetElementType(type), count);
+        LLVMValueRef address =
+            build_component_address(build, access, type, build_number(build, first));
+        LLVMValueRef part;
+        if (access == vector) {
+            part = LLVMBuildLoad2(build->builder, run_type, address, "");
+            loaded = build_moved(build, loaded, first, part, 0, count);
+        } else {
+            LLVMValueRef run = build_moved(build, LLVMConstNull(run_type), 0, vector, first, count);
+            part = LLVMBuildStore(build->builder, run, address);
+        }
+        inherit(build, part, access, type, first == 0);
+    }
+    if (access == vector)
+        LLVMReplaceAllUsesWith(access, loaded);
+    LLVMInstructionEraseFromParent(access);
+}
+
+// Whether the store puts back what this load read, with nothing written in between.
+static bool is_put_back(LLVMValueRef load, LLVMValueRef store)
+{
+    if (!LLVMIsALoadInst(load) || LLVMGetOperand(load, 0) != LLVMGetOperand(store, 1) ||
+        LLVMGetNextUse(LLVMGetFirstUse(load)))
+        return false;
+    LLVMValueRef next = LLVMGetNextInstruction(load);
+    while (next && !LLVMIsAStoreInst(next) && !LLVMIsACallInst(next))
+        next = LLVMGetNextInstruction(next);
+    return next == store;
+}
+
+static unsigned shuffled_in(LLVMValueRef shuffle)
+{
+    unsigned components = 0;
+    for (unsigned index = 0; index < LLVMGetNumMaskElements(shuffle); index++) {
+        int source = LLVMGetMaskValue(shuffle, index);
+        if (source >= 0 && source != (int)index && source < (int)LLVMGetNumMaskElements(shuffle))
+            return all_components(shuffle);
+        components |= (unsigned)(source >= 0 && source != (int)index) << index;
+    }
+    return components;
+}
+
+// The components that an index names: all of them where it varies.
+static unsigned indexed(LLVMValueRef vector, LLVMValueRef index)
+{
+    uint64_t number = LLVMIsAConstantInt(index) ? LLVMConstIntGetZExtValue(index) : WIDTH_LIMIT;
+    return number < values_width_of(LLVMTypeOf(vector)) ? 1U << number : all_components(vector);
+}
+
+static void narrow_store(struct build *build, LLVMValueRef store)
+{
+    LLVMValueRef value = LLVMGetOperand(store, 0);
+    bool is_insertion = LLVMIsAInsertElementInst(value);
+    if (!is_vector(value) || (!is_insertion && !LLVMIsAShuffleVectorInst(value)))
+        return;
+    LLVMValueRef load = LLVMGetOperand(value, 0);
+    if (LLVMTypeOf(load) != LLVMTypeOf(value) || !is_put_back(load, store))
+        return;
+    unsigned changed = is_insertion ? indexed(value, LLVMGetOperand(value, 2)) : shuffled_in(value);
+    if (changed != all_components(value)) {
+        narrow(build, store, value, changed);
+    } else if (is_insertion) {
+        values_build_before(build, store);
+        LLVMValueRef address =
+            build_component_address(build, store, LLVMTypeOf(value), LLVMGetOperand(value, 2));
+        LLVMValueRef part = LLVMBuildStore(build->builder, LLVMGetOperand(value, 1), address);
+        inherit(build, part, store, LLVMTypeOf(value), false);
+        LLVMInstructionEraseFromParent(store);
+    } else {
+        return;
+    }
+    LLVMSetOperand(value, 0, LLVMConstNull(LLVMTypeOf(load)));
+}
+
+static unsigned used_by(LLVMValueRef vector, LLVMValueRef user)
+{
+    if (LLVMIsAExtractElementInst(user))
+        return indexed(vector, LLVMGetOperand(user, 1));
+    if (!LLVMIsAShuffleVectorInst(user) || LLVMGetOperand(user, 1) == vector)
+        return all_components(vector);
+    unsigned components = 0;
+    for (unsigned index = 0; index < LLVMGetNumMaskElements(user); index++) {
+        unsigned source = (unsigned)LLVMGetMaskValue(user, index);
+        if (source < values_width_of(LLVMTypeOf(vector)))
+            components |= 1U << source;
+    }
+    return components;
+}
+
+static void narrow_load(struct build *build, LLVMValueRef load)
+{
+    if (!is_vector(load))
+        return;
+    unsigned components = 0;
+    FOR_EACH_USE (use, load)
+        components |= used_by(load, LLVMGetUser(use));
+    if (components != all_components(load))
+        narrow(build, load, load, components);
+}
+
+void lower_components(struct build *build)
+{
+    AUTO(array_free) value_list loads = {0};
+    AUTO(array_free) value_list stores = {0};
+    FOR_EACH (function, &build->functions) {
+        if (!build_is_program_function(*function))
+            continue;
+        FOR_EACH_INSTRUCTION (instruction, *function)
+            if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+                array_push(LLVMIsALoadInst(instruction) ? &loads : &stores, instruction);
+    }
+    FOR_EACH (store, &stores)
+        narrow_store(build, *store);
+    FOR_EACH (load, &loads)
+        narrow_load(build, *load);
+}

@@ -1,0 +1,35 @@
+// What compiled kernels call in the worker, besides the primitives.
+#pragma once
+
+#include "kernel/replay/tool.h"
+
+// A const function's result is the same for the whole life of a work-item, so the optimizer takes
+// it out of loops.
+#define FIXED_FOR_ITEM __attribute__((const, nothrow))
+
+struct runtime_span {
+    uint8_t *start;
+    uint64_t unwatched_bytes;
+};
+
+FIXED_FOR_ITEM struct item *runtime_item(void);
+FIXED_FOR_ITEM struct runtime_span runtime_span(uint64_t region, uint64_t is_write);
+FIXED_FOR_ITEM uint64_t runtime_space(uint64_t pointer);
+
+uint8_t *runtime_access(uint64_t site, uint64_t pointer, uint64_t size_bytes, const void *value);
+void runtime_pause(uint64_t place);
+void runtime_wait(void);
+
+// All of those and the primitives, up to one without a name.
+extern const struct tool_symbol runtime_symbols[];
+
+// An event of the counters: its number, the space that it accesses, and an address there.
+#define TRACE_EVENT_SHIFT 42
+#define TRACE_SPACE_SHIFT 40
+#define TRACE_ADDRESS_MASK ((UINT64_C(1) << TRACE_SPACE_SHIFT) - 1)
+
+// Two bits for each language_space.
+static inline uint64_t trace_space(uint64_t space)
+{
+    return (space == SPACE_CONSTANT ? 2 : space) << TRACE_SPACE_SHIFT;
+}

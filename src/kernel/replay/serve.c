@@ -1,0 +1,132 @@
+#include "kernel/replay/serve.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "kernel/replay/check/check.h"
+#include "kernel/replay/count/count.h"
+#include "kernel/replay/sandbox.h"
+#include "replay/answer.h"
+#include "replay/link.h"
+
+#include <sys/mman.h>
+
+#define KEPT_BUILDS 64
+
+struct kept_build {
+    uint64_t program;
+    char *kernel;
+    uint64_t last_use;
+    struct build build;
+};
+
+struct request {
+    struct replay_settings settings;
+    struct snapshot snapshot;
+    struct snapshot original; // a second mapping, which the kernel does not change
+    const struct build *build;
+    int64_t compile_ns;
+};
+
+static bool find_build(struct request *request, struct error *error)
+{
+    static struct kept_build kept[KEPT_BUILDS];
+    static uint64_t uses;
+    const struct snapshot *snapshot = &request->snapshot;
+    const struct tool *tool = request->settings.purpose == REPLAY_CHECK ? &check_tool : &count_tool;
+    uint64_t program = language_key(snapshot);
+    struct kept_build *oldest = kept;
+    for (struct kept_build *entry = kept; entry < kept + KEPT_BUILDS; entry++) {
+        if (entry->build.entry && entry->build.tool == tool && entry->program == program &&
+            strcmp(entry->kernel, snapshot->kernel) == 0) {
+            entry->last_use = ++uses;
+            request->build = &entry->build;
+            return true;
+        }
+        oldest = entry->last_use < oldest->last_use ? entry : oldest;
+    }
+    int64_t start_ns = clock_now_ns();
+    build_free(&oldest->build);
+    free(oldest->kernel);
+    *oldest = (struct kept_build){program, memory_copy_text(snapshot->kernel), 0, {tool}};
+    if (!build_compile(&oldest->build, snapshot, error)) {
+        build_free(&oldest->build);
+        return false;
+    }
+    oldest->last_use = ++uses;
+    request->build = &oldest->build;
+    request->compile_ns = clock_now_ns() - start_ns;
+    return true;
+}
+
+// Leaves the answer empty where the groups must run again, one after another.
+static void replay(struct request *request, bool is_in_turn, struct buffer *answer)
+{
+    int64_t start_ns = clock_now_ns();
+    struct error error;
+    struct run run = {.original = &request->original};
+    struct replay_result result = {.totals.compile_ns = request->compile_ns};
+    bool is_done =
+        run_prepare(&run, request->build, &request->snapshot, &request->settings, &error);
+    if (is_done && request->settings.purpose != REPLAY_CHECK) {
+        is_done = count_run(&run, &result, &error);
+    } else if (is_done) {
+        enum check_outcome outcome = check_run(&run, is_in_turn, &result, &error);
+        if (outcome == CHECK_NEEDS_ORDER)
+            return;
+        is_done = outcome == CHECK_DONE;
+    }
+    result.totals.run_ns = clock_now_ns() - start_ns;
+    if (is_done)
+        answer_encode(&result, answer);
+    else
+        answer_encode_failure(&error, answer);
+}
+
+static bool replay_confined(struct request *request, bool is_in_turn, struct buffer *answer,
+                            struct error *error)
+{
+    AUTO_CLOSE int fd = memfd_create("answer", MFD_CLOEXEC);
+    pid_t child = fd < 0 ? -1 : sandbox_fork();
+    if (child == 0) {
+        close(STDIN_FILENO);
+        replay(request, is_in_turn, answer);
+        _exit(!file_write_all(fd, answer->data, answer->size));
+    }
+    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
+    return sandbox_wait(child, error) && file_read(path, (size_t)1 << 30, answer, error);
+}
+
+static bool answer_request(const struct buffer *message, int fd, struct buffer *answer,
+                           struct error *error)
+{
+    struct request request = {0};
+    if (message->size != sizeof request.settings)
+        return fail_with_remedy(error, "reinstall hetscope",
+                                "the kernel worker is of another version");
+    memcpy(&request.settings, message->data, message->size);
+    bool is_answered = snapshot_map(fd, &request.snapshot, error) &&
+                       snapshot_map(fd, &request.original, error) && find_build(&request, error) &&
+                       replay_confined(&request, false, answer, error) &&
+                       (answer->size || replay_confined(&request, true, answer, error));
+    snapshot_free(&request.snapshot);
+    snapshot_free(&request.original);
+    return is_answered;
+}
+
+bool replay_serve(struct error *error)
+{
+    AUTO(buffer_free) struct buffer message = {0};
+    for (;;) {
+        AUTO_CLOSE int fd = -1;
+        AUTO(buffer_free) struct buffer answer = {0};
+        if (!worker_link_receive(STDIN_FILENO, &message, &fd))
+            return true;
+        if (!answer_request(&message, fd, &answer, error)) {
+            buffer_truncate(&answer, 0);
+            answer_encode_failure(error, &answer);
+        }
+        if (!worker_link_send(STDIN_FILENO, answer.data, answer.size, -1))
+            return true;
+    }
+}

@@ -1,0 +1,76 @@
+// What every replay tells, whatever its tool: totals, findings, output, and agreement.
+#include "kernel/replay/findings.h"
+
+static bool has_atomics(const struct build *build)
+{
+    FOR_EACH (site, &build->sites)
+        if (site->kind == SITE_UPDATE)
+            return true;
+    return false;
+}
+
+static void compare_region(const struct run *run, size_t number, const struct snapshot *original,
+                           struct comparison *comparison)
+{
+    const struct region *region = &run->regions.items[number];
+    const struct snapshot_argument *argument = region->argument;
+    struct element_type type = compare_type_named("");
+    if (argument && argument->kind == SNAPSHOT_IMAGE)
+        type = compare_type_of_image(&argument->image);
+    else if (argument)
+        type = run->build->parameters.items[argument - run->snapshot->arguments.items].element;
+    size_t memory = (size_t)(region->memory - run->snapshot->memories.items);
+    size_t offset = region->start - (uintptr_t)region->memory->before;
+    compare_memory(comparison,
+                   &(struct compared_memory){
+                       .name = region->name,
+                       .type = type,
+                       .size_bytes = region->size_bytes,
+                       .found = region->memory->before + offset,
+                       .expected = region->memory->after + offset,
+                       .before = original ? original->memories.items[memory].before + offset : NULL,
+                   });
+}
+
+static const char *compare_output(struct run *run, struct replay_totals *totals)
+{
+    bool is_partial = totals->replayed_groups < totals->groups;
+    if (is_partial && (!run->original || run->is_abandoned || has_atomics(run->build)))
+        return "only some of the groups were replayed";
+    struct comparison comparison = {AGREEMENT_EXACT};
+    for (size_t number = 0; number < run->regions.count; number++) {
+        const struct region *region = &run->regions.items[number];
+        if (!region->memory || !run_may_write(run, number))
+            continue;
+        if (!region->memory->after)
+            return "the device's output was not kept";
+        compare_region(run, number, is_partial ? run->original : NULL, &comparison);
+    }
+    totals->agreement = comparison.agreement;
+    if (comparison.agreement != AGREEMENT_NONE)
+        return "";
+    const char *cause = has_atomics(run->build) ? "; the order of atomic operations may explain it"
+                        : run->snapshot->local_size[0] || run->build->required_size[0]
+                            ? ""
+                            : "; the driver may have chosen another local size";
+    AUTO_FREE char *text = memory_format("%s as on the device%s", comparison.text, cause);
+    return arena_copy_text(&run->arena, text);
+}
+
+void run_summarize(struct run *run, struct replay_result *result)
+{
+    struct replay_totals *totals = &result->totals;
+    const uint64_t *global_size = run->snapshot->global_size;
+    totals->work_items = global_size[0] * global_size[1] * global_size[2];
+    totals->groups = run->group_count;
+    memcpy(totals->local_size, run->local_size, sizeof totals->local_size);
+    AUTO(buffer_free) struct buffer printed = {0};
+    totals->replayed_groups = 0;
+    FOR_EACH (runner, &run->runners) {
+        totals->replayed_groups += (*runner)->finished_groups;
+        buffer_append(&printed, (*runner)->printed.data, (*runner)->printed.size);
+    }
+    result->printed = arena_copy_text(&run->arena, buffer_text(&printed));
+    result->comparison = compare_output(run, totals);
+    findings_collect(run, result);
+}
