@@ -283,7 +283,7 @@ static __attribute__((noinline)) void meet(const struct subject *subject, union 
 }
 
 // Whether anything had been written there.
-static inline bool check_granule(const struct subject *subject, const struct clock *clock,
+static inline __attribute__((always_inline)) bool check_granule(const struct subject *subject, const struct clock *clock,
                                  bool is_local, struct granule *granule, union access own)
 {
     const struct item *item = subject->item;
@@ -333,14 +333,35 @@ static inline __attribute__((always_inline)) void check_space(const struct subje
         definedness_report(subject->item, site, region, subject->offset, subject->size_bytes);
 }
 
-void races_check(struct item *item, const struct site *site, const struct region *region,
+static __attribute__((noinline)) void check_fully(struct item *item, const struct site *site, const struct region *region,
                  uint64_t offset, uint64_t size_bytes, const void *value)
 {
-    struct subject subject = {item, site, region, offset, size_bytes, value};
+struct subject subject = {item, site, region, offset, size_bytes, value};
     if (UNLIKELY(site->is_atomic))
         note_synchronization(item, site->is_acquiring ? IS_SYNCHRONIZED : HAS_UPDATED);
     if (region->space == SPACE_LOCAL)
         check_space(&subject, true);
     else
         check_space(&subject, false);
+}
+
+// Most reads of local memory are of what was written before the last barrier and has been read
+// since. They change nothing.
+static bool is_repeated_read(const struct clock *clock, const struct granule *granule)
+{
+    union access write = {.word = atomic_load_explicit(&granule->write, memory_order_relaxed)};
+    union access read = {.word = atomic_load_explicit(&granule->read, memory_order_relaxed)};
+    return write.interval - clock->group_start < clock->phase_start - clock->group_start &&
+           read.interval == clock->now && !read.is_atomic;
+}
+
+void races_check(struct item *item, const struct site *site, const struct region *region,
+                 uint64_t offset, uint64_t size_bytes, const void *value)
+{
+    const struct clock *clock = &((struct watcher *)item->runner->tool_data)->clocks[LOCAL_CLOCK];
+    uint64_t index = offset >> clock->granule_shift;
+    if (region->space != SPACE_LOCAL || site->kind != SITE_READ || site->is_atomic ||
+        (offset + size_bytes - 1) >> clock->granule_shift != index ||
+        !is_repeated_read(clock, (struct granule *)region->tool_data + index))
+        check_fully(item, site, region, offset, size_bytes, value);
 }

@@ -182,7 +182,8 @@ void values_build_before(const struct build *build, LLVMValueRef instruction)
 
 LLVMValueRef values_build_alloca(const struct build *build, LLVMValueRef function, LLVMTypeRef type)
 {
-    values_build_before(build, module_first_instruction(function));
+    LLVMPositionBuilderBefore(build->builder, module_first_instruction(function));
+    LLVMSetCurrentDebugLocation2(build->builder, NULL);
     return LLVMBuildAlloca(build->builder, type, "");
 }
 
