@@ -4,6 +4,9 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+// Of processor time, for instrumenting and compiling one kernel. Past it SIGPROF ends the worker.
+#define WORKER_COMPILE_LIMIT_SECONDS 300
+
 // Starts `hetscope-kernel VERB` with the socket as its standard input. Ctrl-C does not reach it.
 bool worker_link_start(const char *verb, int *pid, int *socket, struct error *error);
 

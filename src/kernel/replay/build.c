@@ -4,10 +4,12 @@
 #include "kernel/replay/lower/lower.h"
 #include "kernel/replay/lower/values.h"
 #include "kernel/replay/tool.h"
+#include "replay/link.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
+#include <sys/time.h>
 
 LLVMValueRef build_number(const struct build *build, uint64_t number)
 {
@@ -128,9 +130,11 @@ bool build_compile(struct build *build, const struct snapshot *snapshot, struct 
     array_push(&build->places, (struct replay_place){"", 0});
     build->context = LLVMContextCreate();
     build->builder = LLVMCreateBuilderInContext(build->context);
-    bool is_compiled = language_compile(snapshot, build->context, &build->module, error) &&
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {WORKER_COMPILE_LIMIT_SECONDS}}, NULL);
+ bool is_compiled = language_compile(snapshot, build->context, &build->module, error) &&
                        lower(build, snapshot->kernel, error);
-    LLVMDisposeBuilder(TAKE(build->builder));
+    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
+LLVMDisposeBuilder(TAKE(build->builder));
     LLVMContextDispose(TAKE(build->context));
     build->module = NULL;
     array_free(&build->functions);
