@@ -12,6 +12,9 @@
     RULE("api-error", api_error) \
     RULE("leak", leak) \
     RULE("deprecated", deprecated) \
+    RULE("leak", opengl_leak) \
+    RULE("deprecated", opengl_deprecated) \
+    RULE("redundant-state", redundant_state) \
     RULE("rebuild", rebuild) \
     RULE("device-idle", device_idle) \
     RULE("blocking-write", blocking_write) \

@@ -30,6 +30,9 @@ static const char *remedy_for(int64_t status)
     case CL_PROFILING_INFO_NOT_AVAILABLE:
         return "Make the queue with CL_QUEUE_PROFILING_ENABLE, and ask once the command is "
                "complete.";
+    case 1 ... INT32_MAX:
+        return "An earlier call raised it: stop at that one with `break gl-error` in "
+               "`hetscope debug --opengl`.";
     default:
         return "Check the status where the call is made, and compare its arguments with the "
                "specification.";

@@ -23,8 +23,7 @@ static const struct counting {
     {OBJECT_EVENT, "event", "clRetainEvent", "clReleaseEvent", "event"},
 };
 
-// Otherwise the release may have come after the recording, or have been dropped from it.
-static bool saw_the_end(struct model *model)
+bool advisor_saw_the_end(struct model *model)
 {
     const struct run *run = model_run(model);
     FOR_EACH (gap, &run->gaps)
@@ -43,8 +42,7 @@ static int64_t count_events(struct capture *capture, const struct stored_table *
     return count;
 }
 
-// Groups the objects that were never released by where they were made.
-static void find_leaks(struct advisor *advisor, const object_list *objects,
+void advisor_find_leaks(struct advisor *advisor, const object_list *objects,
                        struct evidence_set *leaks)
 {
     AUTO(call_reader_close)
@@ -104,7 +102,7 @@ static void check_kind(struct advisor *advisor, const struct objects *objects,
                        const struct counting *counting)
 {
     AUTO(evidence_set_free) struct evidence_set leaks = {0};
-    find_leaks(advisor, &objects->of_kind[counting->kind], &leaks);
+    advisor_find_leaks(advisor, &objects->of_kind[counting->kind], &leaks);
     if (!leaks.count)
         return;
     AUTO_FREE struct history *histories = memory_allocate(leaks.count, sizeof *histories);
@@ -128,7 +126,7 @@ static void check_kind(struct advisor *advisor, const struct objects *objects,
 
 void rule_leak(struct advisor *advisor)
 {
-    if (!saw_the_end(advisor->model))
+    if (!advisor_saw_the_end(advisor->model))
         return;
     struct capture *capture = advisor->model->capture;
     for (size_t index = 0; index < LENGTH(countings); index++) {

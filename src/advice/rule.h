@@ -107,6 +107,13 @@ static inline struct span command_call_span(const struct device_command *command
     return (struct span){command->call_start_ns, command->call_end_ns};
 }
 
+// Otherwise a release may have come after the recording, or have been dropped from it.
+bool advisor_saw_the_end(struct model *model);
+
+// Groups the objects that were never released by where they were made.
+void advisor_find_leaks(struct advisor *advisor, const object_list *objects,
+                        struct evidence_set *leaks);
+
 // "1 gap", "2,000 gaps"; and of "time", "once".
 struct units advice_counted(int64_t count, const char *noun);
 

@@ -39,12 +39,8 @@ static uint64_t *encode_list(struct thread *thread, const struct parameter *para
 {
     size_t count = parameter->fixed_count ? parameter->fixed_count
                                           : (cl_uint)frame[frame_slot(parameter->count_index)];
-    if (parameter->type == TYPE_ENUMS) {
-        count = begin_list(thread, address, count, sizeof(cl_uint), ITEM_LIMIT, &out);
-        for (size_t index = 0; index < count; index++)
-            *out++ = read_word(address, index, sizeof(cl_uint));
-        return out;
-    }
+    if (parameter->type == TYPE_ENUMS)
+        return encode_numbers(thread, address, count, sizeof(cl_uint), ITEM_LIMIT, out);
     count = begin_list(thread, address, count, sizeof(uint64_t), ITEM_LIMIT, &out);
     for (size_t index = 0; index < count; index++) {
         uint64_t word = read_word(address, index, sizeof word);
@@ -53,7 +49,16 @@ static uint64_t *encode_list(struct thread *thread, const struct parameter *para
     return out;
 }
 
-static uint64_t *encode_bytes(struct thread *thread, uint64_t address, size_t size, uint64_t *out)
+uint64_t *encode_numbers(struct thread *thread, uint64_t address, size_t count, size_t item_bytes,
+                         size_t limit, uint64_t *out)
+{
+    count = begin_list(thread, address, count, item_bytes, limit, &out);
+    for (size_t index = 0; index < count; index++)
+        *out++ = read_word(address, index, item_bytes);
+    return out;
+}
+
+uint64_t *encode_bytes(struct thread *thread, uint64_t address, size_t size, uint64_t *out)
 {
     size = begin_list(thread, address, size, 1, TEXT_LIMIT_BYTES, &out);
     if (!size)
@@ -63,7 +68,7 @@ static uint64_t *encode_bytes(struct thread *thread, uint64_t address, size_t si
     return out + (size + sizeof *out - 1) / sizeof *out;
 }
 
-static uint64_t *encode_text(struct thread *thread, uint64_t address, uint64_t *out)
+uint64_t *encode_text(struct thread *thread, uint64_t address, uint64_t *out)
 {
     size_t length = 0;
     while (address && length <= TEXT_LIMIT_BYTES && thread_can_read(thread, address + length, 1) &&

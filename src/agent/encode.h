@@ -9,3 +9,9 @@ uint64_t *encode_inputs(struct thread *thread, const struct plan *plan, const ui
                         uint64_t *out);
 
 uint64_t encode_object(uint64_t handle, enum object_kind kind);
+
+// These write a list, as api/signature.h lays it out, and give its end. Any address will do.
+uint64_t *encode_numbers(struct thread *thread, uint64_t address, size_t count, size_t item_bytes,
+                         size_t limit, uint64_t *out);
+uint64_t *encode_bytes(struct thread *thread, uint64_t address, size_t size, uint64_t *out);
+uint64_t *encode_text(struct thread *thread, uint64_t address, uint64_t *out);

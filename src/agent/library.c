@@ -133,6 +133,17 @@ void library_each_import(const struct library *library,
     }
 }
 
+bool library_set_writable(const struct library *library, const void *address, bool is_writable)
+{
+    const ElfW(Phdr) *segment = segment_containing(library, (uint64_t)address);
+    if (!segment || segment->p_flags & PF_W)
+        return segment;
+    uint64_t start = library->bias + segment->p_vaddr;
+    return mprotect((void *)(start - start % PAGE_BYTES), segment->p_memsz + start % PAGE_BYTES,
+                    PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0) |
+                        (is_writable ? PROT_WRITE : 0)) == 0;
+}
+
 // Has the kernel add 0 to the word, atomically: it answers EFAULT where we would fault.
 static bool is_writable(uint64_t *place)
 {

@@ -34,5 +34,8 @@ void library_each_import(const struct library *library,
                          void (*visit)(const char *name, uint64_t *place, void *context),
                          void *context);
 
+// Opens the segment that holds this address for many writes, or protects it again.
+bool library_set_writable(const struct library *library, const void *address, bool is_writable);
+
 // Stores a word at once, for threads that are reading it, even in read-only memory.
 bool library_patch(uint64_t *place, uint64_t value);

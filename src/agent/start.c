@@ -5,6 +5,7 @@
 #include "agent/harvest.h"
 #include "agent/loaders.h"
 #include "agent/manners.h"
+#include "agent/opengl/libraries.h"
 #include "agent/service.h"
 #include "agent/sites.h"
 #include "agent/snapshots/dispatch.h"
@@ -60,13 +61,16 @@ static int notice_changes(struct dl_phdr_info *info, UNUSED size_t size, void *h
 EXPORTED void __gmon_start__(void)
 {
     bool is_launched = link_read_environment() && !link_has_option(LINK_SKIPS_OPENCL);
-    if (!is_launched && !recorder_link.is_attached)
+    bool traces_opencl = is_launched || recorder_link.is_attached;
+    if (!traces_opencl && !link_has_option(LINK_TRACES_OPENGL))
         return;
     int saved_errno = errno;
     bool has_new = false;
     dl_iterate_phdr(notice_changes, &has_new);
-    if (has_new)
+    if (has_new && traces_opencl)
         dl_iterate_phdr(hook_library, NULL);
+    if (has_new && link_has_option(LINK_TRACES_OPENGL))
+        opengl_hook_libraries();
     errno = saved_errno;
 }
 
@@ -89,6 +93,7 @@ static void start_afresh_in_child(void)
     harvest_reset_after_fork();
     service_reset_after_fork();
     snapshots_reset_after_fork();
+    opengl_reset_after_fork();
     errno = saved_errno;
 }
 

@@ -12,4 +12,16 @@ foreach(header cl.h cl_gl.h cl_egl.h cl_ext.h)
 endforeach()
 file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/opencl_constants.inc CONTENT "${constants}")
 
+find_path(OPENGL_REGISTRY_DIR gl.xml PATHS /usr/share/khronos-api REQUIRED)
+find_path(EGL_HEADER_DIR egl.h PATH_SUFFIXES EGL REQUIRED)
+find_program(PYTHON python3 REQUIRED)
+set(generated ${CMAKE_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${generated}/opengl_calls.inc ${generated}/opengl_constants.inc
+    COMMAND ${PYTHON} -B ${CMAKE_SOURCE_DIR}/cmake/opengl_tables.py ${OPENGL_REGISTRY_DIR}
+            ${EGL_HEADER_DIR} ${generated}
+    DEPENDS ${CMAKE_SOURCE_DIR}/cmake/opengl_tables.py ${CMAKE_SOURCE_DIR}/cmake/opengl_rules.py
+            ${OPENGL_REGISTRY_DIR}/gl.xml)
+add_custom_target(opengl_tables DEPENDS ${generated}/opengl_calls.inc)
+
 add_part(api part_base ${CMAKE_DL_LIBS})
+add_dependencies(part_api opengl_tables)

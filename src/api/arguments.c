@@ -2,11 +2,13 @@
 
 #include "api/names.h"
 #include "api/opencl.h"
+#include "api/opengl_names.h"
 #include "api/signature.h"
 #include "base/cursor.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 // One parameter's share of the words.
@@ -49,11 +51,12 @@ static const struct parameter *next_parameter(struct walk *walk)
         bool wants_output = walk->step >= signature->count;
         const struct parameter *parameter =
             &signature->parameters[walk->step++ - (wants_output ? signature->count : 0)];
-        if (wants_output ? parameter->type == TYPE_NEW_OBJECT : is_recorded_input(parameter->type))
+        if (wants_output ? parameter->type == TYPE_NEW_OBJECT || parameter->type == TYPE_NEW_NAMES
+                         : is_recorded_input(parameter->type))
             return parameter;
     }
     enum parameter_type type = signature->result.type;
-    bool has_result = type == TYPE_NEW_OBJECT || type == TYPE_ADDRESS;
+    bool has_result = type == TYPE_NEW_OBJECT || (type > TYPE_UNUSED && type < TYPE_GIVEN);
     return walk->step++ == 2 * signature->count && has_result ? &signature->result : NULL;
 }
 
@@ -69,7 +72,8 @@ static bool next_argument(struct walk *walk, struct argument *argument)
     if (type != TYPE_VALUE || argument->value_tag > VALUE_HIDDEN)
         argument->word = CURSOR_READ(&walk->words, uint64_t);
     bool has_bytes = type == TYPE_TEXT || argument->value_tag == VALUE_BYTES;
-    bool has_items = has_bytes || (type >= TYPE_OBJECTS && type <= TYPE_IMAGE);
+    bool has_items =
+        has_bytes || type == TYPE_NEW_NAMES || (type >= TYPE_OBJECTS && type <= TYPE_IMAGE);
     if (has_items && argument->word < LIST_UNREADABLE) {
         size_t size = (size_t)(uint32_t)argument->word * (has_bytes ? 1 : sizeof(uint64_t));
         argument->items = cursor_over(cursor_take(&walk->words, (size + 7) & ~(size_t)7), size);
@@ -117,6 +121,45 @@ static void append_enum(struct buffer *out, uint64_t value)
         buffer_format(out, "%#" PRIx64, value);
 }
 
+// With the fewest digits that give the same number back.
+static void append_real(struct buffer *out, double value, bool is_single)
+{
+    char text[32];
+    for (int digits = is_single ? 6 : 15; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (is_single ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value)
+            break;
+    }
+    buffer_append_text(out, text);
+}
+
+static void append_scalar(struct buffer *out, const struct parameter *parameter, uint64_t word)
+{
+    union {
+        uint64_t word;
+        float single;
+        double whole;
+    } bits = {word};
+    switch (parameter->item_type) {
+    case TYPE_INT:
+        return buffer_format(out, "%" PRId32, (int32_t)word);
+    case TYPE_LONG:
+        return buffer_format(out, "%" PRId64, (int64_t)word);
+    case TYPE_FLOAT:
+        return append_real(out, bits.single, true);
+    case TYPE_DOUBLE:
+        return append_real(out, bits.whole, false);
+    case TYPE_GL_ENUM:
+        return opengl_append_enum(out, parameter->flag_set, word);
+    case TYPE_GL_FLAGS:
+        return opengl_append_flags(out, parameter->flag_set, word);
+    case TYPE_REDUNDANT:
+        return buffer_append_text(out, "redundant");
+    default:
+        return append_number(out, word);
+    }
+}
+
 static void append_property(struct buffer *out, struct cursor *items)
 {
     uint64_t name = CURSOR_READ(items, uint64_t);
@@ -149,10 +192,10 @@ static void append_item(struct buffer *out, struct argument *argument, size_t in
         buffer_format(out, "%s: %" PRIu64, image_fields[index - 1], word);
     else if (type == TYPE_OBJECTS)
         append_object(out, argument->parameter->object_kind, word);
-    else if (type == TYPE_SIZES)
-        append_number(out, word);
-    else
+    else if (type == TYPE_ENUMS || type == TYPE_IMAGE)
         append_enum(out, word);
+    else
+        append_scalar(out, argument->parameter, word);
 }
 
 static void append_list(struct buffer *out, struct argument *argument)
@@ -199,9 +242,9 @@ static void append_argument(struct buffer *out, struct argument *argument)
     switch (argument->parameter->type) {
     case TYPE_UINT:
     case TYPE_SIZE:
-        return append_number(out, word);
     case TYPE_INT:
-        return buffer_format(out, "%" PRId32, (int32_t)word);
+    case TYPE_LONG ... TYPE_REDUNDANT:
+        return append_scalar(out, argument->parameter, word);
     case TYPE_BOOL:
         return buffer_append_text(out, word ? "CL_TRUE" : "CL_FALSE");
     case TYPE_ENUM:
@@ -229,7 +272,9 @@ void arguments_format(const struct signature *signature, const void *data, size_
     size_t start = out->size;
     bool has_output = false;
     for (struct argument argument; next_argument(&walk, &argument);) {
-        if (argument.is_output && !argument.word)
+        enum parameter_type type = argument.parameter->type;
+        if (argument.is_output && !argument.word &&
+            (type == TYPE_NEW_OBJECT || type == TYPE_ADDRESS || type == TYPE_REDUNDANT))
             continue;
         if (argument.is_output && !has_output)
             buffer_append_text(out, out->size > start ? " -> " : "-> ");

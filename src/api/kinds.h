@@ -17,6 +17,18 @@ enum object_kind {
     OBJECT_EVENT,
     OBJECT_COMMAND_BUFFER,
     OBJECT_SEMAPHORE,
+    OBJECT_GL_CONTEXT,
+    OBJECT_TEXTURE,
+    OBJECT_GL_BUFFER,
+    OBJECT_RENDERBUFFER,
+    OBJECT_SHADER,
+    OBJECT_GL_PROGRAM,
+    OBJECT_GL_SAMPLER,
+    OBJECT_FRAMEBUFFER, // from here on, they belong to one context and are never shared
+    OBJECT_VERTEX_ARRAY,
+    OBJECT_QUERY,
+    OBJECT_PIPELINE,
+    OBJECT_FEEDBACK,
     OBJECT_KIND_COUNT,
 };
 
@@ -50,6 +62,19 @@ enum timing_method {
     TIMING_SHADOWED = 1,    // the driver's own stamps on a queue that stands in for the program's
     TIMING_FAILED = 2,      // the command ended in the error in `status`, and has no times
     TIMING_UNAVAILABLE = 3, // it finished, but the driver answered `status` when asked for times
+};
+
+// What an OpenGL context is given to do, and what divides that into frames and debug groups.
+enum work_kind {
+    WORK_DRAW = 1,
+    WORK_CLEAR,
+    WORK_DISPATCH,
+    WORK_BLIT,
+    WORK_SWAP,
+    WORK_FINISH,
+    WORK_FLUSH,
+    WORK_PUSH_GROUP,
+    WORK_POP_GROUP,
 };
 
 // As in Queue#2. Memory is "Buffer". A number from a newer capture gives "Object".

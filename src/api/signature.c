@@ -12,9 +12,12 @@ static const struct type_name {
     uint8_t list_type;
     uint8_t object_kind;
 } type_names[] = {
-    {"unused", TYPE_UNUSED}, {"uint", TYPE_UINT}, {"int", TYPE_INT}, {"bool", TYPE_BOOL},
+    {"unused", TYPE_UNUSED}, {"uint", TYPE_UINT, TYPE_NUMBERS}, {"int", TYPE_INT, TYPE_NUMBERS},
+    {"bool", TYPE_BOOL}, {"long", TYPE_LONG}, {"float", TYPE_FLOAT, TYPE_NUMBERS},
+    {"double", TYPE_DOUBLE, TYPE_NUMBERS}, {"gl.", TYPE_GL_ENUM, TYPE_NUMBERS},
+    {"glbits.", TYPE_GL_FLAGS}, {"redundant", TYPE_REDUNDANT},
     {"size", TYPE_SIZE, TYPE_SIZES}, {"enum", TYPE_ENUM, TYPE_ENUMS}, {"address", TYPE_ADDRESS},
-    {"given", TYPE_GIVEN}, {"text", TYPE_TEXT}, {"properties", TYPE_PROPERTIES},
+    {"given", TYPE_GIVEN}, {"text", TYPE_TEXT, TYPE_TEXT}, {"properties", TYPE_PROPERTIES},
     {"image", TYPE_IMAGE}, {"value", TYPE_UNUSED, TYPE_VALUE}, {"status", TYPE_STATUS},
     {"...", TYPE_REST},
     {"flags.mem", TYPE_FLAGS}, {"flags.map", TYPE_FLAGS}, {"flags.migrate", TYPE_FLAGS},
@@ -61,7 +64,10 @@ static bool read_count(const struct signature *signature, const char *text,
                        struct parameter *parameter)
 {
     parameter->fixed_count = (uint8_t)strtoul(text, NULL, 10);
-    int index = parameter->fixed_count ? 0 : index_of(signature, text, strcspn(text, "] "));
+    int index = parameter->fixed_count ? 0 : index_of(signature, text, strcspn(text, "*] "));
+    const char *factor = text + strcspn(text, "*] ");
+    if (!parameter->fixed_count)
+        parameter->count_factor = *factor == '*' ? (uint8_t)strtoul(factor + 1, NULL, 10) : 1;
     parameter->count_index = (uint8_t)index;
     return index >= 0;
 }
@@ -74,7 +80,8 @@ static bool read_item(const struct signature *signature, const char *item,
     bool is_new = strncmp(type, "new.", strlen("new.")) == 0;
     type += is_new ? strlen("new.") : 0;
     size_t type_length = strcspn(type, "[ ");
-    const struct type_name *found = find_type(type, type_length);
+    const char *dot = strncmp(type, "gl", 2) == 0 ? memchr(type, '.', type_length) : NULL;
+    const struct type_name *found = find_type(type, dot ? (size_t)(dot + 1 - type) : type_length);
     if (!found || name_length > UINT8_MAX)
         return false;
     bool is_list = type[type_length] == '[';
@@ -84,8 +91,13 @@ static bool read_item(const struct signature *signature, const char *item,
         .name = item,
         .name_length = (uint8_t)name_length,
         .flag_set = found->type == TYPE_FLAGS ? found->name + strlen("flags.") : NULL,
+        .item_type = found->type,
     };
-    if (is_new)
+    if (dot)
+        parameter->flag_set = dot + 1;
+    if (is_new && parameter->type == TYPE_NUMBERS)
+        parameter->type = TYPE_NEW_NAMES;
+    else if (is_new)
         parameter->type = is_list ? TYPE_NEW_OBJECTS : TYPE_NEW_OBJECT;
     return !is_list || read_count(signature, type + type_length + 1, parameter);
 }

@@ -2,7 +2,8 @@
 // capture stores it, and a reader decodes by it; so a type's spelling and words never change.
 //
 // Items are `name:type` or, where the two are alike, `type`. `type[N]` points to N values, where N
-// is a number or an earlier parameter. `new.` marks an object that the call makes. The last item,
+// is a number or an earlier parameter, perhaps with a factor: `float[count*16]`. `gl.GROUP` and
+// `glbits.GROUP` are OpenGL's constants. `new.` marks an object that the call makes. The last item,
 // named `result`, is what the function returns.
 //
 // Recorded arguments are 64-bit words: the inputs in order, then, if the call returned, the
@@ -29,11 +30,18 @@ enum parameter_type {
     TYPE_ENUM,
     TYPE_FLAGS,
     TYPE_ADDRESS,
+    TYPE_LONG,
+    TYPE_FLOAT, // its bits
+    TYPE_DOUBLE,
+    TYPE_GL_ENUM,
+    TYPE_GL_FLAGS,
+    TYPE_REDUNDANT, // in place of a result: 1 where the call set what was set already
     TYPE_GIVEN,
     TYPE_OBJECT,
     TYPE_OBJECTS,
     TYPE_SIZES,
     TYPE_ENUMS,
+    TYPE_NUMBERS, // of `item_type`
     TYPE_TEXT,
     TYPE_PROPERTIES, // pairs of name and value, up to a 0
     TYPE_IMAGE,      // cl_image_desc: type, width, height, depth, array size, row and slice pitch
@@ -41,6 +49,7 @@ enum parameter_type {
     TYPE_STATUS,     // errcode_ret, or the result
     TYPE_NEW_OBJECT,
     TYPE_NEW_OBJECTS, // not recorded; the next parameter points to their number
+    TYPE_NEW_NAMES,   // an output: the first few names that OpenGL gave, as a list
     TYPE_REST,        // `...`: any further parameters, passed on unread
 };
 
@@ -49,9 +58,11 @@ struct parameter {
     uint8_t object_kind;
     uint8_t fixed_count; // of a list; 0 where `count_index` names the parameter that has it
     uint8_t count_index;
+    uint8_t count_factor; // 0 where no parameter has the count
+    uint8_t item_type;
     uint8_t name_length;
     const char *name;     // in the parsed text, so it has no NUL
-    const char *flag_set; // for api/names.h
+    const char *flag_set; // for api/names.h, or a group for api/opengl_names.h
 };
 
 #define PARAMETER_LIMIT 16

@@ -68,7 +68,7 @@ static void append_row(struct buffer *out, const struct cell *row)
 
 typedef bool row_source(struct table *table, struct error *error);
 
-static bool print_sections(row_source *fill, struct error *error)
+static bool print_sections(row_source *fill, bool is_wide, struct error *error)
 {
     AUTO(kept_table_free)
     struct kept_table rows = kept_table_make(probe_columns, PROBE_COLUMN_COUNT);
@@ -81,7 +81,8 @@ static bool print_sections(row_source *fill, struct error *error)
             buffer_format(&out, "%s%s%s%s\n", index ? "\n" : "", printer_style(stdout, STYLE_BOLD),
                           row[PROBE_SECTION].text, printer_style(stdout, STYLE_RESET));
         section = row[PROBE_SECTION].text;
-        append_row(&out, row);
+        if (is_wide || strcmp(row[PROBE_NAME].text, PROBE_EXTENSION) != 0)
+            append_row(&out, row);
     }
     if (fputs(buffer_text(&out), stdout) < 0 || fflush(stdout))
         return fail(error, "cannot write the output: %m");
@@ -100,7 +101,7 @@ static bool run_info(struct invocation *invocation, struct error *error)
         fputs("Measuring takes a few seconds for each device, which should be idle.\n", stderr);
     row_source *fill = settings->benchmarks ? probes_benchmark : probes_run;
     if (!settings->lists_counters && settings->print.format == PRINT_TEXT)
-        return print_sections(fill, error);
+        return print_sections(fill, settings->print.is_wide, error);
     AUTO(printer_free)
     struct printer printer =
         settings->lists_counters

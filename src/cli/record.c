@@ -28,14 +28,15 @@ DEFINE_OPTION_GROUP(record_options, "Recording",
     {"debugger", 0, OPTION_COUNT, AT(debugger_fd), "FD", "Serve `hetscope debug`, which sets this"},
     {"children", 0, OPTION_FLAG, AT(has_children), NULL, "With --pid, its descendants too"});
 
-DEFINE_OPTION_GROUP(record_opencl_options, "OpenCL",
+DEFINE_OPTION_GROUP(record_opencl_options, "OpenCL and OpenGL",
+    {"opengl", 0, OPTION_FLAG, AT(traces_opengl), NULL, "Trace OpenGL, OpenGL ES, GLX and EGL too"},
     {"no-opencl", 0, OPTION_FLAG, AT(opencl.is_off), NULL, "Do not trace OpenCL"},
     {"no-device-times", 0, OPTION_FLAG, AT(opencl.skips_device_times), NULL,
      "Do not time commands on the device, which is cheaper"},
     {"call-stacks", 0, OPTION_FLAG, AT(opencl.keeps_stacks), NULL,
      "Keep the whole stack of each call, not only its caller"},
     {"arg-values", 0, OPTION_FLAG, AT(opencl.keeps_argument_values), NULL,
-     "Keep by-value kernel arguments, which may be secrets"},
+     "Keep by-value kernel arguments and uniforms, which may be secrets"},
     {"snapshot", 0, OPTION_FLAG, AT(snapshots.keeps_contents), NULL,
      "Keep some dispatches whole, with the contents of their buffers"},
     {"hash-transfers", 0, OPTION_FLAG, AT(opencl.hashes_transfers), NULL,
@@ -75,6 +76,9 @@ static bool run_record(struct invocation *invocation, struct error *error)
         return fail_usage(error,
                           "name the program to record, as in `hetscope record -- ./program`, "
                           "or a running one with --pid");
+    if (settings->traces_opengl && !invocation->operand_count)
+        return fail_usage(error, "--opengl needs the program from its start, when it looks up "
+                                 "OpenGL's functions: use `hetscope record --opengl -- ./program`");
     settings->command = invocation->operand_count ? invocation->operands : NULL;
     AUTO(live_view_free) struct live_view view = {0};
     if (settings->shows_page && !live_view_prepare(&view, settings, error))

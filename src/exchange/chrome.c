@@ -91,6 +91,7 @@ bool export_chrome(struct export_job *job, struct error *error)
     if (succeeded) {
         trace_write_calls(&trace);
         trace_write_commands(&trace);
+        trace_write_graphics(&trace);
         levels_visit(job->model, &levels.sink);
         write_end(&trace);
     }

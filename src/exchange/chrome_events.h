@@ -44,4 +44,5 @@ struct trace_track trace_add_track(struct trace *trace, int64_t pid, const char 
 // One file each.
 void trace_write_calls(struct trace *trace);
 void trace_write_commands(struct trace *trace);
+void trace_write_graphics(struct trace *trace);
 bool trace_write_samples(struct trace *trace, struct error *error);

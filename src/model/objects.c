@@ -22,6 +22,8 @@ static const struct {
     [OBJECT_SVM] = {OBJECT_CONTEXT},
     [OBJECT_PROGRAM] = {OBJECT_CONTEXT},
     [OBJECT_KERNEL] = {OBJECT_PROGRAM},
+    [OBJECT_GL_CONTEXT] = {OBJECT_NONE, OBJECT_GL_CONTEXT},
+    [OBJECT_TEXTURE ... OBJECT_FEEDBACK] = {OBJECT_GL_CONTEXT},
 };
 
 static uint64_t key_of(const struct process *process, enum object_kind kind, int64_t number)
@@ -255,6 +257,7 @@ static void build_objects(struct model *model, void *part)
     link_objects(part, model->capture);
     read_properties(part, model->capture);
     read_builds(part, model->capture);
+    objects_describe_opengl(part);
 }
 
 static void build_events(struct model *model, void *part)

@@ -71,6 +71,10 @@ struct objects {
 struct objects *model_objects(struct model *model) NEVER_NULL;
 struct objects *model_events(struct model *model) NEVER_NULL;
 
+// For model_objects: labels OpenGL's objects by the names that the program knows, as in Texture#3,
+// and gives them their sizes and the properties `shape` and `stage`.
+void objects_describe_opengl(struct objects *objects);
+
 // By the `process` column of a stored table. One whose row was lost has a NULL pid.
 const struct process *objects_process(struct objects *objects, int64_t id) NEVER_NULL;
 

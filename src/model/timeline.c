@@ -20,6 +20,7 @@ static void (*const sources[])(struct timeline *timeline, struct model *model) =
     add_pauses,
     timeline_add_cpu,
     timeline_add_opencl,
+    timeline_add_opengl,
     timeline_add_readings,
 };
 

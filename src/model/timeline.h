@@ -53,6 +53,7 @@ const struct timeline *model_timeline(struct model *model) NEVER_NULL;
 
 void timeline_add_cpu(struct timeline *timeline, struct model *model);
 void timeline_add_opencl(struct timeline *timeline, struct model *model);
+void timeline_add_opengl(struct timeline *timeline, struct model *model);
 void timeline_add_readings(struct timeline *timeline, struct model *model);
 
 // Copies the owner's texts.

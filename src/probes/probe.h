@@ -21,6 +21,8 @@ bool probe_record(void (*fill)(struct capture_writer *writer), struct model **ou
 void probe_system(void);
 void probe_opencl(void);
 void probe_ceilings(void);
+void probe_glx(void);
+void probe_egl(void);
 void probe_attaching(void);
 void probe_cpu(void);
 void probe_power(void);

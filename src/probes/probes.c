@@ -27,6 +27,8 @@ static const struct probe {
 } probes[] = {
     {"system facts", probe_system},
     {"OpenCL tracing", probe_opencl, DRIVER_REMEDY},
+    {"OpenGL through GLX", probe_glx, "a driver is at fault: try LIBGL_ALWAYS_SOFTWARE=1"},
+    {"OpenGL through EGL", probe_egl, "a driver is at fault: try LIBGL_ALWAYS_SOFTWARE=1"},
     {"attaching", probe_attaching},
     {"CPU sampling", probe_cpu},
     {"power", probe_power},

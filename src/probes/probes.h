@@ -13,6 +13,9 @@ enum {
     PROBE_COLUMN_COUNT,
 };
 
+// The name of rows that come by the hundred, which text shows only with --wide.
+#define PROBE_EXTENSION "extension"
+
 extern const struct column probe_columns[PROBE_COLUMN_COUNT];
 
 // Runs every probe, each in a process of its own: drivers crash and hang. It forks, so call it

@@ -66,6 +66,7 @@ enum link_option {
     LINK_DEBUGGED = 1 << 16,
     LINK_TRACKS_OBJECTS = 1 << 8, // kernels' arguments, and all else that a snapshot needs
     LINK_TAKES_SNAPSHOTS = 1 << 9,
+    LINK_TRACES_OPENGL = 1 << 12,
 };
 
 enum request_kind {

@@ -18,12 +18,14 @@ enum record_type {
     RECORD_PROPERTY, // value: kind. struct property_record. Text: name, value.
     RECORD_BUILD,    // value: status. struct build_record. Text: step, options, log.
     RECORD_STALL,    // value: whether the ring was full. Ticks at its start and end.
-    RECORD_GAP,      // Text: reason, remedy.
+    RECORD_GAP,      // value: whether it is OpenGL's. Text: reason, remedy.
     RECORD_MARKER_BEGIN, // Ticks. Text: its name.
     RECORD_MARKER_END,   // Ticks.
     RECORD_PAUSE,        // value: 1 to pause, 0 to resume
     RECORD_CODE,         // value: its place in the list of all. struct code_record. Text: the file.
     RECORD_STACK, // value: the next call's site. struct stack_record. Text: the stack's bytes.
+    RECORD_WORK = 0xd0, // value: enum work_kind. struct work_record. Text: a debug group's name.
+    RECORD_WORK_TIMES,  // struct work_clock, then a struct work_time for each.
 };
 
 // Of records other than ENTER and EXIT, whose `flags` is how many calls the call is nested in.
@@ -104,4 +106,27 @@ struct stack_record {
     uint64_t return_address;
     uint64_t stack_pointer;
     uint64_t frame_pointer;
+};
+
+struct work_record {
+    uint64_t serial; // within the context; 0 where it is not timed
+    uint64_t context;
+    uint64_t start_ticks; // of glBegin, where it took several calls; else 0
+    int64_t mode;         // these three are INT64_MIN where unknown
+    int64_t vertices;
+    int64_t instances;
+    uint64_t calls; // in the context since its last record
+    uint64_t redundant_calls;
+};
+
+// One moment on both clocks.
+struct work_clock {
+    uint64_t context;
+    uint64_t ticks;
+    uint64_t stamp;
+};
+
+struct work_time {
+    uint64_t serial;
+    uint64_t stamps[2];
 };

@@ -43,6 +43,7 @@ static uint32_t link_options(const struct record_settings *settings, bool counts
                 ? LINK_TRACKS_OBJECTS | LINK_TAKES_SNAPSHOTS
                 : 0) |
            (settings->debugger_fd ? LINK_DEBUGGED | LINK_TRACKS_OBJECTS : 0) |
+           (settings->traces_opengl ? LINK_TRACES_OPENGL : 0) |
            (counts_ticks ? LINK_COUNTS_TICKS : 0);
 }
 
@@ -82,7 +83,7 @@ static bool prepare_launch(struct opencl_state *state, struct error *error)
         return false;
     if (executable_takes_agent(path, name, true, &obstacle))
         return preload_agent(state, error);
-    if (!recording->settings->opencl.is_off)
+    if (!recording->settings->opencl.is_off || recording->settings->traces_opengl)
         recording_warn(recording, "opencl", obstacle.message, obstacle.remedy);
     state->trace.has_gap = true;
     // A static program may be a wrapper that starts others; the rest would print a complaint.
@@ -133,7 +134,7 @@ static bool start(void *opaque, struct error *error)
 {
     struct opencl_state *state = opaque;
     const struct record_settings *settings = state->trace.recording->settings;
-    state->expects_calls = !settings->opencl.is_off;
+    state->expects_calls = !settings->opencl.is_off || settings->traces_opengl;
     return listener_start(&state->address, state->agents, &state->listener, error) &&
            (settings->command || attach(state, error)) &&
            debugger_link_start(&state->debugger, state->trace.recording, state->drains, error);
@@ -166,9 +167,13 @@ static void explain_emptiness(struct trace *trace)
 {
     const struct record_settings *settings = trace->recording->settings;
     const char *reason = "the program made no OpenCL call";
-    const char *remedy = "for a CPU profile alone, add --no-opencl; if a wrapper clears the "
-                         "environment, record inside it";
-    if (trace->last_call_id || trace->has_gap)
+    const char *remedy = "for OpenGL, add --opengl; for a CPU profile alone, --no-opencl; if a "
+                         "wrapper clears the environment, record inside it";
+    if (settings->traces_opengl && !trace->has_opengl && !trace->has_gap)
+        recording_warn(trace->recording, "opengl", "the program made no OpenGL call",
+                       "see whether `hetscope info` finds OpenGL; a program that needs a display "
+                       "runs without one under xvfb-run");
+    if (trace->last_call_id || trace->has_gap || settings->traces_opengl)
         return;
     if (settings->starts_paused || settings->delay_ns || settings->duration_ns >= 0 ||
         !settings->command) {

@@ -48,6 +48,8 @@ struct record_settings {
         bool keeps_stacks;
     } opencl;
 
+    bool traces_opengl;
+
     struct sampling_options cpu;
 
     struct {

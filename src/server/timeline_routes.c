@@ -2,6 +2,7 @@
 
 #include "capture/cpu_tables.h"
 #include "capture/opencl_tables.h"
+#include "capture/opengl_tables.h"
 #include "model/readings.h"
 #include "model/run.h"
 #include "views/timeline.h"
@@ -15,6 +16,7 @@ bool answer_run(struct request *request, UNUSED struct error *error)
         {"is_whole", COLUMN_INTEGER},    {"size_bytes", COLUMN_BYTES},
         {"has_samples", COLUMN_INTEGER}, {"has_calls", COLUMN_INTEGER},
         {"has_power", COLUMN_INTEGER},   {"has_counters", COLUMN_INTEGER},
+        {"has_opengl", COLUMN_INTEGER},
     };
     const struct capture *capture = request->model->capture;
     const struct run *run = model_run(request->model);
@@ -24,7 +26,8 @@ bool answer_run(struct request *request, UNUSED struct error *error)
               cell_integer(capture_row_count(capture, &samples_table) > 0),
               cell_integer(capture_row_count(capture, &calls_table) > 0),
               cell_integer(model_readings(request->model)->components.count > 0),
-              cell_integer(capture_row_count(capture, &counter_devices_table) > 0));
+              cell_integer(capture_row_count(capture, &counter_devices_table) > 0),
+              cell_integer(capture_row_count(capture, &work_table) > 0));
     return true;
 }
 

@@ -42,7 +42,7 @@ const struct view api_view = {
     .summary = "Host time by API function",
     .columns = api_columns,
     .column_count = LENGTH(api_columns),
-    .gap_subject = "opencl",
+    .gap_subject = "opencl opengl",
     .fill = fill_api,
 };
 

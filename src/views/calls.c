@@ -145,7 +145,7 @@ const struct view calls_view = {
     .summary = "Every API call in time order, with its arguments",
     .columns = call_columns,
     .column_count = LENGTH(call_columns),
-    .gap_subject = "opencl",
+    .gap_subject = "opencl opengl",
     .time_column = START,
     .rows = &(const struct row_reader){sizeof(struct call_cursor), open_calls, close_calls,
                                        call_cell, call_matches},

@@ -27,6 +27,16 @@
     VIEW(clocks) \
     VIEW(durations) \
     VIEW(snapshots) \
+    /* OpenGL */ \
+    VIEW(frame_times) \
+    VIEW(frames) \
+    VIEW(draws) \
+    VIEW(debug_groups) \
+    VIEW(batches) \
+    VIEW(call_kinds) \
+    VIEW(state_changes) \
+    VIEW(deprecated_calls) \
+    VIEW(shader_source) \
     /* CPU */ \
     VIEW(processes) \
     VIEW(modules) \

@@ -4,7 +4,7 @@
 
 static const struct column memory_columns[] = {
     {"pid", COLUMN_INTEGER, "Process", true},
-    {"object", COLUMN_TEXT, "The buffer, image, pipe or SVM allocation"},
+    {"object", COLUMN_TEXT, "The buffer, image, pipe, SVM allocation, texture or renderbuffer"},
     {"size_bytes", COLUMN_BYTES, "Its size"},
     {"created_ns", COLUMN_TIME, "When it was made", true},
     {"released_ns", COLUMN_TIME, "When the program gave up its last reference; NULL if never",
@@ -12,7 +12,7 @@ static const struct column memory_columns[] = {
     {"written_bytes", COLUMN_BYTES, "Written to it by writes, copies and fills"},
     {"read_bytes", COLUMN_BYTES, "Read from it by reads and copies"},
     {"maps", COLUMN_COUNT, "Times it was mapped", true},
-    {"flags", COLUMN_TEXT, "The flags that it was made with"},
+    {"flags", COLUMN_TEXT, "The flags that it was made with; in OpenGL, its format and shape"},
     {"shape", COLUMN_TEXT, "Of an image", true},
     {"part_of", COLUMN_TEXT, "The buffer whose memory it uses", true},
     {"context", COLUMN_TEXT, "Its context", true},
@@ -62,17 +62,22 @@ static bool fill_memory(struct model *model, const struct filter *filter, struct
     static const struct traffic unknown = {NULL_INTEGER, NULL_INTEGER, NULL_INTEGER};
     AUTO_FREE struct traffic *traffic = find_traffic(model, filter);
     AUTO(array_free) object_list shown = {0};
-    for (enum object_kind kind = OBJECT_MEMORY; kind <= OBJECT_SVM; kind++)
-        FOR_EACH (object, &model_objects(model)->of_kind[kind])
+    static const enum object_kind kinds[] = {OBJECT_MEMORY, OBJECT_SVM, OBJECT_TEXTURE,
+                                             OBJECT_GL_BUFFER, OBJECT_RENDERBUFFER};
+    for (size_t index = 0; index < LENGTH(kinds); index++)
+        FOR_EACH (object, &model_objects(model)->of_kind[kinds[index]])
             if (object_matches(*object, filter))
                 array_push(&shown, *object);
     array_sort(&shown, compare_sizes);
     AUTO(buffer_free) struct buffer flags = {0};
     FOR_EACH (item, &shown) {
         const struct object *object = *item;
-        const struct traffic *moved = object->kind == OBJECT_SVM ? &unknown : &traffic[object->id];
+        const struct traffic *moved = object->kind == OBJECT_MEMORY ? &traffic[object->id] : &unknown;
         buffer_truncate(&flags, 0);
-        opencl_append_flags(&flags, "mem", object->flags);
+        if (object->kind <= OBJECT_SVM)
+            opencl_append_flags(&flags, "mem", object->flags);
+        else
+            buffer_append_text(&flags, object_property(object, "shape", NULL) ?: "");
         if (!TABLE_ADD(table, cell_integer(object->process->pid), cell_text(object->label),
                        cell_integer(object->size_bytes), cell_integer(object->created_ns),
                        cell_integer(object->released_ns), cell_integer(moved->written_bytes),
@@ -88,9 +93,9 @@ static bool fill_memory(struct model *model, const struct filter *filter, struct
 
 const struct view memory_view = {
     .name = "memory",
-    .summary = "Buffers, images and SVM, the largest first, with their traffic",
+    .summary = "Buffers, images, SVM and textures, the largest first, with their traffic",
     .columns = memory_columns,
     .column_count = LENGTH(memory_columns),
-    .gap_subject = "opencl",
+    .gap_subject = "opencl opengl",
     .fill = fill_memory,
 };

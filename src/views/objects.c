@@ -12,7 +12,7 @@ static const struct column object_columns[] = {
     {"size_bytes", COLUMN_BYTES, "Of memory"},
     {"call_id", COLUMN_INTEGER, "The call that made it", true},
     {"release_call_id", COLUMN_INTEGER, "The call that released it", true},
-    {"name", COLUMN_TEXT, "Of a platform, device or kernel; a program's origin"},
+    {"name", COLUMN_TEXT, "Of a platform, device or kernel; a program's origin; an OpenGL label"},
 };
 
 struct object_cursor {
@@ -59,10 +59,10 @@ static bool object_row_matches(void *cursor, uint64_t row, const struct filter *
 
 const struct view objects_view = {
     .name = "objects",
-    .summary = "Every OpenCL object, with its lifetime",
+    .summary = "Every OpenCL and OpenGL object, with its lifetime",
     .columns = object_columns,
     .column_count = LENGTH(object_columns),
-    .gap_subject = "opencl",
+    .gap_subject = "opencl opengl",
     .rows = &(const struct row_reader){sizeof(struct object_cursor), open_objects, NULL,
                                        object_cell, object_row_matches},
 };
@@ -81,6 +81,7 @@ static void add_properties(const struct objects *objects, const struct object *o
     AUTO(array_free) ARRAY(const struct property *) newest_first = {0};
     for (const struct property *property = object->properties; property; property = property->older)
         if (strcmp(property->name, "source") != 0 && !property_header_name(property) &&
+            strcmp(property->name, "storage") != 0 &&
             (filter_has_name(filter, property->name) || object_matches(object, filter)))
             array_push(&newest_first, property);
     while (newest_first.count) {

@@ -8,6 +8,7 @@
 #define EACH_SECTION(SECTION) \
     SECTION("Run", run) \
     SECTION("Time", critical_path) \
+    SECTION("Frames", frames) \
     SECTION("Kernels", kernels) \
     SECTION("Transfers", transfers) \
     SECTION("Calls", calls) \

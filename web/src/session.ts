@@ -49,6 +49,7 @@ export interface Run {
   has_samples: number;
   has_power: number;
   has_counters: number;
+  has_opengl: number;
   has_calls: number;
 }
 

@@ -1,11 +1,13 @@
 // The records that are not calls: what calls made, moved and built, and what the agent has to say.
 #include "record/trace/stream.h"
 
+#include "api/opengl_calls.h"
 #include "base/cursor.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "capture/marker_tables.h"
 #include "capture/opencl_tables.h"
+#include "capture/opengl_tables.h"
 #include "capture/run_tables.h"
 
 #define FUNCTION_LIMIT 65536
@@ -56,8 +58,10 @@ static uint32_t function_id(struct detail *detail, struct bytes name, struct byt
     pthread_mutex_lock(&trace->lock);
     size_t known_count = trace->functions.entries.count;
     size_t id = known_count < FUNCTION_LIMIT ? intern_text(&trace->functions, key) + 1 : 0;
+    const char *api = opengl_owns_name(name.data) ? "opengl" : "opencl";
+    trace->has_opengl |= opengl_owns_name(name.data);
     if (id > known_count)
-        CAPTURE_APPEND(detail->writer, &functions_table, {(int64_t)id}, {STORED_TEXT("opencl")},
+        CAPTURE_APPEND(detail->writer, &functions_table, {(int64_t)id}, {STORED_TEXT(api)},
                        {.bytes = name}, {.bytes = parameters});
     pthread_mutex_unlock(&trace->lock);
     return (uint32_t)id;
@@ -130,6 +134,39 @@ static bool take_timing(struct detail *detail)
              [TIMING_QUEUED] = {stamps[0]}, [TIMING_SUBMIT_DELAY] = {stamps[1] - stamps[0]},
              [TIMING_START_DELAY] = {stamps[2] - stamps[1]},
              [TIMING_DURATION] = {stamps[3] - stamps[2]});
+    return true;
+}
+
+static bool take_work(struct detail *detail)
+{
+    const struct traced_call *call = &detail->stream->last_call;
+    struct work_record work = CURSOR_READ(&detail->words, struct work_record);
+    int64_t start_ns = work.start_ticks ? LESSER(time_of(detail, work.start_ticks), call->start_ns)
+                                        : call->start_ns;
+    ROWS_ADD(detail->rows, ROWS_WORK, [WORK_PROCESS] = {detail->process},
+             [WORK_CONTEXT] = {work.context}, [WORK_SERIAL] = {work.serial},
+             [WORK_KIND] = {detail->value}, [WORK_CALL_ID] = {call->id},
+             [WORK_TID] = {detail->stream->tid}, [WORK_FUNCTION] = {call->site.function},
+             [WORK_START] = {start_ns},
+             [WORK_DURATION] = {call->start_ns + call->duration_ns - start_ns},
+             [WORK_MODE] = {work.mode}, [WORK_VERTICES] = {work.vertices},
+             [WORK_INSTANCES] = {work.instances}, [WORK_CALLS] = {work.calls},
+             [WORK_REDUNDANT_CALLS] = {work.redundant_calls},
+             [WORK_NAME] = {.bytes = next_text(detail)});
+    return true;
+}
+
+static bool take_work_times(struct detail *detail)
+{
+    struct work_clock clock = CURSOR_READ(&detail->words, struct work_clock);
+    uint64_t offset_ns = (uint64_t)time_of(detail, clock.ticks) - clock.stamp;
+    while (detail->words.remaining >= sizeof(struct work_time)) {
+        struct work_time time = CURSOR_READ(&detail->words, struct work_time);
+        ROWS_ADD(detail->rows, ROWS_WORK_TIMES, [WORK_TIME_PROCESS] = {detail->process},
+                 [WORK_TIME_CONTEXT] = {clock.context}, [WORK_TIME_SERIAL] = {time.serial},
+                 [WORK_TIME_START] = {time.stamps[0] + offset_ns},
+                 [WORK_TIME_DURATION] = {time.stamps[1] - time.stamps[0]});
+    }
     return true;
 }
 
@@ -216,10 +253,11 @@ static bool take_gap(struct detail *detail)
     struct trace *trace = detail->rows->trace;
     const char *reason = cursor_text(&detail->text);
     const char *remedy = cursor_text(&detail->text);
+    const char *subject = detail->value ? "opengl" : "opencl";
     if (atomic_exchange(&trace->has_gap, true))
-        capture_add_gap(detail->writer, "opencl", reason, remedy, NULL_INTEGER);
+        capture_add_gap(detail->writer, subject, reason, remedy, NULL_INTEGER);
     else
-        recording_warn(trace->recording, "opencl", reason, remedy);
+        recording_warn(trace->recording, subject, reason, remedy);
     return true;
 }
 
@@ -304,6 +342,8 @@ bool stream_take_detail(struct stream *stream, struct rows *rows, struct record_
         [RECORD_MARKER_END] = {take_marker_end, sizeof(uint64_t)},
         [RECORD_PAUSE] = {take_pause},
         [RECORD_CODE] = {take_code, sizeof(struct code_record)},
+        [RECORD_WORK] = {take_work, sizeof(struct work_record)},
+        [RECORD_WORK_TIMES] = {take_work_times, sizeof(struct work_clock)},
         [RECORD_STACK] = {take_stack, sizeof(struct stack_record)},
     };
     struct cursor body = cursor_over(words, (header.word_count - 1) * sizeof(uint64_t));

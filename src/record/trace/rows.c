@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "capture/marker_tables.h"
 #include "capture/opencl_tables.h"
+#include "capture/opengl_tables.h"
 
 #define CALL_ID_BLOCK 4096
 
@@ -12,6 +13,7 @@ struct rows *rows_new(struct trace *trace)
         [ROWS_OBJECTS] = &objects_table,   [ROWS_RELEASES] = &releases_table,
         [ROWS_COMMANDS] = &commands_table, [ROWS_TIMINGS] = &timings_table,
         [ROWS_MARKERS] = &markers_table,   [ROWS_STALLS] = &stalls_table,
+        [ROWS_WORK] = &work_table,         [ROWS_WORK_TIMES] = &work_times_table,
         [ROWS_CALLS] = &calls_table,
     };
     struct rows *rows = NEW(struct rows);

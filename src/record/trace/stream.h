@@ -15,6 +15,8 @@ enum {
     ROWS_TIMINGS,
     ROWS_MARKERS,
     ROWS_STALLS,
+    ROWS_WORK,
+    ROWS_WORK_TIMES,
     ROWS_CALLS,
     ROWS_COUNT
 };

@@ -14,6 +14,7 @@ struct trace {
     struct tick_clock clock; // each drain thread takes a copy
     atomic_llong last_call_id;
     atomic_bool has_gap; // an agent has told of something that it could not trace
+    atomic_bool has_opengl;
 
     pthread_mutex_t lock;
     struct intern_set functions;

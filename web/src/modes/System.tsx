@@ -16,7 +16,7 @@ interface Fact {
 /** Each process describes the platforms and devices that it used. */
 const RECORDED = `SELECT 'System and run' AS section, name, value FROM facts UNION ALL
   SELECT DISTINCT object, name, value FROM properties
-  WHERE object GLOB 'Platform*' OR object GLOB 'Device*'`;
+  WHERE object GLOB 'Platform*' OR object GLOB 'Device*' OR object GLOB 'GLContext*'`;
 
 const UNITS: [RegExp, (value: number) => string][] = [
   [/(_bytes|(MEM|ALLOC|BUFFER|CACHE)_SIZE)$/, bytes],
@@ -35,6 +35,22 @@ function pairOf({ name, value, reason, remedy }: Fact) {
   };
 }
 
+function Card({ section, facts }: { section: string; facts: Fact[] }) {
+  const extensions = facts.filter(({ name }) => name === "extension");
+  return (
+    <section class="card">
+      <h2>{section}</h2>
+      <Pairs pairs={facts.filter(({ name }) => name !== "extension").map(pairOf)} />
+      {extensions.length > 0 && (
+        <details>
+          <summary>Extensions</summary>
+          <p class="dim">{extensions.map(({ value }) => value).join(" ")}</p>
+        </details>
+      )}
+    </section>
+  );
+}
+
 function Cards({ heading, answer }: { heading: string; answer: Answer<Table<Fact>> }) {
   return (
     <>
@@ -43,10 +59,11 @@ function Cards({ heading, answer }: { heading: string; answer: Answer<Table<Fact
         <Loaded answer={answer}>
           {({ rows }) =>
             [...new Set(rows.map(({ section }) => section))].map((section) => (
-              <section class="card" key={section}>
-                <h2>{section}</h2>
-                <Pairs pairs={rows.filter((row) => row.section === section).map(pairOf)} />
-              </section>
+              <Card
+                key={section}
+                section={section}
+                facts={rows.filter((row) => row.section === section)}
+              />
             ))
           }
         </Loaded>

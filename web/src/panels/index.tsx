@@ -32,6 +32,12 @@ const Power = () => (
     <ViewTable view="frequencies" />
   </div>
 );
+const Frames = () => (
+  <div class="beside">
+    <ViewTable view="frames" />
+    <ViewTable view="draws" />
+  </div>
+);
 const Energy = () => <ViewTable view="energy" />;
 const Flame = () => (
   <FlameGraph caption="Callers above callees: the program blue, libraries green, the kernel amber. Click to zoom." />
@@ -42,6 +48,7 @@ export const panels: [Panel, ...Panel[]] = [
   { name: "overview", title: "Overview", Body: Overview },
   { name: "advice", title: "Advice", Body: Advice, suits: withCalls },
   { name: "kernels", title: "Kernels", Body: Kernels, suits: withCalls },
+  { name: "frames", title: "Frames", Body: Frames, suits: (run) => run.has_opengl > 0 },
   { name: "counters", title: "Counters", Body: Counters, suits: (run) => run.has_counters > 0 },
   { name: "calls", title: "Calls", Body: Calls, suits: withCalls },
   { name: "functions", title: "Functions", Body: Functions, suits: withSamples },

@@ -1,7 +1,7 @@
 import type { TrackKind } from "./kind";
 import { readings } from "./readings";
 import { samples } from "./samples";
-import { calls, kernels, markers, others, pauses, transfers } from "./spans";
+import { calls, draws, frames, groups, kernels, markers, others, pauses, transfers } from "./spans";
 import { states } from "./states";
 
 /** By the name that the server gives the kind. */
@@ -13,6 +13,9 @@ const trackKinds: Record<string, TrackKind> = {
   calls,
   kernels,
   transfers,
+  frames,
+  groups,
+  draws,
   readings,
 };
 

@@ -51,5 +51,13 @@ export const transfers = spans(
   [15, 50],
   "commands",
 );
+export const frames = spans("frames", "From one swap's return to the next", [40, 70], "calls");
+export const groups = spans("debug groups", "From the program's push to its pop", [300, 350], "calls");
+export const draws = spans(
+  "draws",
+  "Draws, clears, blits and dispatches, between their timestamps on the GPU",
+  [110, 195],
+  "calls",
+);
 export const pauses = spans("pauses", "Recording was paused, or this was not kept", [0, 0]);
 export const others = spans("spans", "", [300, 350]);

@@ -1,0 +1,22 @@
+// Asks the driver what a texture, a buffer or a renderbuffer holds, without raising an error.
+#pragma once
+
+#include "agent/opengl/driver.h"
+
+#include <stdint.h>
+
+struct opengl_storage {
+    GLuint name; // 0 where nothing is known
+    GLenum target;
+    GLint format, width, height, depth, level_count, samples;
+    int64_t size_bytes; // of the texels, which a driver may pad; INT64_MIN where unknown
+};
+
+// The query for what is bound to the target, which may be a face of a cube map. 0 for none.
+GLenum opengl_binding_query(GLenum target);
+
+// Of what is bound to the target or, where that is 0, of the object with this name.
+struct opengl_storage opengl_texture_storage(const struct opengl_driver *gl, GLenum target,
+                                             GLuint name);
+struct opengl_storage opengl_renderbuffer_storage(const struct opengl_driver *gl, GLenum target,
+                                                  GLuint name);
