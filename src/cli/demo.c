@@ -92,6 +92,7 @@ static bool run_demo(struct invocation *invocation, struct error *error)
     for (size_t index = 1; index <= invocation->operand_count; index++)
         array_push(&command, invocation->operands[index]);
 
+    settings->record.traces_opengl = sample->draws;
     settings->record.shows_page = !settings->skips_browser && has_desktop() && isatty(STDIN_FILENO);
     struct invocation recording = {&settings->record, command.items, command.count - 1};
     bool succeeded = record_command.run(&recording, error);

@@ -342,9 +342,9 @@ void graphics_add_notes(struct model *model, struct table *table)
                        context->frame_end == WORK_FINISH ? "glFinish" : "glFlush");
         if (context->untimed_count > 0)
             table_note(table,
-                       "%s draws of %s have no GPU times: it was destroyed, or recording ended, "
-                       "with their queries in flight; a last glFinish brings them in",
-                       units_count(context->untimed_count).text, label);
+                       "%s has draws without GPU times (%s): it was let go or destroyed, or "
+                       "recording ended, with their queries in flight; glFinish brings them in",
+                       label, units_count(context->untimed_count).text);
         if (strstr(graphics_renderer(context), "llvmpipe") &&
             !run_fact(model_run(model), "device_times"))
             table_note(table, "llvmpipe draws tile by tile, so a draw's GPU time is that of its "

@@ -4,8 +4,6 @@
 #include "table/units.h"
 #include "views/overview.h"
 
-#include <inttypes.h>
-
 // A context's frames in the filter, from the quickest: `key` is the time and `value` the index.
 struct ranking {
     struct keyed *items;
@@ -169,9 +167,9 @@ void overview_add_frames(struct overview *overview)
             continue;
         const struct stretch *worst = slowest(*item, &ranking);
         AUTO_FREE char *detail =
-            memory_format("median %s, slowest %s (frame %" PRId64 ")",
+            memory_format("p50 %s, max %s",
                           units_duration(percentile_ns(&ranking, 50)).text,
-                          units_duration(percentile_ns(&ranking, 100)).text, worst->number);
+                          units_duration(percentile_ns(&ranking, 100)).text);
         overview_add_timed(overview, (*item)->object->label, ranking.total_ns,
                            (int64_t)ranking.count, detail, worst->call_id);
     }
