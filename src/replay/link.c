@@ -42,7 +42,9 @@ void worker_link_stop(int *pid, int *socket, struct error *error)
     TEMP_FAILURE_RETRY(waitpid(*pid, &status, 0));
     *pid = *socket = 0;
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF)
-        error_set(error, false, "choose other kernels with --kernel", "compiling the kernel for the host took more than %d s", WORKER_COMPILE_LIMIT_SECONDS);
+        error_set(error, false, "choose other kernels with --kernel",
+                  "compiling the kernel for the host took more than %d s",
+                  WORKER_COMPILE_LIMIT_SECONDS);
     else if (WIFSIGNALED(status))
         error_set(error, false, "", "the kernel worker ended: %s", strsignal(WTERMSIG(status)));
     else

@@ -1,7 +1,7 @@
 // Mesa's Vulkan driver for AMD, told to act as a GPU that is not there.
 #pragma once
 
-#include "kernel/analyze/spirv.h"
+#include "analysis/spirv.h"
 
 struct radv {
     PFN_vkGetInstanceProcAddr find_function;

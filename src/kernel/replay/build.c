@@ -131,10 +131,10 @@ bool build_compile(struct build *build, const struct snapshot *snapshot, struct 
     build->context = LLVMContextCreate();
     build->builder = LLVMCreateBuilderInContext(build->context);
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {WORKER_COMPILE_LIMIT_SECONDS}}, NULL);
- bool is_compiled = language_compile(snapshot, build->context, &build->module, error) &&
+    bool is_compiled = language_compile(snapshot, build->context, &build->module, error) &&
                        lower(build, snapshot->kernel, error);
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
-LLVMDisposeBuilder(TAKE(build->builder));
+    LLVMDisposeBuilder(TAKE(build->builder));
     LLVMContextDispose(TAKE(build->context));
     build->module = NULL;
     array_free(&build->functions);

@@ -283,8 +283,9 @@ static __attribute__((noinline)) void meet(const struct subject *subject, union 
 }
 
 // Whether anything had been written there.
-static inline __attribute__((always_inline)) bool check_granule(const struct subject *subject, const struct clock *clock,
-                                 bool is_local, struct granule *granule, union access own)
+static inline __attribute__((always_inline)) bool
+check_granule(const struct subject *subject, const struct clock *clock, bool is_local,
+              struct granule *granule, union access own)
 {
     const struct item *item = subject->item;
     union access write = {.word = atomic_load_explicit(&granule->write, memory_order_relaxed)};
@@ -333,10 +334,11 @@ static inline __attribute__((always_inline)) void check_space(const struct subje
         definedness_report(subject->item, site, region, subject->offset, subject->size_bytes);
 }
 
-static __attribute__((noinline)) void check_fully(struct item *item, const struct site *site, const struct region *region,
-                 uint64_t offset, uint64_t size_bytes, const void *value)
+static __attribute__((noinline)) void check_fully(struct item *item, const struct site *site,
+                                                  const struct region *region, uint64_t offset,
+                                                  uint64_t size_bytes, const void *value)
 {
-struct subject subject = {item, site, region, offset, size_bytes, value};
+    struct subject subject = {item, site, region, offset, size_bytes, value};
     if (UNLIKELY(site->is_atomic))
         note_synchronization(item, site->is_acquiring ? IS_SYNCHRONIZED : HAS_UPDATED);
     if (region->space == SPACE_LOCAL)

@@ -22,3 +22,4 @@ struct shader_interface {
 // Of the first entry point, whose name lies in the words.
 bool spirv_reflect(const uint32_t *words, size_t word_count, struct shader_interface *interface,
                    struct error *error);
+void spirv_interface_free(struct shader_interface *interface);

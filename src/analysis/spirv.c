@@ -1,4 +1,4 @@
-#include "kernel/analyze/spirv.h"
+#include "analysis/spirv.h"
 
 #include "base/cleanup.h"
 #include "base/memory.h"
@@ -151,4 +151,10 @@ bool spirv_reflect(const uint32_t *words, size_t word_count, struct shader_inter
     }
     return interface->stage ||
            fail(error, "the SPIR-V's first entry point is no compute, vertex or fragment shader");
+}
+
+void spirv_interface_free(struct shader_interface *interface)
+{
+    for (size_t set = 0; set < SET_LIMIT; set++)
+        array_free(&interface->sets[set]);
 }
