@@ -18,6 +18,7 @@ else()
 endif()
 
 target_sources(fuzz_capture PRIVATE support/hostile_capture.c)
+target_sources(fuzz_printing PRIVATE ${CMAKE_SOURCE_DIR}/src/kernel/language/printing.c)
 target_sources(fuzz_ring PRIVATE support/hostile_ring.c)
 
 # Hostile captures have rows of every stored table, without anyone having to list a new one.

@@ -80,5 +80,6 @@ bool answer_decode(struct replay_result *result, struct error *error)
         GET(&cursor, finding->other.item);
         GET(&cursor, finding->count);
     }
+    result->contents = cursor.next;
     return !cursor.overran || fail(error, "the kernel worker's answer is damaged");
 }

@@ -3,6 +3,7 @@
 
 #include "replay/replay.h"
 
+// Any contents of memory follow it.
 void answer_encode(const struct replay_result *result, struct buffer *out);
 void answer_encode_failure(const struct error *error, struct buffer *out);
 

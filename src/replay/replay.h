@@ -22,6 +22,7 @@ struct replay_settings {
     struct replay_machine machine;
     int64_t counts_every_group; // else a large dispatch is sampled
     int64_t time_limit_seconds; // of processor time, for one work-group; 0 for the default
+    int64_t returns_contents;
 };
 
 // Operations are those of the source, for each work-item and each element of a vector.
@@ -117,6 +118,8 @@ struct replay_result {
     const char *printed;    // by printf
     ARRAY(struct replay_line) lines; // in the order of file and line
     ARRAY(struct replay_finding) findings;
+    // Where asked for: the snapshot's memories as the kernel left them, one after another.
+    const uint8_t *contents;
     struct buffer storage;
 };
 

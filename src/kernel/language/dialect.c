@@ -67,7 +67,9 @@ static bool is_identifier(const char *word)
 
 static void add_capability(word_list *command, const char *name, int version, struct arena *arena)
 {
-    bool is_feature = text_after(name, "__opencl_c_");
+    // Before 3.0 the version says which features there are, but for those of extensions.
+    bool is_feature = text_after(name, "__opencl_c_") && !text_after(name, "__opencl_c_ext_") &&
+                      !text_after(name, "__opencl_c_integer_dot_product");
     if (!is_identifier(name) || isdigit((unsigned char)*name) || (is_feature && version < 300))
         return;
     // clang defines the macros of only those that it knows.

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/cleanup.h"
 #include "base/memory.h"
+#include "kernel/language/printing.h"
 #include "kernel/module.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -1,7 +1,6 @@
 #include "kernel/language/printing.h"
 
 #include "base/cursor.h"
-#include "kernel/language/printf_calls.h"
 
 #include <ctype.h>
 #include <math.h>

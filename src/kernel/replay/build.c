@@ -120,6 +120,7 @@ static bool lower(struct build *build, const char *kernel, struct error *error)
     lower_find_sites(build);
     run_hook(build, build->tool->instrument_sites);
     lower_guard(build);
+    lower_meetings(build);
     lower_check_sites(build);
     run_hook(build, build->tool->instrument_checked);
     return lower_to_machine(build, error);

@@ -163,6 +163,29 @@ static void pass_sub_group_barriers(struct runner *runner)
     }
 }
 
+static void hold_meeting(struct item *first, unsigned count)
+{
+    uint32_t earliest = UINT32_MAX;
+    for (const struct item *item = first; item < first + count; item++) {
+        if (item->state <= ITEM_PAUSED)
+            return;
+        if (item->state == ITEM_MEETING)
+            earliest = LESSER(earliest, item->position);
+    }
+    for (struct item *item = first; item < first + count; item++) {
+        item->has_met = item->state == ITEM_MEETING && item->position == earliest;
+        item->state = item->has_met ? ITEM_RUNNABLE : item->state;
+        item->runner->state_counts[ITEM_MEETING] -= item->has_met;
+    }
+}
+
+static void hold_meetings(struct runner *runner)
+{
+    unsigned size = runner->run->sub_group_size;
+    for (unsigned start = 0; start < runner->item_count; start += size)
+        hold_meeting(runner->items + start, LESSER(size, runner->item_count - start));
+}
+
 static void start_items(struct runner *runner)
 {
     unsigned index = 0;
@@ -198,6 +221,8 @@ bool group_run(struct runner *runner, uint64_t group)
     const unsigned *counts = runner->state_counts;
     start_group(runner, group);
     while (counts[ITEM_FINISHED] < runner->item_count) {
+        if (counts[ITEM_MEETING])
+            hold_meetings(runner);
         if (counts[ITEM_AT_SUB_GROUP_BARRIER])
             pass_sub_group_barriers(runner);
         else if (counts[ITEM_AT_GROUP_BARRIER] + counts[ITEM_FINISHED] == runner->item_count)

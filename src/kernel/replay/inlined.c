@@ -40,6 +40,11 @@ void inlined_set_place(uint64_t place)
     runtime_item()->place = (uint32_t)place;
 }
 
+void inlined_move(uint64_t distance)
+{
+    runtime_item()->position += (uint32_t)distance;
+}
+
 void inlined_trap(void)
 {
     __builtin_trap();

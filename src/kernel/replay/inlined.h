@@ -15,6 +15,7 @@ uint64_t inlined_allowed(uint64_t address, uint64_t size_bytes);
 
 void inlined_spend_fuel(uint64_t place);
 void inlined_set_place(uint64_t place);
+void inlined_move(uint64_t distance);
 void inlined_trap(void);
 
 // Waits where the trace is full. Up to TRACE_SLACK events may follow each such call.

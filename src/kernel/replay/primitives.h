@@ -38,6 +38,12 @@ enum primitive_scope {
 // CLK_GLOBAL_MEM_FENCE (2); with neither, it orders no memory.
 void __hetscope_barrier(unsigned scope, unsigned fences);
 
+// Waits until no work-item of the sub-group can go on, and then meets those that wait at the same
+// call of the program's. The earliest call goes first. Until the next one, the second function says
+// whether the work-item with this linear local id was there.
+void __hetscope_meet(void);
+int __hetscope_has_met(unsigned index);
+
 // A word for each linear local id, unseen by counters and checks: for collective functions.
 void __hetscope_slot_write(unsigned index, unsigned long value);
 unsigned long __hetscope_slot_read(unsigned index);

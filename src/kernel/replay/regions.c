@@ -63,7 +63,8 @@ uint8_t *run_access(struct item *item, const struct site *site, uint64_t pointer
     uint64_t offset;
     const struct region *region = run_find_region(item->runner, pointer, &offset);
     struct finding_kind kind = {"out-of-bounds", region->name, findings_place(item, site)};
-    if (size_bytes && !findings_is_repeat(item, &kind)) {
+    // libclc reads some of its tables first, and only then asks whether the index was any good.
+    if (size_bytes && !site->is_internal && !findings_is_repeat(item, &kind)) {
         AUTO(buffer_free) struct buffer deed = {0};
         buffer_format(&deed, "%s ", findings_verb(site->kind));
         describe(&deed, region, pointer, size_bytes, offset);

@@ -11,7 +11,8 @@
 
 enum item_state {
     ITEM_RUNNABLE,
-    ITEM_PAUSED, // it has looped for long, and lets the others have a turn
+    ITEM_PAUSED,  // it has looped for long, and lets the others have a turn
+    ITEM_MEETING, // in a sub-group function that others may skip
     ITEM_AT_SUB_GROUP_BARRIER,
     ITEM_AT_GROUP_BARRIER,
     ITEM_FINISHED,
@@ -28,7 +29,9 @@ struct item {
     uint16_t local_id[3];
     uint16_t index; // its linear local id
     uint8_t state;
-    uint8_t fences; // of the barrier at which it waits
+    uint8_t fences;    // of the barrier at which it waits
+    bool has_met;      // it was at its sub-group's last meeting
+    uint32_t position; // of the meeting that it waits for
 };
 
 struct noted_finding {

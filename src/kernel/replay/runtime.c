@@ -123,6 +123,17 @@ static void wait_at_barrier(unsigned scope, unsigned fences)
                 scope == SCOPE_GROUP ? ITEM_AT_GROUP_BARRIER : ITEM_AT_SUB_GROUP_BARRIER);
 }
 
+static void meet(void)
+{
+    group_yield(running_item, ITEM_MEETING);
+}
+
+static int has_met(unsigned index)
+{
+    const struct runner *runner = running_item->runner;
+    return index < runner->item_count && runner->items[index].has_met;
+}
+
 static void write_slot(unsigned index, uint64_t value)
 {
     running_item->runner->slots[index % GROUP_ITEM_LIMIT] = value;
@@ -197,6 +208,8 @@ const struct tool_symbol runtime_symbols[] = {
     {"runtime_wait", runtime_wait},
     {"__hetscope_fact", get_fact},
     {"__hetscope_barrier", wait_at_barrier},
+    {"__hetscope_meet", meet},
+    {"__hetscope_has_met", has_met},
     {"__hetscope_slot_write", write_slot},
     {"__hetscope_slot_read", read_slot},
     {"__hetscope_space_of", runtime_space},

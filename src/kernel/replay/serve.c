@@ -81,6 +81,9 @@ static void replay(struct request *request, bool is_in_turn, struct buffer *answ
         answer_encode(&result, answer);
     else
         answer_encode_failure(&error, answer);
+    if (is_done && request->settings.returns_contents)
+        FOR_EACH (memory, &request->snapshot.memories)
+            buffer_append(answer, memory->before, memory->size_bytes);
 }
 
 static bool replay_confined(struct request *request, bool is_in_turn, struct buffer *answer,

@@ -50,7 +50,10 @@ SHARED ulong exchange(uint scope, ulong offer, size_t member)
     GATHERINGS_OF(intel_sub_group, SCOPE_SUB_GROUP, type, operation)
 
 #define GATHERINGS_OF(prefix, scope, type, operation)                                              \
-    BUILTIN type prefix##_reduce_##operation(type x) { return gather_##operation(scope, x, WHOLE); } \
+    BUILTIN type prefix##_reduce_##operation(type x)                                               \
+    {                                                                                              \
+        return gather_##operation(scope, x, WHOLE);                                                \
+    }                                                                                              \
     BUILTIN type prefix##_scan_inclusive_##operation(type x)                                       \
     {                                                                                              \
         return gather_##operation(scope, x, INCLUSIVE);                                            \
@@ -95,8 +98,8 @@ BUILTIN int sub_group_any(int holds) { return sub_group_reduce_max(holds != 0); 
 EACH_TYPE(IN_EACH_VECTOR, BROADCAST)
 
 #define INTEL_SHUFFLES(type)                                                                       \
-    BUILTIN type intel_sub_group_broadcast(type x, uint lane) { return sub_group_broadcast(x, lane); } \
-    BUILTIN type intel_sub_group_shuffle(type x, uint lane) { return sub_group_broadcast(x, lane); } \
+    BUILTIN type intel_sub_group_broadcast(type x, uint id) { return sub_group_broadcast(x, id); } \
+    BUILTIN type intel_sub_group_shuffle(type x, uint id) { return sub_group_broadcast(x, id); }   \
     BUILTIN type intel_sub_group_shuffle_xor(type x, uint mask)                                    \
     {                                                                                              \
         return sub_group_broadcast(x, own_lane() ^ mask);                                          \

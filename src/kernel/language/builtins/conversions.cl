@@ -1,4 +1,4 @@
-// Conversions from reals to integers, and to and from half.
+// Conversions from reals to integers, to and from half, and from integers that a real cannot hold.
 #include "common.clh"
 
 // Every conversion to an integer saturates and turns NaN into 0, as GPUs do. Without _sat, OpenCL
@@ -55,24 +55,52 @@ TO_INTEGERS(double, 64)
 EACH_WIDTH(FROM_HALF, float)
 EACH_WIDTH(FROM_HALF, double)
 
+// From the nearest real and the sign of its error, to the one that lies in `direction`.
+#define DIRECTED(type, bits)                                                                       \
+    HELPER type directed(type nearest, int error, int direction)                                   \
+    {                                                                                              \
+        bool is_negative = AS(bits, nearest) < 0;                                                  \
+        if (direction == TOWARD_ZERO)                                                              \
+            direction = is_negative ? 1 : -1;                                                      \
+        bits step = error * direction >= 0 ? 0 : is_negative ? -direction : direction;             \
+        return AS(type, (bits)(AS(bits, nearest) + step));                                         \
+    }
+
+DIRECTED(half, short)
+DIRECTED(float, int)
+DIRECTED(double, long)
+
+#define SIGN_OF_DIFFERENCE(x, y) (((x) > (y)) - ((x) < (y)))
+
 // A double holds exactly every value of every type that is within half's range.
 SHARED half round_to_half(double x, int direction)
 {
-    half nearest = (half)x;
-    bool is_negative = as_short(nearest) < 0;
-    if (direction == TOWARD_ZERO)
-        direction = is_negative ? 1 : -1;
-    if (direction > 0 ? nearest < x : direction < 0 && nearest > x)
-        return as_half((short)(as_short(nearest) + (is_negative ? -direction : direction)));
-    return nearest;
+    return directed((half)x, SIGN_OF_DIFFERENCE((double)(half)x, x), direction);
 }
 
-#define NARROWED_VECTOR(width, from, suffix, direction)                                            \
-    BUILTIN half##width convert_half##width##suffix(from##width x)                                 \
-        BY_LANE(half, width, round_to_half(x[lane], direction))
-#define NARROWED(suffix, direction, from)                                                          \
-    BUILTIN half convert_half##suffix(from x) { return round_to_half(x, direction); }              \
-    EACH_VECTOR(NARROWED_VECTOR, from, suffix, direction)
-#define TO_HALF(from, unused) EACH_ROUNDING(NARROWED, from)
+#define NARROWED_VECTOR(width, to, from, suffix, direction)                                        \
+    BUILTIN to##width convert_##to##width##suffix(from##width x)                                   \
+        BY_LANE(to, width, round_to_##to(x[lane], direction))
+#define NARROWED(suffix, direction, to, from)                                                      \
+    BUILTIN to convert_##to##suffix(from x) { return round_to_##to(x, direction); }                \
+    EACH_VECTOR(NARROWED_VECTOR, to, from, suffix, direction)
+#define TO_HALF(from, unused) EACH_ROUNDING(NARROWED, half, from)
 
 EACH_TYPE(TO_HALF, )
+
+// libclc rounds the largest integers up, whatever the direction.
+#define FROM_INTEGER(to, from, beyond)                                                             \
+    SHARED to round_to_##to(from x, int direction)                                                 \
+    {                                                                                              \
+        to nearest = x;                                                                            \
+        int error = nearest >= beyond ? 1 : SIGN_OF_DIFFERENCE((from)nearest, x);                  \
+        return directed(nearest, error, direction);                                                \
+    }                                                                                              \
+    NARROWED(_rtp, 1, to, from) NARROWED(_rtn, -1, to, from) NARROWED(_rtz, TOWARD_ZERO, to, from)
+
+FROM_INTEGER(float, int, 0x1p31f)
+FROM_INTEGER(float, uint, 0x1p32f)
+FROM_INTEGER(float, long, 0x1p63f)
+FROM_INTEGER(float, ulong, 0x1p64f)
+FROM_INTEGER(double, long, 0x1p63)
+FROM_INTEGER(double, ulong, 0x1p64)

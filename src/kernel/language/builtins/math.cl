@@ -66,7 +66,7 @@ BUILTIN double ldexp(double x, int exponent) { return __builtin_ldexp(x, exponen
         BY_LANE(type, width, fmod(x[lane], y[lane]))                                               \
     BUILTIN type##width ldexp(type##width x, int##width exponent)                                  \
         BY_LANE(type, width, ldexp(x[lane], exponent[lane]))                                       \
-    BUILTIN type##width ldexp(type##width x, int exponent) { return ldexp(x, (int##width)exponent); }
+    BUILTIN type##width ldexp(type##width x, int n) { return ldexp(x, (int##width)n); }
 
 EACH_VECTOR(LANEWISE, float)
 EACH_VECTOR(LANEWISE, double)

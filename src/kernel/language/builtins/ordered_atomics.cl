@@ -27,7 +27,8 @@
           return __atomic_fetch_##operation(PLAIN(space, type), value, order))
 
 #define TRY(success, failure)                                                                      \
-    __atomic_compare_exchange_n(object, &found, value, false, __ATOMIC_##success, __ATOMIC_##failure)
+    __atomic_compare_exchange_n(object, &found, value, false, __ATOMIC_##success,                  \
+                                __ATOMIC_##failure)
 
 // Gives what it found. A failure is ordered as strongly as `order` allows.
 #define SWAP_IF(space, bits)                                                                       \
@@ -89,6 +90,13 @@
     ANY_TYPE(space, type, bits)                                                                    \
     FETCH(space, type, type, and) FETCH(space, type, type, or) FETCH(space, type, type, xor)
 
+// For atomic_intptr_t and atomic_uintptr_t.
+#define MIXED_SIGNS(space, type, operand)                                                          \
+    FETCH(space, type, operand, and) FETCH(space, type, operand, or)                               \
+    FETCH(space, type, operand, xor) FETCH(space, type, operand, min)                              \
+    FETCH(space, type, operand, max) FETCH(space, type, operand, add)                              \
+    FETCH(space, type, operand, sub)
+
 #define IN_SPACE(space)                                                                            \
     SWAP_IF(space, uint)                                                                           \
     SWAP_IF(space, ulong)                                                                          \
@@ -98,8 +106,8 @@
     INTEGER(space, ulong, ulong)                                                                   \
     ANY_TYPE(space, float, uint)                                                                   \
     ANY_TYPE(space, double, ulong)                                                                 \
-    FETCH(space, ulong, ptrdiff_t, add)                                                            \
-    FETCH(space, ulong, ptrdiff_t, sub)                                                            \
+    MIXED_SIGNS(space, ulong, long)                                                                \
+    MIXED_SIGNS(space, long, ulong)                                                                \
     FORMS(bool, atomic_flag_test_and_set, (OBJECT(space, flag)), (object),                         \
           return __atomic_exchange_n(PLAIN(space, int), 1, order))                                 \
     FORMS(void, atomic_flag_clear, (OBJECT(space, flag)), (object),                                \

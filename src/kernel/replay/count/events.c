@@ -186,9 +186,10 @@ void events_instrument(struct build *build)
     struct walk walk = {build, NEW(struct event_table), build->sites.items};
     build->tool_data = walk.table;
     add_event(&walk);
-    LLVMValueRef barrier = LLVMGetNamedFunction(build->module, "__hetscope_barrier");
-    if (barrier)
-        map_insert(&walk.tracing, (uintptr_t)barrier);
+    static const char *const waits[] = {"__hetscope_barrier", "__hetscope_meet"};
+    for (size_t index = 0; index < LENGTH(waits); index++)
+        if (LLVMGetNamedFunction(build->module, waits[index]))
+            map_insert(&walk.tracing, (uintptr_t)LLVMGetNamedFunction(build->module, waits[index]));
     FOR_EACH (function, &build->functions) {
         walk.function = *function;
         FOR_EACH_BLOCK(block, *function)

@@ -27,6 +27,9 @@ void lower_check_sites(struct build *build);
 // Loops spend fuel, division never traps, and built-in functions learn their caller's place.
 void lower_guard(struct build *build);
 
+// Tells the calls of __hetscope_meet apart.
+void lower_meetings(struct build *build);
+
 // Adds the entry, optimizes, and loads the code.
 bool lower_to_machine(struct build *build, struct error *error);
 
