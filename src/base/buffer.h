@@ -50,6 +50,12 @@ static inline void buffer_truncate(struct buffer *buffer, size_t size)
         buffer->data[size] = '\0';
 }
 
+static inline void buffer_drop_front(struct buffer *buffer, size_t size)
+{
+    if (size)
+        memmove(buffer->data, buffer->data + size, (buffer->size -= size) + 1);
+}
+
 static inline const char *buffer_text(const struct buffer *buffer)
 {
     return buffer->data ? buffer->data : "";

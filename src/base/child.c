@@ -10,10 +10,18 @@
 
 bool child_start(const char *const *command, int output_fd, pid_t *pid, struct error *error)
 {
+    return child_start_with_errors(command, output_fd, STDERR_FILENO, pid, error);
+}
+
+bool child_start_with_errors(const char *const *command, int output_fd, int errors_fd, pid_t *pid,
+                             struct error *error)
+{
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
+    if (errors_fd != STDERR_FILENO)
+        posix_spawn_file_actions_adddup2(&actions, errors_fd, STDERR_FILENO);
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_t attributes;

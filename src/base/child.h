@@ -8,5 +8,9 @@
 // nothing, and its stdout is `output_fd`. `command` ends in NULL.
 bool child_start(const char *const *command, int output_fd, pid_t *pid, struct error *error);
 
-// The same, and waits for it to succeed.
+// The same, with `errors_fd` as its stderr.
+bool child_start_with_errors(const char *const *command, int output_fd, int errors_fd, pid_t *pid,
+                             struct error *error);
+
+// Starts it, and waits for it to succeed.
 bool child_run(const char *const *command, int output_fd, struct error *error);

@@ -45,7 +45,7 @@ bool output_create_numbered(const char *stem, const char *suffix, struct output 
     *output = NO_OUTPUT;
     for (unsigned number = 1; output->fd < 0; number++) {
         free(output->path);
-        output->path = memory_format("%.200s-%u.%s", stem, number, suffix);
+        output->path = memory_format("%s-%u.%s", stem, number, suffix);
         output->fd = create_new(output->path);
         if (output->fd < 0 && errno != EEXIST)
             return fail_with_remedy(error, WRITE_REMEDY, "cannot write %s: %m", output->path);

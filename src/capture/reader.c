@@ -15,8 +15,8 @@ bool capture_read_payload(const struct capture *capture, const struct chunk *chu
                           struct buffer *payload)
 {
     buffer_truncate(payload, 0);
-    return read_at(capture, chunk->payload_offset, buffer_extend(payload, chunk->payload_bytes),
-                   chunk->payload_bytes);
+    return read_at(chunk->lender ? chunk->lender->capture : capture, chunk->payload_offset,
+                   buffer_extend(payload, chunk->payload_bytes), chunk->payload_bytes);
 }
 
 static bool fail_as_damaged(const struct capture *capture, uint64_t offset, struct error *error)
@@ -164,6 +164,28 @@ const struct file_table *capture_find_table(const struct capture *capture, const
     return NULL;
 }
 
+static int64_t later_by(int64_t time_ns, int64_t offset_ns)
+{
+    return time_ns > INT64_MAX - offset_ns ? INT64_MAX : time_ns + offset_ns;
+}
+
+void capture_borrow(struct capture *capture, const struct lender *lender, int64_t offset_ns)
+{
+    const char *name = lender->declared->name;
+    struct file_table *table =
+        (struct file_table *)capture_find_table(capture, name)
+            ?: array_push(&capture->tables, (struct file_table){*lender->declared});
+    FOR_EACH (lent, &capture_find_table(lender->capture, name)->chunks) {
+        struct chunk *chunk = array_push(&table->chunks, *lent);
+        chunk->first_row = table->row_count;
+        // A table without times has chunks that reach over all time.
+        chunk->first_ns = lent->first_ns > 0 ? later_by(lent->first_ns, offset_ns) : lent->first_ns;
+        chunk->last_ns = later_by(lent->last_ns, offset_ns);
+        chunk->lender = lender;
+        table->row_count += chunk->row_count;
+    }
+}
+
 uint64_t capture_row_count(const struct capture *capture, const struct stored_table *table)
 {
     const struct file_table *found = capture_find_table(capture, table->name);
@@ -172,5 +194,6 @@ uint64_t capture_row_count(const struct capture *capture, const struct stored_ta
 
 bool capture_check(const struct capture *capture, struct error *error)
 {
-    return !capture->damaged_offset || fail_as_damaged(capture, capture->damaged_offset, error);
+    return !capture->damaged_offset ||
+           fail_as_damaged(capture->damaged_lender ?: capture, capture->damaged_offset, error);
 }

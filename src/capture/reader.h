@@ -11,6 +11,16 @@
 
 #include <stdatomic.h>
 
+// Another capture, whose chunks of one table this one shows as its own.
+struct lender {
+    struct capture *capture;
+    const struct stored_table *declared; // as that file declares the table
+    // Rewrites the integers of a column, as they are unpacked.
+    void (*translate)(const struct lender *lender, const char *column, int64_t *values,
+                      size_t count);
+    const void *context;
+};
+
 struct chunk {
     uint64_t payload_offset;
     uint64_t first_row; // rows of this table in the chunks before
@@ -18,6 +28,7 @@ struct chunk {
     uint32_t row_count;
     int64_t first_ns;
     int64_t last_ns;
+    const struct lender *lender; // NULL for a chunk of this file
 };
 
 // A table as the file declares it.
@@ -35,6 +46,7 @@ struct capture {
     ARRAY(struct file_table) tables;
     struct arena names;
     atomic_uint_fast64_t damaged_offset; // set by a scan that met a chunk it could not unpack
+    const struct capture *_Atomic damaged_lender; // where that chunk was a borrowed one
 };
 
 // One that was cut short opens up to its last whole chunk.
@@ -44,6 +56,9 @@ DEFINE_CLEANUP(struct capture, capture_close)
 
 // Indexes the chunks written since. No scan may be open.
 bool capture_follow(struct capture *capture, struct error *error);
+
+// Appends the lender's chunks, this much later. The lender must outlast the capture.
+void capture_borrow(struct capture *capture, const struct lender *lender, int64_t offset_ns);
 
 // NULL where the capture has no such table.
 const struct file_table *capture_find_table(const struct capture *capture, const char *name);

@@ -28,9 +28,15 @@ void scan_close(struct scan *scan)
     buffer_free(&scan->payload);
 }
 
+static const struct chunk *current_chunk(const struct scan *scan)
+{
+    return &scan->source->chunks.items[scan->next_chunk - 1];
+}
+
 static void mark_damaged(struct scan *scan)
 {
-    const struct chunk *chunk = &scan->source->chunks.items[scan->next_chunk - 1];
+    const struct chunk *chunk = current_chunk(scan);
+    scan->capture->damaged_lender = chunk->lender ? chunk->lender->capture : NULL;
     scan->capture->damaged_offset = chunk->payload_offset - sizeof(struct chunk_header);
 }
 
@@ -53,8 +59,10 @@ static bool find_blocks(struct scan *scan)
 {
     forget_blocks(scan);
     struct cursor in = cursor_over(scan->payload.data, scan->payload.size);
-    for (size_t index = 0; index < scan->source->declared.column_count && !in.overran; index++) {
-        const struct stored_column *found = &scan->source->declared.columns[index];
+    const struct lender *lender = current_chunk(scan)->lender;
+    const struct stored_table *declared = lender ? lender->declared : &scan->source->declared;
+    for (size_t index = 0; index < declared->column_count && !in.overran; index++) {
+        const struct stored_column *found = &declared->columns[index];
         struct bytes block = {.size = CURSOR_READ(&in, uint32_t)};
         block.data = cursor_take(&in, block.size);
         for (size_t column = 0; column < scan->table->column_count; column++) {
@@ -142,8 +150,13 @@ const int64_t *scan_integers(struct scan *scan, size_t column)
         (type == STORED_BYTES
              ? codec_unpack_texts(scan->codec, &in, scan->row_count, state->values, &state->text)
              : codec_unpack_integers(scan->codec, &in, scan->row_count, state->is_sequence,
-                                     state->values)))
+                                     state->values))) {
+        const struct lender *lender = current_chunk(scan)->lender;
+        if (lender && type != STORED_BYTES && type != STORED_REAL)
+            lender->translate(lender, scan->table->columns[column].name, state->values,
+                              scan->row_count);
         return state->values;
+    }
     if (state->block.data)
         mark_damaged(scan);
     fill_with_nulls(scan, state, type);

@@ -5,6 +5,7 @@
 #include "capture/output.h"
 #include "cli/analyze_settings.h"
 #include "cli/analyze_text.h"
+#include "cli/project_options.h"
 
 static bool load(struct analysis *analysis, const char *path, const struct analyze_request *request,
                  struct error *error)
@@ -189,6 +190,7 @@ const struct command analyze_command = {
     .groups = {{&analyze_compile_options},
                {&analyze_launch_options},
                {&analyze_result_options},
+               {&project_options},
                {&print_options, offsetof(struct analyze_settings, print)}},
     .settings_bytes = sizeof(struct analyze_settings),
     .defaults =

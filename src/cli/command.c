@@ -3,6 +3,8 @@
 #include "base/cleanup.h"
 #include "base/progress.h"
 #include "cli/options.h"
+#include "cli/program_options.h"
+#include "cli/project_options.h"
 #include "table/escape.h"
 #include "table/printer.h"
 
@@ -42,8 +44,11 @@ static int run_command(const struct command *command, int argc, char **argv)
     struct error error;
     struct invocation invocation;
     bool wants_help = false;
-    bool succeeded = options_parse(command, argc, argv, &invocation, &wants_help, &error) &&
-                     (wants_help || command->run(&invocation, &error));
+    bool succeeded =
+        options_parse(command, argc, argv, &invocation, &wants_help, &error) &&
+        (wants_help || (project_apply(command, &invocation, &error) &&
+                        program_enter(command, &invocation, &error) &&
+                        options_store(&invocation, &error) && command->run(&invocation, &error)));
     if (wants_help)
         options_print_help(command);
     options_free(command, &invocation);

@@ -1,6 +1,7 @@
 // A command declares its options once; parsing and help both come from that.
 #pragma once
 
+#include "base/arena.h"
 #include "base/array.h"
 #include "base/error.h"
 
@@ -9,7 +10,7 @@
 
 // What an option's value is parsed into.
 enum option_type {
-    OPTION_FLAG,    // bool
+    OPTION_FLAG,    // bool; --NAME=no undoes it
     OPTION_TEXT,    // const char *
     OPTION_TEXTS,   // struct text_list: may be given many times
     OPTION_COUNT,   // int64_t, not negative
@@ -22,6 +23,9 @@ struct text_list {
     size_t count;
     size_t capacity;
 };
+
+// The offset of an option that is only looked up among those given.
+#define OPTION_NOT_STORED SIZE_MAX
 
 struct command_option {
     const char *name;
@@ -50,14 +54,24 @@ struct option_placement {
     size_t offset;
 };
 
+struct given_option {
+    const struct command_option *option;
+    size_t offset; // in the command's settings
+    const char *text;
+};
+
+typedef ARRAY(struct given_option) given_options;
+
 struct invocation {
     void *settings;  // the command's struct: its defaults, then the options
     char **operands; // ends in NULL
     size_t operand_count;
-    int exit_status; // for a run that returns true, such as the program's status; starts as 0
+    int exit_status;     // for a run that returns true, such as the program's status; starts as 0
+    given_options given; // a project's first, then those of the command line
+    struct arena texts;
 };
 
-#define COMMAND_GROUP_LIMIT 8
+#define COMMAND_GROUP_LIMIT 12
 
 struct command {
     const char *name;
@@ -68,6 +82,7 @@ struct command {
     const void *defaults;          // NULL for all zeros
     bool runs_program;             // options end at the first operand
     bool takes_one_dash;           // long options may be spelled as gdb's are: -ex
+    bool edits_project;            // it reads the file by itself, and may make it
     void (*print_more_help)(void); // may be NULL
     bool (*run)(struct invocation *invocation, struct error *error);
 };

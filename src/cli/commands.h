@@ -15,3 +15,5 @@ extern const struct command report_command;
 extern const struct command query_command;
 extern const struct command analyze_command;
 extern const struct command view_command;
+extern const struct command project_command;
+extern const struct command relay_command;

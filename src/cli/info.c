@@ -1,7 +1,9 @@
 #include "cli/commands.h"
 
 #include "base/cleanup.h"
+#include "cli/bug_report.h"
 #include "cli/print_options.h"
+#include "cli/remote_options.h"
 #include "probes/probes.h"
 #include "sensors/counters.h"
 #include "table/escape.h"
@@ -12,6 +14,7 @@
 struct info_settings {
     bool lists_counters;
     bool benchmarks;
+    bool is_bug_report;
     struct print_settings print;
 };
 
@@ -19,7 +22,9 @@ DEFINE_OPTION_GROUP(info_options, "What to list",
                     {"counters", 0, OPTION_FLAG, offsetof(struct info_settings, lists_counters),
                      NULL, "The GPU's counters instead; with --wide, the vendor's own too"},
                     {"benchmark", 0, OPTION_FLAG, offsetof(struct info_settings, benchmarks), NULL,
-                     "Measure each device's ceilings, and keep them for rooflines"});
+                     "Measure each device's ceilings, and keep them for rooflines"},
+                    {"bug-report", 0, OPTION_FLAG, offsetof(struct info_settings, is_bug_report),
+                     NULL, "What a maintainer needs, without your host's name or your paths"});
 
 static void append_line(struct buffer *out, const char *name, const char *style, const char *text)
 {
@@ -95,11 +100,15 @@ static bool run_info(struct invocation *invocation, struct error *error)
     if (invocation->operand_count)
         return fail_usage(
             error, "info describes this machine; for a capture, use `hetscope report facts FILE`");
-    if (settings->lists_counters && settings->benchmarks)
-        return fail_usage(error, "give either --counters or --benchmark, not both");
+    if (settings->lists_counters + settings->benchmarks + settings->is_bug_report > 1)
+        return fail_usage(error, "give only one of --counters, --benchmark and --bug-report");
+    if (options_host(invocation))
+        return run_on_host("info", invocation, (struct remote_run){0}, error);
     if (settings->benchmarks && isatty(STDERR_FILENO))
         fputs("Measuring takes a few seconds for each device, which should be idle.\n", stderr);
-    row_source *fill = settings->benchmarks ? probes_benchmark : probes_run;
+    row_source *fill = settings->benchmarks      ? probes_benchmark
+                       : settings->is_bug_report ? bug_report_fill
+                                                 : probes_run;
     if (!settings->lists_counters && settings->print.format == PRINT_TEXT)
         return print_sections(fill, settings->print.is_wide, error);
     AUTO(printer_free)
@@ -117,7 +126,9 @@ const struct command info_command = {
     .name = "info",
     .usage = "[OPTION]...",
     .summary = "Describe this machine and its devices, and what can be measured here",
-    .groups = {{&info_options}, {&print_options, offsetof(struct info_settings, print)}},
+    .groups = {{&info_options},
+               {&remote_options},
+               {&print_options, offsetof(struct info_settings, print)}},
     .settings_bytes = sizeof(struct info_settings),
     .run = run_info,
 };

@@ -11,24 +11,44 @@
 #define FIRST_LONG_CODE 256
 #define HELP_COLUMN 26
 
-struct placed_option {
-    const struct command_option *option;
-    size_t offset; // in the command's settings
-};
-
-typedef ARRAY(struct placed_option) placed_options;
-
-static placed_options list_options(const struct command *command)
+placed_options options_list(const struct command *command)
 {
     placed_options all = {0};
     for (size_t index = 0; index < COMMAND_GROUP_LIMIT && command->groups[index].group; index++) {
         const struct option_placement *placement = &command->groups[index];
         for (size_t member = 0; member < placement->group->option_count; member++) {
             const struct command_option *option = &placement->group->options[member];
-            array_push(&all, (struct placed_option){option, placement->offset + option->offset});
+            array_push(&all,
+                       (struct placed_option){option, option->offset == OPTION_NOT_STORED
+                                                          ? OPTION_NOT_STORED
+                                                          : placement->offset + option->offset});
         }
     }
     return all;
+}
+
+struct placed_option options_find(const struct command *command, const char *name)
+{
+    AUTO(array_free) placed_options all = options_list(command);
+    FOR_EACH (placed, &all)
+        if (strcmp(placed->option->name, name) == 0)
+            return *placed;
+    return (struct placed_option){0};
+}
+
+const char *options_given(const struct invocation *invocation, const char *name)
+{
+    const char *text = NULL;
+    FOR_EACH (given, &invocation->given)
+        if (strcmp(given->option->name, name) == 0)
+            text = given->text;
+    return text;
+}
+
+bool option_is_path(const struct command_option *option)
+{
+    const char *name = option->value_name ?: "";
+    return strcmp(name, "FILE") == 0 || strcmp(name, "FOLDER") == 0;
 }
 
 static bool parse_count(const char *text, int64_t *count)
@@ -67,12 +87,15 @@ static bool parse_choice(const char *text, const char *words, int *choice)
     return false;
 }
 
-static bool store_value(const struct command_option *option, const char *text, void *place,
-                        struct error *error)
+static bool store_value(const struct command_option *option, const char *text, const char *dashes,
+                        void *place, struct error *error)
 {
+    int choice;
     switch (option->type) {
     case OPTION_FLAG:
-        *(bool *)place = true;
+        if (!parse_choice(text, "no|yes|false|true|off|on|0|1", &choice))
+            return fail_usage(error, "%s%s takes yes or no, not '%s'", dashes, option->name, text);
+        *(bool *)place = choice % 2;
         break;
     case OPTION_TEXT:
         *(const char **)place = text;
@@ -82,17 +105,34 @@ static bool store_value(const struct command_option *option, const char *text, v
         break;
     case OPTION_COUNT:
         return parse_count(text, place) ||
-               fail_usage(error, "--%s takes a whole number, 0 or more, not '%s'", option->name,
-                          text);
+               fail_usage(error, "%s%s takes a whole number, 0 or more, not '%s'", dashes,
+                          option->name, text);
     case OPTION_SECONDS:
         return parse_seconds(text, place) ||
-               fail_usage(error, "--%s takes seconds, such as 1.5 or 200ms, not '%s'", option->name,
-                          text);
+               fail_usage(error, "%s%s takes seconds, such as 1.5 or 200ms, not '%s'", dashes,
+                          option->name, text);
     case OPTION_CHOICE:
         return parse_choice(text, option->value_name, place) ||
-               fail_usage(error, "--%s takes one of %s, not '%s'", option->name, option->value_name,
-                          text);
+               fail_usage(error, "%s%s takes one of %s, not '%s'", dashes, option->name,
+                          option->value_name, text);
     }
+    return true;
+}
+
+bool options_check(const struct command_option *option, const char *text, const char *dashes,
+                   struct error *error)
+{
+    return option->type == OPTION_TEXTS ||
+           store_value(option, text, dashes, &(max_align_t){0}, error);
+}
+
+bool options_store(struct invocation *invocation, struct error *error)
+{
+    FOR_EACH (given, &invocation->given)
+        if (given->offset != OPTION_NOT_STORED &&
+            !store_value(given->option, given->text, "--",
+                         (char *)invocation->settings + given->offset, error))
+            return false;
     return true;
 }
 
@@ -106,7 +146,8 @@ static struct option *describe_for_getopt(const placed_options *all, struct buff
                        : option->bare_value        ? optional_argument
                                                    : required_argument;
         int code = option->letter ? option->letter : FIRST_LONG_CODE + (int)index;
-        long_options[index] = (struct option){option->name, argument, NULL, code};
+        long_options[index] =
+            (struct option){option->name, argument ?: optional_argument, NULL, code};
         if (option->letter)
             buffer_format(letters, "%c%.*s", option->letter, argument, "::");
     }
@@ -128,7 +169,7 @@ bool options_parse(const struct command *command, int argc, char **argv,
     *invocation = (struct invocation){.settings = memory_allocate(1, command->settings_bytes + 1)};
     if (command->defaults)
         memcpy(invocation->settings, command->defaults, command->settings_bytes);
-    AUTO(array_free) placed_options all = list_options(command);
+    AUTO(array_free) placed_options all = options_list(command);
     AUTO(buffer_free) struct buffer letters = {0};
     buffer_append_text(&letters, command->runs_program ? "+:h" : ":h");
     AUTO_FREE struct option *long_options = describe_for_getopt(&all, &letters);
@@ -143,9 +184,10 @@ bool options_parse(const struct command *command, int argc, char **argv,
             return fail_usage(error, "%s has no option -%c", command->name, optopt);
         if (!placed)
             return fail_usage(error, "%s has no option %s", command->name, argv[optind - 1]);
-        if (!store_value(placed->option, optarg ? optarg : placed->option->bare_value,
-                         (char *)invocation->settings + placed->offset, error))
+        const char *text = optarg ?: placed->option->bare_value ?: "yes";
+        if (!options_check(placed->option, text, "--", error))
             return false;
+        array_push(&invocation->given, (struct given_option){placed->option, placed->offset, text});
     }
     invocation->operands = argv + optind;
     invocation->operand_count = (size_t)(argc - optind);
@@ -154,11 +196,13 @@ bool options_parse(const struct command *command, int argc, char **argv,
 
 void options_free(const struct command *command, struct invocation *invocation)
 {
-    AUTO(array_free) placed_options all = list_options(command);
+    AUTO(array_free) placed_options all = options_list(command);
     FOR_EACH (placed, &all)
-        if (placed->option->type == OPTION_TEXTS)
+        if (placed->option->type == OPTION_TEXTS && placed->offset != OPTION_NOT_STORED)
             array_free((char *)invocation->settings + placed->offset);
     free(invocation->settings);
+    array_free(&invocation->given);
+    arena_free(&invocation->texts);
 }
 
 static void print_option(const struct command_option *option)

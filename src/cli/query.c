@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "cli/print_options.h"
+#include "model/merge.h"
 #include "query/query.h"
 #include "views/list.h"
 
@@ -26,14 +27,15 @@ static void list_tables(void)
 
 static bool run_query(struct invocation *invocation, struct error *error)
 {
-    if (invocation->operand_count != 2)
+    if (invocation->operand_count < 2)
         return fail_usage(error, "name a capture and one quoted statement, as in "
                                  "`hetscope query run.hets 'SELECT * FROM kernels'`");
+    size_t path_count = invocation->operand_count - 1;
     progress_enable();
     AUTO(model_close_at_exit) struct model *model = NULL;
     AUTO(query_close_at_exit) struct query *query = NULL;
-    if (!model_open(invocation->operands[0], &model, error) ||
-        !query_open(model, invocation->operands[1], 0, &query, error))
+    if (!model_open_together(invocation->operands, path_count, &model, error) ||
+        !query_open(model, invocation->operands[path_count], 0, &query, error))
         return false;
     size_t column_count;
     const struct column *columns = query_columns(query, &column_count);
@@ -45,8 +47,8 @@ static bool run_query(struct invocation *invocation, struct error *error)
 
 const struct command query_command = {
     .name = "query",
-    .usage = "[OPTION]... FILE SQL",
-    .summary = "Ask a capture a question in SQL (SQLite's dialect, read-only)",
+    .usage = "[OPTION]... FILE... SQL",
+    .summary = "Ask a capture, or many as one, a question in SQL (SQLite's dialect, read-only)",
     .groups = {{&print_options}},
     .settings_bytes = sizeof(struct print_settings),
     .print_more_help = list_tables,

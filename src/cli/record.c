@@ -2,10 +2,14 @@
 
 #include "base/cleanup.h"
 #include "cli/live_view.h"
+#include "cli/program_options.h"
+#include "cli/project_options.h"
+#include "cli/remote_options.h"
 #include "cli/show_recording.h"
 #include "cli/snapshot_options.h"
 #include "record/session.h"
 #include "record/trace/debugger_link.h"
+#include "symbols/source_files.h"
 
 #include <fcntl.h>
 
@@ -13,7 +17,9 @@
 
 // clang-format off
 DEFINE_OPTION_GROUP(record_options, "Recording",
-    {"output", 'o', OPTION_TEXT, AT(output_path), "FILE", "The capture (default: PROGRAM-N.hets)"},
+    {"output", 'o', OPTION_TEXT, AT(output_path), "FILE",
+     "The capture (default: PROGRAM-N.hets); %r is the MPI rank"},
+    {"captures", 0, OPTION_TEXT, AT(output_folder), "FOLDER", "Where PROGRAM-N.hets goes"},
     {"force", 0, OPTION_FLAG, AT(may_replace), NULL, "Replace FILE if it exists"},
     {"quiet", 0, OPTION_FLAG, AT(is_quiet), NULL, "Print no overview at the end"},
     {"view", 0, OPTION_FLAG, AT(shows_page), NULL, "Watch the capture grow in the browser"},
@@ -51,6 +57,8 @@ DEFINE_OPTION_GROUP(record_cpu_options, "CPU",
     {"stack-bytes", 0, OPTION_COUNT, AT(cpu.stack_bytes), "N",
      "Copy this much stack for each sample (default: up to 65536)"},
     {"cpus", 0, OPTION_TEXT, AT(cpu.cpus), "LIST", "Sample only on these cores, as in 0-3,8"},
+    {"sources", 0, OPTION_TEXTS, AT(source_folders), "FOLDER",
+     "Look there for source files that have moved since the build"},
     {"system", 0, OPTION_FLAG, AT(cpu.is_system), NULL, "Sample every process"},
     {"cgroup", 0, OPTION_TEXT, AT(cpu.cgroup), "FOLDER", "Sample every process in this cgroup"});
 
@@ -66,6 +74,25 @@ DEFINE_OPTION_GROUP(record_power_options, "Power and GPU counters",
      "Between samples of the counters (default: 200us)"});
 // clang-format on
 
+static bool record_on_host(struct invocation *invocation, struct session_result *result,
+                           struct error *error)
+{
+    const struct record_settings *settings = invocation->settings;
+    char **command = settings->command;
+    *result = (struct session_result){0};
+    AUTO(output_close) struct output output = NO_OUTPUT;
+    const char *name = command ? basename(*command) : settings->pid ? "process" : "system";
+    if (!session_create_output(settings, name, &output, error) ||
+        !run_on_host("record", invocation,
+                     (struct remote_run){.recording = settings, .capture = &output}, error))
+        return false;
+    result->exit_status = invocation->exit_status;
+    // Nothing else can be read back.
+    if (output.is_kept && lseek(output.fd, 0, SEEK_CUR) > 0)
+        result->capture_path = memory_copy_text(output.path);
+    return true;
+}
+
 static bool run_record(struct invocation *invocation, struct error *error)
 {
     struct record_settings *settings = invocation->settings;
@@ -73,20 +100,27 @@ static bool run_record(struct invocation *invocation, struct error *error)
         return fail_usage(error, "give either a program to run or --pid, not both");
     if (!invocation->operand_count && !settings->pid && !settings->cpu.is_system &&
         !settings->cpu.cgroup)
-        return fail_usage(error,
-                          "name the program to record, as in `hetscope record -- ./program`, "
-                          "or a running one with --pid");
+        return FAIL_AS(error, true,
+                       access(PROJECT_FILE_NAME, F_OK)
+                           ? ""
+                           : "add --project to run the one that " PROJECT_FILE_NAME " names",
+                       "name the program to record, as in `hetscope record -- ./program`, "
+                       "or a running one with --pid");
     if (settings->traces_opengl && !invocation->operand_count)
         return fail_usage(error, "--opengl needs the program from its start, when it looks up "
                                  "OpenGL's functions: use `hetscope record --opengl -- ./program`");
     settings->command = invocation->operand_count ? invocation->operands : NULL;
+    if (settings->output_path && !*settings->output_path)
+        settings->output_path = NULL;
+    source_files_search(settings->source_folders.items, settings->source_folders.count);
     AUTO(live_view_free) struct live_view view = {0};
     if (settings->shows_page && !live_view_prepare(&view, settings, error))
         return false;
     if (settings->debugger_fd && fcntl((int)settings->debugger_fd, F_SETFD, FD_CLOEXEC) != 0)
         return fail_usage(error, "--debugger is for `hetscope debug` to set");
     struct session_result result;
-    bool succeeded = session_run(settings, &result, error);
+    bool succeeded = options_host(invocation) ? record_on_host(invocation, &result, error)
+                                              : session_run(settings, &result, error);
     invocation->exit_status = result.exit_status;
     if (!succeeded && settings->debugger_fd) {
         debugger_link_tell(settings, &(struct debugger_news){NEWS_FAILED, .error = *error}, -1);
@@ -103,13 +137,16 @@ static bool run_record(struct invocation *invocation, struct error *error)
 
 const struct command record_command = {
     .name = "record",
-    .usage = "[OPTION]... (-- PROGRAM [ARGUMENT]... | --pid PID | --system)",
+    .usage = "[OPTION]... (-- PROGRAM [ARGUMENT]... | --pid PID | --system | --project)",
     .summary = "Record where a program's time goes",
     .groups = {{&record_options},
                {&record_opencl_options},
                {&snapshot_choice_options},
                {&record_cpu_options},
-               {&record_power_options}},
+               {&record_power_options},
+               {&program_options},
+               {&remote_options},
+               {&project_options}},
     .settings_bytes = sizeof(struct record_settings),
     .defaults = &(const struct record_settings){.cpu.frequency_hz = DEFAULT_FREQUENCY_HZ,
                                                 .duration_ns = NO_DURATION},

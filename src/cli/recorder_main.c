@@ -5,10 +5,7 @@
 int main(int argc, char **argv)
 {
     static const struct command *const commands[] = {
-        &info_command,
-        &record_command,
-        &stat_command,
-        &power_command,
+        &info_command, &record_command, &stat_command, &power_command, &relay_command,
     };
     return command_main(commands, LENGTH(commands), argc, argv);
 }

@@ -1,12 +1,14 @@
 #include "cli/commands.h"
 
 #include "cli/filter_options.h"
+#include "cli/merge_options.h"
 #include "cli/print_options.h"
 #include "cli/show.h"
 #include "views/list.h"
 
 struct report_settings {
     struct filter_settings filter;
+    struct merge_settings merge;
     struct print_settings print;
 };
 
@@ -33,8 +35,15 @@ static bool run_report(struct invocation *invocation, struct error *error)
     if (!*paths)
         return fail_usage(error, "name a capture, as in `hetscope report kernels run.hets`");
     AUTO(filter_free) struct filter filter = {0};
-    return filter_from_settings(&settings->filter, &filter, error) &&
-           show_view(view ? view : view_list[0], paths, &filter, settings->print, stdout, error);
+    view = view ?: view_list[0];
+    struct merge_settings merge = settings->merge;
+    merge.is_together |= view->compares_captures && !merge.is_apart;
+    AUTO(model_close_at_exit) struct model *merged = NULL;
+    if (!filter_from_settings(&settings->filter, &filter, error) ||
+        !merge_if_wanted(merge, paths, &merged, error))
+        return false;
+    return merged ? show_model(view, merged, &filter, settings->print, stdout, error)
+                  : show_view(view, paths, &filter, settings->print, stdout, error);
 }
 
 const struct command report_command = {
@@ -42,6 +51,7 @@ const struct command report_command = {
     .usage = "[OPTION]... [VIEW] FILE...",
     .summary = "Show one view of a capture; without VIEW, the overview",
     .groups = {{&filter_options, offsetof(struct report_settings, filter)},
+               {&merge_options, offsetof(struct report_settings, merge)},
                {&print_options, offsetof(struct report_settings, print)}},
     .settings_bytes = sizeof(struct report_settings),
     .defaults = &(const struct report_settings){.filter = FILTER_DEFAULTS},

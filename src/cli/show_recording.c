@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/show.h"
+#include "record/rank.h"
 #include "table/escape.h"
 #include "views/overview.h"
 
@@ -16,6 +17,13 @@ static void leave(UNUSED int signal_number)
 
 void show_recording(char *path, int exit_status)
 {
+    // The ranks share one terminal, and the others may not have ended.
+    struct rank rank = rank_find();
+    if (rank.count > 1 && !rank.number)
+        fputs("hetscope: each rank saves a capture; name them all to `hetscope report` or `view`\n",
+              stderr);
+    if (rank.count > 1)
+        return;
     program_exit_status = exit_status;
     // Ignoring it first throws away a Ctrl-C that was meant for the recording.
     void (*disposition)(int) = signal(SIGINT, SIG_IGN);

@@ -1,6 +1,9 @@
 #include "cli/commands.h"
 
 #include "base/clock.h"
+#include "cli/merge_options.h"
+#include "cli/options.h"
+#include "cli/project_options.h"
 #include "server/browser.h"
 #include "server/server.h"
 
@@ -10,6 +13,7 @@
 struct view_settings {
     struct server_settings server;
     struct text_list include_folders;
+    struct merge_settings merge;
     bool skips_browser;
     bool ends_with_parent;
 };
@@ -33,10 +37,16 @@ static bool run_view(struct invocation *invocation, struct error *error)
     struct view_settings *settings = invocation->settings;
     settings->server.include_folders = settings->include_folders.items;
     settings->server.include_folder_count = settings->include_folders.count;
+    settings->server.project_path = options_given(invocation, "project");
+    settings->server.project_keys = project_all_keys();
     if (settings->server.port > UINT16_MAX)
         return fail_usage(error, "--port must be at most %d", UINT16_MAX);
     if (!settings->server.time_limit_ns)
         return fail_usage(error, "--time-limit must be more than 0");
+    AUTO(model_close_at_exit) struct model *merged = NULL;
+    if (!merge_if_wanted(settings->merge, invocation->operands, &merged, error))
+        return false;
+    settings->server.merged = TAKE(merged);
     sigset_t stops;
     sigemptyset(&stops);
     sigaddset(&stops, SIGINT);
@@ -67,8 +77,9 @@ const struct command view_command = {
     .name = "view",
     .usage = "[OPTION]... [FILE]...",
     .summary = "Look at captures in the browser; without FILE, at those of this folder",
-    .groups = {{&view_options}},
+    .groups = {{&view_options}, {&merge_options, AT(merge)}, {&project_options}},
     .settings_bytes = sizeof(struct view_settings),
     .defaults = &(const struct view_settings){.server.time_limit_ns = 20 * NS_PER_SECOND},
+    .edits_project = true,
     .run = run_view,
 };

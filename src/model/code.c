@@ -35,6 +35,24 @@ static size_t count_up_to(const void *items, size_t count, size_t item_bytes,
     count_up_to((array)->items, (array)->count, sizeof *(array)->items,                            \
                 (struct code_place){__VA_ARGS__})
 
+// Merged captures may each hold another stretch of one function.
+static void trim_overlaps(struct code *code)
+{
+    size_t kept_count = 0;
+    FOR_EACH (range, &code->ranges) {
+        const struct code_range *last = kept_count ? &code->ranges.items[kept_count - 1] : NULL;
+        uint64_t end =
+            last && last->function == range->function ? last->address + last->bytes.size : 0;
+        size_t overlap = end > range->address ? end - range->address : 0;
+        if (!overlap || overlap < range->bytes.size)
+            code->ranges.items[kept_count++] = (struct code_range){
+                range->function,
+                range->address + overlap,
+                {(const char *)range->bytes.data + overlap, range->bytes.size - overlap}};
+    }
+    code->ranges.count = kept_count;
+}
+
 static void build_code(struct model *model, void *part)
 {
     struct code *code = part;
@@ -59,6 +77,7 @@ static void build_code(struct model *model, void *part)
         array_push(&code->lines, line);
     }
     array_sort(&code->ranges, compare_places);
+    trim_overlaps(code);
     array_sort(&code->lines, compare_places);
 }
 

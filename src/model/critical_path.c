@@ -2,6 +2,7 @@
 
 #include "model/commands.h"
 #include "model/losses.h"
+#include "model/merge.h"
 
 // Polls that are closer than this are one wait.
 #define POLL_GAP_NS 20000
@@ -20,6 +21,7 @@ const struct path_part_name path_part_names[PATH_PART_COUNT] = {
     [PATH_LAUNCH] = {"launch delay", "The host waited while no device worked"},
     [PATH_CALLS] = {"other calls", "The host was in other API calls"},
     [PATH_HOST] = {"host work", "The host ran its own code, slept or did input and output"},
+    [PATH_ABSENT] = {"not running", "Before a rank began, or after it ended"},
 };
 
 struct path_finder {
@@ -238,7 +240,7 @@ static struct thread_calls busiest_thread(struct path_finder *finder, const span
     return busiest;
 }
 
-struct critical_path critical_path_find(struct model *model, const struct filter *filter)
+static struct critical_path find_in_capture(struct model *model, const struct filter *filter)
 {
     const struct run *run = model_run(model);
     struct path_finder finder = {model, *filter, run_range(run, filter)};
@@ -265,4 +267,35 @@ struct critical_path critical_path_find(struct model *model, const struct filter
     array_free(&finder.callbacks);
     array_free(&finder.untimed);
     return path;
+}
+
+static struct critical_path find_mean(struct model *model, const struct filter *filter)
+{
+    struct span range = run_range(model_run(model), filter);
+    struct critical_path mean = {.wall_ns = range.end_ns - range.start_ns};
+    int64_t count = 0;
+    FOR_EACH (member, &model->merge->members) {
+        struct filter own;
+        if (merge_narrow_filter(model->merge, member, filter, &own)) {
+            size_t part_count = member->model->parts.count;
+            struct critical_path path = find_in_capture(member->model, &own);
+            model_drop_parts(member->model, part_count);
+            for (size_t part = 0; part < PATH_PART_COUNT; part++)
+                amount_add(&mean.part_ns[part], path.part_ns[part]);
+            amount_add(&mean.estimated_overhead_ns, path.estimated_overhead_ns);
+            count++;
+        }
+        array_free(&own.pids);
+        array_free(&own.tids);
+    }
+    mean.part_ns[PATH_ABSENT] = mean.wall_ns;
+    for (size_t part = 0; count && part < PATH_ABSENT; part++)
+        mean.part_ns[PATH_ABSENT] -= mean.part_ns[part] /= count;
+    mean.estimated_overhead_ns /= GREATER(count, 1);
+    return mean;
+}
+
+struct critical_path critical_path_find(struct model *model, const struct filter *filter)
+{
+    return model->merge ? find_mean(model, filter) : find_in_capture(model, filter);
 }

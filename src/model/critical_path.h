@@ -17,6 +17,7 @@ enum path_part {
     PATH_LAUNCH,
     PATH_CALLS,
     PATH_HOST,
+    PATH_ABSENT, // of merged captures, whose path is the mean of their own
     PATH_PART_COUNT,
 };
 

@@ -1,5 +1,7 @@
 #include "model/model.h"
 
+#include "model/merge.h"
+
 bool model_open(const char *path, struct model **out, struct error *error)
 {
     struct capture *capture;
@@ -10,10 +12,10 @@ bool model_open(const char *path, struct model **out, struct error *error)
     return true;
 }
 
-static void drop_parts(struct model *model)
+void model_drop_parts(struct model *model, size_t count)
 {
     // Newest first: a part may point into those that it was built from.
-    while (model->parts.count) {
+    while (model->parts.count > count) {
         struct built_part part = model->parts.items[--model->parts.count];
         part.kind->free(part.data);
         free(part.data);
@@ -22,9 +24,11 @@ static void drop_parts(struct model *model)
 
 void model_close(struct model *model)
 {
-    drop_parts(model);
+    model_drop_parts(model, 0);
     array_free(&model->parts);
     capture_close(model->capture);
+    if (model->merge)
+        merge_free(model->merge);
     free(model);
 }
 
@@ -44,6 +48,6 @@ bool model_follow(struct model *model, struct error *error)
     uint64_t indexed_bytes = model->capture->indexed_bytes;
     bool succeeded = capture_follow(model->capture, error);
     if (model->capture->indexed_bytes != indexed_bytes)
-        drop_parts(model);
+        model_drop_parts(model, 0);
     return succeeded;
 }

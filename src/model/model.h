@@ -20,6 +20,7 @@ struct built_part {
 struct model {
     struct capture *capture;
     ARRAY(struct built_part) parts;
+    struct merge *merge; // NULL unless this is many captures as one (merge.h)
 };
 
 bool model_open(const char *path, struct model **out, struct error *error);
@@ -29,6 +30,9 @@ DEFINE_CLEANUP(struct model, model_close)
 // A part's file wraps this in a typed accessor, such as model_run. Building cannot fail: it skips
 // rows that make no sense, and capture_check tells of damage.
 void *model_get(struct model *model, const struct model_part *kind) NEVER_NULL;
+
+// Frees the parts that were built after the first `count`.
+void model_drop_parts(struct model *model, size_t count);
 
 // Takes in what a recorder has appended. If there is any, every part is dropped, to be built anew.
 bool model_follow(struct model *model, struct error *error);

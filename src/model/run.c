@@ -133,6 +133,14 @@ const char *run_fact(const struct run *run, const char *name)
     return NULL;
 }
 
+int64_t run_fact_number(const struct run *run, const char *name)
+{
+    const char *text = run_fact(run, name) ?: "";
+    char *end;
+    int64_t number = strtoll(text, &end, 10);
+    return end != text && !*end && number >= 0 ? amount_bounded(number) : NULL_INTEGER;
+}
+
 const char *run_thread_name(const struct run *run, int64_t pid, int64_t tid)
 {
     const uint64_t *number = map_find(&run->thread_names, pair_key(pid, tid));

@@ -44,6 +44,9 @@ const struct run *model_run(struct model *model) NEVER_NULL;
 const char *run_fact(const struct run *run, const char *name);
 const char *run_thread_name(const struct run *run, int64_t pid, int64_t tid);
 
+// A bounded amount, or NULL where the fact is missing or no such number.
+int64_t run_fact_number(const struct run *run, const char *name);
+
 // Whether the pauses stand for what --keep-last did not keep.
 static inline bool run_keeps_last(const struct run *run)
 {

@@ -1,5 +1,6 @@
 #include "model/timeline.h"
 
+#include "model/merge.h"
 #include "model/threads.h"
 
 static void add_pauses(struct timeline *timeline, struct model *model)
@@ -48,7 +49,9 @@ struct track *thread_tracks_get(struct thread_tracks *tracks, int64_t pid, int64
         const struct run *run = model_run(tracks->model);
         const char *process = run_thread_name(run, pid, pid);
         const char *thread = run_thread_name(run, pid, tid);
-        AUTO_FREE char *section = memory_format("%s (pid %ld)", process ? process : "Process", pid);
+        AUTO_FREE char *rank = merge_label(tracks->model, pid);
+        AUTO_FREE char *section =
+            memory_format("%s%s (pid %ld)", rank, process ? process : "Process", pid);
         timeline_add_track(timeline, tracks->kind,
                            (struct track_owner){pid, tid, section, thread ? thread : "Thread"});
         *slot = timeline->tracks.count;

@@ -1,6 +1,7 @@
 #include "model/timeline.h"
 
 #include "model/commands.h"
+#include "model/merge.h"
 
 static const struct track_kind call_tracks = {"calls", SIDE_HOST, "calls", .can_overlap = true};
 static const struct track_kind kernel_tracks = {"kernels", SIDE_DEVICE, "commands",
@@ -23,14 +24,17 @@ static void add_calls(struct timeline *timeline, struct model *model)
                                  .name = names[call.function->index]});
 }
 
-static struct track *queue_track(struct timeline *timeline, struct map *by_queue,
-                                 const struct track_kind *kind, const struct operation *operation)
+static struct track *queue_track(struct timeline *timeline, struct model *model,
+                                 struct map *by_queue, const struct track_kind *kind,
+                                 const struct operation *operation)
 {
     uint64_t *slot = map_insert(by_queue, (uintptr_t)operation->queue);
     if (!*slot) {
         const struct object *device = operation->device;
-        AUTO_FREE char *section = memory_format("%s (%s)", object_name(device) ?: "OpenCL device",
-                                                object_label(device) ?: "unknown");
+        AUTO_FREE char *rank = merge_label(model, operation->process->pid);
+        AUTO_FREE char *section =
+            memory_format("%s%s (%s)", rank, object_name(device) ?: "OpenCL device",
+                          object_label(device) ?: "unknown");
         timeline_add_track(timeline, kind,
                            (struct track_owner){device ? device->id : 0, operation->queue->id,
                                                 section, operation->queue->label});
@@ -50,7 +54,7 @@ static void add_commands(struct timeline *timeline, struct model *model,
     FOR_EACH (command, &commands->all)
         if (command_is_timed_work(command) &&
             command_is_kernel(command) == (kind == &kernel_tracks))
-            track_add(timeline, queue_track(timeline, &by_queue, kind, command->operation),
+            track_add(timeline, queue_track(timeline, model, &by_queue, kind, command->operation),
                       (struct slice){command->start_ns, command->end_ns, .id = command->id,
                                      .name = names[command->operation->index]});
 }

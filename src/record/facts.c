@@ -3,11 +3,16 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/words.h"
 #include "capture/run_tables.h"
 #include "record/launch.h"
+#include "record/rank.h"
 
+#include <inttypes.h>
+#include <sys/timex.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
+#include <xxhash.h>
 
 // The only variables that a capture keeps: others may hold secrets.
 static const char *const opencl_settings[] = {
@@ -16,27 +21,13 @@ static const char *const opencl_settings[] = {
     "ROCR_VISIBLE_DEVICES", "CUDA_CACHE_DISABLE", "POCL_KERNEL_CACHE",  "PYOPENCL_CTX",
 };
 
-static void append_shell_word(struct buffer *line, const char *word)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-                                "_-+=.,:/@%";
-    if (*word && !word[strspn(word, plain)]) {
-        buffer_append_text(line, word);
-        return;
-    }
-    buffer_append_byte(line, '\'');
-    for (; *word; word++)
-        buffer_append(line, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-    buffer_append_byte(line, '\'');
-}
-
 static void record_command_line(struct capture_writer *writer, char **command)
 {
     AUTO(buffer_free) struct buffer line = {0};
     for (char **word = command; *word; word++) {
         if (word != command)
             buffer_append_byte(&line, ' ');
-        append_shell_word(&line, *word);
+        words_append_quoted(&line, *word);
     }
     capture_add_fact(writer, "command", "%s", buffer_text(&line));
 }
@@ -90,6 +81,29 @@ void facts_record_start(struct recording *recording)
         if (value)
             capture_add_fact(writer, opencl_settings[index], "%s", value);
     }
+}
+
+void facts_record_place(struct recording *recording)
+{
+    struct capture_writer *writer = recording->writer;
+    struct rank rank = rank_find();
+    if (rank.number >= 0)
+        capture_add_fact(writer, "rank", "%" PRId64, rank.number);
+    if (rank.number >= 0 && rank.count)
+        capture_add_fact(writer, "rank_count", "%" PRId64, rank.count);
+    if (rank.number >= 0 && *rank.job)
+        capture_add_fact(writer, "job", "%s", rank.job);
+    // A time namespace shifts the clock of those inside it.
+    AUTO(buffer_free) struct buffer clock = {0};
+    if (file_read("/proc/sys/kernel/random/boot_id", 64, &clock, &(struct error){0})) {
+        file_read("/proc/self/timens_offsets", 256, &clock, &(struct error){0});
+        capture_add_fact(writer, "clock_id", "%016" PRIx64, XXH3_64bits(clock.data, clock.size));
+        capture_add_fact(writer, "clock_origin_ns", "%" PRId64, recording->origin_ns);
+    }
+    struct ntptimeval time;
+    int state = ntp_gettime(&time);
+    if (state >= 0 && state != TIME_ERROR)
+        capture_add_fact(writer, "real_time_error_ns", "%ld", time.maxerror * NS_PER_US);
 }
 
 void facts_record_anchor(struct recording *recording)

@@ -7,6 +7,7 @@
 #include "capture/run_tables.h"
 #include "record/facts.h"
 #include "record/launch.h"
+#include "record/rank.h"
 #include "record/source.h"
 #include "record/subject.h"
 #include "record/window.h"
@@ -279,6 +280,7 @@ static bool begin(struct session *session, struct error *error)
     facts_record_start(recording);
     recording->origin_ns = clock_now_ns();
     facts_record_anchor(recording);
+    facts_record_place(recording);
     recording->is_paused = recording->settings->starts_paused || recording->settings->delay_ns;
     window_begin(&session->window, recording);
     capture_writer_flush(recording->writer);
@@ -310,6 +312,25 @@ static bool record(struct session *session, struct session_result *result, struc
     return is_kept && session->is_written;
 }
 
+bool session_create_output(const struct record_settings *settings, const char *name,
+                           struct output *output, struct error *error)
+{
+    *output = NO_OUTPUT;
+    AUTO_FREE char *path = NULL;
+    if (settings->output_path)
+        return rank_expand_path(settings->output_path, settings->may_replace, &path, error) &&
+               output_create(path, settings->may_replace, output, error);
+    AUTO(buffer_free) struct buffer stem = {0};
+    if (settings->output_folder) {
+        mkdir(settings->output_folder, 0777);
+        buffer_format(&stem, "%s/", settings->output_folder);
+    }
+    buffer_format(&stem, "%.200s", name);
+    if (rank_find().count > 1)
+        buffer_format(&stem, ".rank%ld", rank_find().number);
+    return output_create_numbered(stem.data, "hets", output, error);
+}
+
 bool session_run(const struct record_settings *settings, struct session_result *result,
                  struct error *error)
 {
@@ -319,10 +340,7 @@ bool session_run(const struct record_settings *settings, struct session_result *
         return false;
     struct session session = {.recording.settings = settings, .main_thread = pthread_self()};
     block_signals(&session);
-    bool succeeded =
-        settings->output_path
-            ? output_create(settings->output_path, settings->may_replace, &session.output, error)
-            : output_create_numbered(name, "hets", &session.output, error);
+    bool succeeded = session_create_output(settings, name, &session.output, error);
     if (succeeded) {
         session.recording.writer = capture_writer_new(session.output.fd, session.output.path);
         session.recording.stacks = stack_store_new(session.recording.writer);

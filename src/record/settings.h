@@ -26,7 +26,9 @@ struct record_settings {
     int64_t pid;    // to attach to; with no command either, the whole system is sampled
     bool has_children;
     const char *output_path;
+    const char *output_folder; // for a capture without a name; NULL for the current one
     bool may_replace;
+    ARRAY(const char *) source_folders;
     bool is_quiet;
     bool shows_page;
     int64_t debugger_fd; // the line of record/trace/debugger_link.h; 0 for none

@@ -17,7 +17,31 @@ bool answer_targets(struct request *request, UNUSED struct error *error)
     return true;
 }
 
-// Folders come from the command line alone, like every other path.
+// The compiler runs in a folder of its own.
+static const char *include_option(struct analysis *analysis, const char *folder)
+{
+    AUTO_FREE char *absolute = realpath(folder, NULL);
+    AUTO_FREE char *word = memory_format("-I%s", absolute ?: folder);
+    return arena_copy_text(&analysis->arena, word);
+}
+
+static bool add_project_options(struct project *project, struct analysis *analysis, struct job *job,
+                                struct error *error)
+{
+    AUTO(array_free) word_list words = {0};
+    FOR_EACH (entry, &project->entries) {
+        if (*entry->value && entry->key == project_find_key(project->keys, "program", "sources"))
+            array_push(&words, include_option(analysis, project_resolve(project, entry->value)));
+        if (entry == project_find(project, "program", "build-options"))
+            build_options_split(entry->value, &analysis->arena, &words);
+    }
+    FOR_EACH (word, &words)
+        if (!build_options_add(&job->options, *word, error))
+            return false;
+    return true;
+}
+
+// Folders come from the command line and the project alone, like every other path.
 static bool add_options(const struct request *request, struct analysis *analysis, struct job *job,
                         struct error *error)
 {
@@ -32,14 +56,15 @@ static bool add_options(const struct request *request, struct analysis *analysis
     }
     const struct server_settings *settings = request->settings;
     for (size_t index = 0; index < settings->include_folder_count; index++) {
-        AUTO_FREE char *word = memory_format("-I%s", settings->include_folders[index]);
-        if (!build_options_add(&job->options, arena_copy_text(&analysis->arena, word), error))
+        const char *word = include_option(analysis, settings->include_folders[index]);
+        if (!build_options_add(&job->options, word, error))
             return false;
     }
     return true;
 }
 
-static bool compile(const struct request *request, struct analysis *analysis, struct error *error)
+static bool compile(const struct request *request, struct project *project,
+                    struct analysis *analysis, struct error *error)
 {
     AUTO(job_free)
     struct job job = {"kernel.cl", request->body, strlen(request->body), DEFAULT_JOB_SETTINGS};
@@ -57,6 +82,7 @@ static bool compile(const struct request *request, struct analysis *analysis, st
         return false;
     array_push(&job.launches, launch);
     return (!targets_wanted || target_select(targets_wanted, &job.targets, error)) &&
+           add_project_options(project, analysis, &job, error) &&
            add_options(request, analysis, &job, error) && input_add_job(analysis, &job, error) &&
            analysis_check_arguments(analysis, launch.arguments, error);
 }
@@ -68,11 +94,16 @@ static bool bring_up_to_date(const struct request *request, struct error *error)
     for (size_t index = 0; index < LENGTH(job_parameters); index++)
         bundle_add_text(&question, "", request_text(request, job_parameters[index]) ?: "");
     bundle_add_text(&question, "", request->body);
+    AUTO(project_free) struct project project = {0};
+    if (request->settings->project_path && !request_project(request, &project, error))
+        return false;
+    bundle_add_text(&question, "", buffer_text(&project.text));
     if (question.size != workbench->question.size ||
         memcmp(question.data, workbench->question.data, question.size) != 0) {
         workbench_clear(workbench);
         buffer_append(&workbench->question, question.data, question.size);
-        workbench->is_compiled = compile(request, &workbench->analysis, &workbench->error);
+        workbench->is_compiled =
+            compile(request, &project, &workbench->analysis, &workbench->error);
     }
     *error = workbench->error;
     return workbench->is_compiled;

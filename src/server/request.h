@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/filter.h"
+#include "server/page_job.h"
 #include "server/reply.h"
 #include "server/server.h"
 #include "server/shelf.h"
@@ -14,6 +15,7 @@ struct request {
     const struct server_settings *settings;
     struct shelf *shelf;
     struct workbench *workbench;
+    struct page_job *job;
     const char *body;
     struct reply reply;
 
@@ -36,6 +38,12 @@ bool request_ids(const struct request *request, const char *name, struct id_list
 // The capture whose number is in this parameter. The caller holds the desk's lock.
 bool request_model(const struct request *request, const char *name, enum desk desk,
                    struct model **out, struct error *error);
+
+// The open project, as its file is now. Free it either way.
+bool request_project(const struct request *request, struct project *project, struct error *error);
+
+// This executable. The caller frees the path.
+bool request_own_path(char **path, struct error *error);
 
 // Reads the parameters that every route takes: the filter, and how to cut the table.
 bool request_parse(struct request *request, struct error *error);

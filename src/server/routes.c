@@ -8,6 +8,11 @@
     ROUTE(machine, DESK_NONE, .is_action = true) \
     ROUTE(sample, DESK_NONE, .is_action = true) \
     ROUTE(follow, DESK_NONE, .is_action = true) \
+    ROUTE(project, DESK_NONE) \
+    ROUTE(setting, DESK_NONE, .is_action = true) \
+    ROUTE(recording, DESK_NONE) \
+    ROUTE(start, DESK_NONE, .is_action = true) \
+    ROUTE(stop, DESK_NONE, .is_action = true) \
     ROUTE(targets, DESK_NONE) \
     ROUTE(analysis, DESK_NONE, .is_action = true) \
     ROUTE(run, DESK_TIMELINE) \

@@ -17,8 +17,9 @@ struct server {
     struct guard guard;
     struct shelf shelf;
     struct workbench workbench;
+    struct page_job job;
     struct server_settings settings;
-    char url[96];
+    char url[128];
 };
 
 // A request that has passed the guards, while its body arrives.
@@ -94,6 +95,7 @@ static enum MHD_Result answer(struct server *server, struct MHD_Connection *conn
         .shelf = &server->shelf,
         .body = buffer_text(&admitted->body),
         .workbench = &server->workbench,
+        .job = &server->job,
         .settings = &server->settings,
     };
     struct MHD_Response *response;
@@ -172,11 +174,14 @@ bool server_start(char *const *paths, size_t path_count, const struct server_set
     AUTO(server_stop_at_exit) struct server *server = NEW(struct server);
     server->settings = *settings;
     pthread_mutex_init(&server->workbench.lock, NULL);
-    if (!shelf_open(&server->shelf, paths, path_count, error) ||
+    pthread_mutex_init(&server->job.lock, NULL);
+    if (!shelf_open(&server->shelf, paths, path_count, settings->merged, error) ||
         !listen_on_loopback(server, (int)settings->port, error))
         return false;
-    snprintf(server->url, sizeof server->url, "http://127.0.0.1:%d/#token=%s", server->guard.port,
-             server->guard.token);
+    if (!settings->project_path)
+        shelf_refresh(&server->shelf, ".");
+    snprintf(server->url, sizeof server->url, "http://127.0.0.1:%d/#token=%s%s", server->guard.port,
+             server->guard.token, settings->project_path && !path_count ? "&mode=project" : "");
     *out = TAKE(server);
     return true;
 }
@@ -185,6 +190,7 @@ void server_stop(struct server *server)
 {
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
+    page_job_free(&server->job);
     workbench_clear(&server->workbench);
     shelf_close(&server->shelf);
     free(server);

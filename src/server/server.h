@@ -3,9 +3,11 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "project/project.h"
 
 #include <stdint.h>
 
+struct model;
 struct server;
 
 struct server_settings {
@@ -13,6 +15,9 @@ struct server_settings {
     int64_t time_limit_ns;              // for one table, query, or step of compiling
     const char *const *include_folders; // for the kernels that the page compiles
     size_t include_folder_count;
+    const char *project_path; // NULL, and then the page can run no program but the sample
+    const project_keys *project_keys;
+    struct model *merged; // the paths as one, or NULL; the server takes it
 };
 
 // With no paths, the page offers the current folder's captures.

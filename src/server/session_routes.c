@@ -18,7 +18,11 @@ bool answer_captures(struct request *request, UNUSED struct error *error)
         {"is_named", COLUMN_INTEGER},
     };
     struct table *table = REPLY_BEGIN(&request->reply, columns);
-    shelf_refresh(request->shelf);
+    AUTO(project_free) struct project project = {0};
+    if (!request->settings->project_path)
+        shelf_refresh(request->shelf, ".");
+    else if (request_project(request, &project, &(struct error){0}))
+        shelf_refresh(request->shelf, project_capture_folder(&project));
     const char *path;
     for (int64_t id = 0; (path = shelf_path(request->shelf, (size_t)id)); id++) {
         struct stat status;
@@ -57,7 +61,7 @@ bool answer_views(struct request *request, UNUSED struct error *error)
     return true;
 }
 
-static bool find_own_path(char **path, struct error *error)
+bool request_own_path(char **path, struct error *error)
 {
     *path = realpath("/proc/self/exe", NULL);
     return *path || fail_with_remedy(error, "start `hetscope view` again",
@@ -69,7 +73,7 @@ bool answer_machine(struct request *request, struct error *error)
 {
     AUTO_FREE char *hetscope = NULL;
     AUTO_CLOSE int fd = memfd_create("info", MFD_CLOEXEC);
-    if (!find_own_path(&hetscope, error) ||
+    if (!request_own_path(&hetscope, error) ||
         !child_run((const char *[]){hetscope, "info", "--format", "json", NULL}, fd, error))
         return false;
     lseek(fd, 0, SEEK_SET);
@@ -94,7 +98,7 @@ bool answer_sample(struct request *request, struct error *error)
         return fail_usage(error, "the samples are matmul and teapot");
     AUTO_FREE char *path = file_unused_name(name, "hets");
     AUTO_FREE char *hetscope = NULL;
-    if (!find_own_path(&hetscope, error))
+    if (!request_own_path(&hetscope, error))
         return false;
     const char *command[] = {hetscope, "demo", "--quiet", "--no-window", "-o", path, name, NULL};
     if (!child_run(command, STDERR_FILENO, error))

@@ -1,8 +1,10 @@
 #include "server/shelf.h"
 
+#include "model/merge.h"
 #include "model/timeline.h"
 
-#include <glob.h>
+#include <dirent.h>
+#include <fnmatch.h>
 
 // Builds the first capture's timeline while the browser starts.
 static void *warm_up(void *context)
@@ -14,20 +16,37 @@ static void *warm_up(void *context)
     return NULL;
 }
 
-bool shelf_open(struct shelf *shelf, char *const *paths, size_t path_count, struct error *error)
+static bool add_merged(struct shelf *shelf, char *const *paths, size_t path_count,
+                       struct model *merged, struct error *error)
+{
+    shelf_add(shelf, merged->capture->path);
+    array_push(&shelf->desks[0].models, (struct shelved){merged});
+    for (enum desk desk = 1; desk < DESK_COUNT; desk++) {
+        AUTO(members_close) member_list members = {0};
+        if (!members_open(paths, path_count, &members, error) ||
+            !model_merge(&members, &merged, error))
+            return false;
+        array_push(&shelf->desks[desk].models, (struct shelved){merged});
+    }
+    return true;
+}
+
+bool shelf_open(struct shelf *shelf, char *const *paths, size_t path_count, struct model *merged,
+                struct error *error)
 {
     *shelf = (struct shelf){.lists_folder = !path_count};
     pthread_mutex_init(&shelf->paths_lock, NULL);
     for (size_t desk = 0; desk < DESK_COUNT; desk++)
         pthread_mutex_init(&shelf->desks[desk].lock, NULL);
+    if (merged && !add_merged(shelf, paths, path_count, merged, error))
+        return false;
     // At every desk now, so that all show the same run even if the file is replaced later.
     for (size_t index = 0; index < path_count; index++) {
         size_t number = shelf_add(shelf, paths[index]);
-        for (enum desk desk = 0; desk < DESK_COUNT; desk++)
+        for (enum desk desk = 0; !merged && desk < DESK_COUNT; desk++)
             if (!shelf_model(shelf, desk, number, &(struct model *){NULL}, error))
                 return false;
     }
-    shelf_refresh(shelf);
     shelf->is_warming = path_count && pthread_create(&shelf->warmer, NULL, warm_up, shelf) == 0;
     return true;
 }
@@ -46,14 +65,20 @@ void shelf_close(struct shelf *shelf)
     array_free(&shelf->paths);
 }
 
-void shelf_refresh(struct shelf *shelf)
+static int is_capture_name(const struct dirent *entry)
 {
-    glob_t found;
-    if (!shelf->lists_folder || glob("*.hets", 0, NULL, &found) != 0)
-        return;
-    for (size_t index = 0; index < found.gl_pathc; index++)
-        shelf_add(shelf, found.gl_pathv[index]);
-    globfree(&found);
+    return fnmatch("*.hets", entry->d_name, FNM_PERIOD) == 0;
+}
+
+void shelf_refresh(struct shelf *shelf, const char *folder)
+{
+    AUTO_FREE struct dirent **entries = NULL;
+    int count = shelf->lists_folder ? scandir(folder, &entries, is_capture_name, versionsort) : 0;
+    for (int index = 0; index < count; index++) {
+        AUTO_FREE char *path = memory_format("%s/%s", folder, entries[index]->d_name);
+        shelf_add(shelf, strcmp(folder, ".") == 0 ? entries[index]->d_name : path);
+        free(entries[index]);
+    }
 }
 
 size_t shelf_add(struct shelf *shelf, const char *path)

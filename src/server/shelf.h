@@ -34,11 +34,13 @@ struct shelf {
 };
 
 // Fails where one of the files is no capture. With none, the shelf lists the current folder.
-bool shelf_open(struct shelf *shelf, char *const *paths, size_t path_count, struct error *error);
+// It takes `merged`, which is NULL or all the files as one, and offers that first.
+bool shelf_open(struct shelf *shelf, char *const *paths, size_t path_count, struct model *merged,
+                struct error *error);
 void shelf_close(struct shelf *shelf);
 
-// Takes in captures that have appeared in the folder, if the shelf lists it.
-void shelf_refresh(struct shelf *shelf);
+// Takes in captures that have appeared in the folder, unless captures were named.
+void shelf_refresh(struct shelf *shelf, const char *folder);
 
 // Gives the path's number.
 size_t shelf_add(struct shelf *shelf, const char *path);

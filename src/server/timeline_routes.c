@@ -16,7 +16,7 @@ bool answer_run(struct request *request, UNUSED struct error *error)
         {"is_whole", COLUMN_INTEGER},    {"size_bytes", COLUMN_BYTES},
         {"has_samples", COLUMN_INTEGER}, {"has_calls", COLUMN_INTEGER},
         {"has_power", COLUMN_INTEGER},   {"has_counters", COLUMN_INTEGER},
-        {"has_opengl", COLUMN_INTEGER},
+        {"has_opengl", COLUMN_INTEGER},  {"has_ranks", COLUMN_INTEGER},
     };
     const struct capture *capture = request->model->capture;
     const struct run *run = model_run(request->model);
@@ -27,7 +27,8 @@ bool answer_run(struct request *request, UNUSED struct error *error)
               cell_integer(capture_row_count(capture, &calls_table) > 0),
               cell_integer(model_readings(request->model)->components.count > 0),
               cell_integer(capture_row_count(capture, &counter_devices_table) > 0),
-              cell_integer(capture_row_count(capture, &work_table) > 0));
+              cell_integer(capture_row_count(capture, &work_table) > 0),
+              cell_integer(request->model->merge != NULL));
     return true;
 }
 

@@ -66,6 +66,31 @@ static bool may_keep(const struct module *module, const struct stat *source)
             (source->st_mode & S_IROTH));
 }
 
+static const char *const *search_folders;
+static size_t search_folder_count;
+
+void source_files_search(const char *const *folders, size_t count)
+{
+    search_folders = folders;
+    search_folder_count = count;
+}
+
+// The longest ending of the name that some folder has. The system's libraries are not the user's,
+// whatever their files are called.
+static char *find_moved(const char *name, const struct module *module)
+{
+    bool is_system = !strncmp(module->path, "/usr/lib", strlen("/usr/lib")) ||
+                     !strncmp(module->path, "/lib", strlen("/lib"));
+    for (const char *rest = name; rest && *rest && !is_system; rest = strchr(rest + 1, '/')) {
+        for (size_t index = 0; index < search_folder_count; index++) {
+            AUTO_FREE char *path = memory_format("%s/%s", search_folders[index], rest);
+            if (access(path, R_OK) == 0)
+                return TAKE(path);
+        }
+    }
+    return NULL;
+}
+
 void source_files_keep(struct source_files *files, uint32_t file, const struct module *module)
 {
     if (!file || (*map_insert(&files->kept, file))++)
@@ -74,6 +99,8 @@ void source_files_keep(struct source_files *files, uint32_t file, const struct m
     AUTO_FREE char *in_namespace = memory_format("/proc/%d/root%s", module->pid, name);
     struct stat status;
     const char *path = name[0] == '/' && stat(in_namespace, &status) == 0 ? in_namespace : name;
+    AUTO_FREE char *moved = access(path, F_OK) == 0 ? NULL : find_moved(name, module);
+    path = moved ?: path;
     AUTO(buffer_free) struct buffer text = {0};
     struct error ignored;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&

@@ -28,6 +28,8 @@ static bool fill_path(struct model *model, const struct filter *filter, struct t
         return true;
     }
     struct critical_path path = critical_path_find(model, filter);
+    if (model->merge)
+        table_note(table, "each part is the mean over the captures");
     const struct commands *commands = model_commands(model);
     bool lacks_times = commands->all.count && !commands->clocks.count;
     struct keyed order[PATH_PART_COUNT];
@@ -36,7 +38,7 @@ static bool fill_path(struct model *model, const struct filter *filter, struct t
         int64_t part = order[index].value;
         int64_t time_ns = path.part_ns[part];
         if (!time_ns && (part == PATH_PAUSED || part == PATH_NOT_KEPT || part == PATH_LOST ||
-                         part == PATH_UNTIMED))
+                         part == PATH_UNTIMED || part == PATH_ABSENT))
             continue;
         const char *source =
             path.estimated_overhead_ns && (part == PATH_OVERHEAD || part == PATH_HOST) ? "estimated"

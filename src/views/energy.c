@@ -3,6 +3,7 @@
 #include "capture/marker_tables.h"
 #include "model/commands.h"
 #include "model/gpus.h"
+#include "model/merge.h"
 #include "model/readings.h"
 #include "model/samples.h"
 #include "model/spans.h"
@@ -262,6 +263,11 @@ static void add_component(struct meter meter)
 static bool fill_energy(struct model *model, const struct filter *filter, struct table *table,
                         UNUSED struct error *error)
 {
+    if (model->merge && model->merge->host_count > 1) {
+        table_note(table, "energy is split one host at a time: name the captures of one, or see "
+                          "the power view");
+        return true;
+    }
     struct span range = run_range(model_run(model), filter);
     FOR_EACH (component, &model_readings(model)->components)
         if (component_is_additive(component))

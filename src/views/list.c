@@ -71,6 +71,8 @@
     VIEW(dispatch_counters) \
     VIEW(metrics) \
     /* The run */ \
+    VIEW(ranks) \
+    VIEW(imbalance) \
     VIEW(facts) \
     VIEW(gaps)
 // clang-format on

@@ -7,6 +7,7 @@
 // clang-format off
 #define EACH_SECTION(SECTION) \
     SECTION("Run", run) \
+    SECTION("Ranks", ranks) \
     SECTION("Time", critical_path) \
     SECTION("Frames", frames) \
     SECTION("Kernels", kernels) \

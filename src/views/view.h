@@ -41,8 +41,9 @@ struct view {
     void (*add_notes)(struct model *model, struct table *table);
     const char *table_name; // in SQL, where it differs from `name`
     enum view_layout layout;
-    bool is_always_kept; // --keep-last drops none of it
-    size_t time_column;  // by which view_run sorts `rows`; never the first
+    bool is_always_kept;    // --keep-last drops none of it
+    bool compares_captures; // it takes any captures as one
+    size_t time_column;     // by which view_run sorts `rows`; never the first
 };
 
 // Fills a table that has the view's columns, and notes what the capture is missing.

@@ -6,6 +6,7 @@
 #include "exchange/diff.h"
 #include "exchange/export.h"
 #include "model/amounts.h"
+#include "model/merge.h"
 #include "query/query.h"
 #include "table/printer.h"
 #include "views/flame.h"
@@ -224,8 +225,13 @@ static void run_diff(struct model *model, const struct filter *after)
 
 uint64_t hostile_capture_read(const char *path)
 {
+    return hostile_captures_read((char *[]){(char *)path}, 1);
+}
+
+uint64_t hostile_captures_read(char *const *paths, size_t path_count)
+{
     AUTO(model_close_at_exit) struct model *model = NULL;
-    if (!model_open(path, &model, &(struct error){0}))
+    if (!model_open_together(paths, path_count, &model, &(struct error){0}))
         return 0;
     struct filter narrow = {1, 100000000, .pids = {(int64_t[]){1}, 1},
                             .tids = {(int64_t[]){1, 2}, 2}, .name = "a"};

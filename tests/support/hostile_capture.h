@@ -8,3 +8,4 @@ void hostile_capture_write(int fd, struct cursor script);
 
 // Runs every view, filtered and not, and some joins. Gives the number of rows that came out.
 uint64_t hostile_capture_read(const char *path);
+uint64_t hostile_captures_read(char *const *paths, size_t path_count); // as one

@@ -21,7 +21,7 @@ class Server:
         self.process = process
         self.url = url.strip()
         self.port = urlsplit(self.url).port
-        self.token = self.url.partition("#token=")[2]
+        self.token = self.url.partition("#token=")[2].partition("&")[0]
 
     def connect(self):
         return contextlib.closing(

@@ -7,5 +7,6 @@ import "./style/timeline.css";
 import "./style/panels.css";
 import "./style/cpu.css";
 import "./style/analyze.css";
+import "./style/project.css";
 
 render(<App />, document.body);

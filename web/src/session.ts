@@ -51,6 +51,7 @@ export interface Run {
   has_counters: number;
   has_opengl: number;
   has_calls: number;
+  has_ranks: number;
 }
 
 const FOLLOW_INTERVAL_MS = 500;

@@ -16,6 +16,24 @@ function CaptureButton({ capture }: { capture: Capture }) {
   );
 }
 
+/** The newest first. */
+export function CaptureList() {
+  const captures = useSession()
+    .captures.filter((capture) => capture.size_bytes !== null)
+    .sort(
+      (first, second) =>
+        (second.modified_seconds ?? 0) - (first.modified_seconds ?? 0) || second.id - first.id,
+    );
+  return (
+    <>
+      {captures.map((capture) => (
+        <CaptureButton key={capture.id} capture={capture} />
+      ))}
+      {!captures.length && <p class="dim">There are none yet.</p>}
+    </>
+  );
+}
+
 function SampleButton({ name, title, help }: { name: string; title: string; help: string }) {
   const [isRecording, setRecording] = useState(false);
   const [refusal, setRefusal] = useState<Refusal>();
@@ -37,9 +55,6 @@ function SampleButton({ name, title, help }: { name: string; title: string; help
 }
 
 export function Welcome() {
-  const captures = useSession()
-    .captures.filter((capture) => capture.size_bytes !== null)
-    .sort((first, second) => (second.modified_seconds ?? 0) - (first.modified_seconds ?? 0));
   return (
     <div class="sheet">
       <div class="welcome">
@@ -47,10 +62,7 @@ export function Welcome() {
         <p>Record any program, with no rebuild, and watch it here as it runs:</p>
         <pre>hetscope record --view -- ./program</pre>
         <h2>Captures in this folder</h2>
-        {captures.map((capture) => (
-          <CaptureButton key={capture.id} capture={capture} />
-        ))}
-        {!captures.length && <p class="dim">There are none yet.</p>}
+        <CaptureList />
         <h2>Samples</h2>
         <SampleButton
           name="matmul"

@@ -2,6 +2,7 @@ import type { FunctionComponent } from "preact";
 import type { Run } from "../session";
 import { Analyze } from "./Analyze";
 import { Profile } from "./Profile";
+import { Project } from "./Project";
 import { System } from "./System";
 
 export interface Mode {
@@ -14,5 +15,6 @@ export interface Mode {
 export const modes: [Mode, ...Mode[]] = [
   { name: "profile", Body: Profile },
   { name: "analyze", Body: Analyze },
+  { name: "project", Body: Project },
   { name: "system", Body: System },
 ];

@@ -8,6 +8,7 @@ import { Compare } from "./Compare";
 import { Functions } from "./Functions";
 import { Kernels } from "./Kernels";
 import { Overview } from "./Overview";
+import { Ranks } from "./Ranks";
 import { Source } from "./Source";
 import { Sql } from "./Sql";
 import { Tables } from "./Tables";
@@ -46,6 +47,7 @@ const Flame = () => (
 /** The first is the default. */
 export const panels: [Panel, ...Panel[]] = [
   { name: "overview", title: "Overview", Body: Overview },
+  { name: "ranks", title: "Ranks", Body: Ranks, suits: (run) => run.has_ranks > 0 },
   { name: "advice", title: "Advice", Body: Advice, suits: withCalls },
   { name: "kernels", title: "Kernels", Body: Kernels, suits: withCalls },
   { name: "frames", title: "Frames", Body: Frames, suits: (run) => run.has_opengl > 0 },

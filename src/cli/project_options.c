@@ -1,0 +1,176 @@
+#include "cli/project_options.h"
+
+#include "base/cleanup.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/program_options.h"
+
+#include <ctype.h>
+
+// clang-format off
+DEFINE_OPTION_GROUP(project_options, "Project",
+    {"project", 0, OPTION_TEXT, OPTION_NOT_STORED, "FILE",
+     "Take the rest from a project (default: " PROJECT_FILE_NAME ")", PROJECT_FILE_NAME});
+
+static const struct project_key own_keys[] = {
+    {"program", "command", KEY_WORDS, "PROGRAM", "What to run, as from its folder"},
+    {"program", "arguments", KEY_WORDS, "WORDS", "Its arguments, quoted as in a shell"},
+    {"program", "folder", KEY_TEXT, "FOLDER", "Where it runs (default: the project's folder)"},
+    {"program", "sources", KEY_LIST, "FOLDER", "Where its source files and kernels' headers are"},
+    {"program", "build-options", KEY_TEXT, "TEXT", "For analyzing its kernels, as in -D TILE=16"},
+    {"environment", "variables", KEY_VARIABLES, "NAME=VALUE", "Added to its environment"},
+};
+
+// The options that a key of [program] stands for, in the commands that have them.
+static const struct {
+    const char *key;
+    const char *option;
+} meanings[] = {{"sources", "include"}, {"sources", "sources"}, {"build-options", "options"}};
+// clang-format on
+
+static bool check_value(const void *option, const char *value, struct error *error)
+{
+    return options_check(option, value, "", error);
+}
+
+static bool is_for_projects(const struct command_option *option)
+{
+    return strcmp(option->name, "env") != 0 && strcmp(option->name, "project") != 0 &&
+           strcmp(option->name, "debugger") != 0;
+}
+
+const project_keys *project_all_keys(void)
+{
+    static const enum project_key_kind kinds[] = {
+        [OPTION_FLAG] = KEY_FLAG, [OPTION_TEXTS] = KEY_LIST, [OPTION_CHOICE] = KEY_CHOICE};
+    static project_keys keys;
+    if (keys.count)
+        return &keys;
+    for (size_t index = 0; index < LENGTH(own_keys); index++)
+        array_push(&keys, own_keys[index]);
+    AUTO(array_free) placed_options all = options_list(&record_command);
+    FOR_EACH (placed, &all) {
+        const struct command_option *option = placed->option;
+        if (!project_find_key(&keys, "program", option->name) && is_for_projects(option))
+            array_push(&keys,
+                       (struct project_key){"record", option->name, kinds[option->type],
+                                            option->value_name, option->help, check_value, option});
+    }
+    return &keys;
+}
+
+struct applier {
+    const struct command *command;
+    struct invocation *invocation;
+    struct project project;
+    given_options added;
+    bool is_remote;
+};
+
+static const char *keep(struct applier *applier, const char *text)
+{
+    return arena_copy_text(&applier->invocation->texts, text);
+}
+
+// Unless the command line has that option. It adds to the environment, and replaces all else.
+static void add_option(struct applier *applier, const char *name, const char *text)
+{
+    struct placed_option placed = options_find(applier->command, name);
+    if (!placed.option || (options_given(applier->invocation, name) && strcmp(name, "env") != 0))
+        return;
+    if (option_is_path(placed.option) && (!applier->is_remote || option_stays_here(name)))
+        text = project_resolve(&applier->project, text);
+    array_push(&applier->added,
+               (struct given_option){placed.option, placed.offset, keep(applier, text)});
+}
+
+// $NAME and ${NAME} stand for our own variables, except between single quotes; $$ is a $.
+static void add_variable(struct applier *applier, const struct project_entry *entry)
+{
+    AUTO(buffer_free) struct buffer text = {0};
+    buffer_format(&text, "%s=", entry->name);
+    for (const char *next = entry->value; *next;) {
+        char name[128];
+        int length = 0;
+        if (*entry->written != '\'' && *next == '$' && !isdigit((unsigned char)next[1]))
+            sscanf(next, next[1] == '{' ? "${%127[A-Za-z0-9_]}%n" : "$%127[A-Za-z0-9_]%n", name,
+                   &length);
+        if (length)
+            buffer_append_text(&text, getenv(name) ?: "");
+        else
+            buffer_append_byte(&text, *next);
+        next += length ?: 1 + (*entry->written != '\'' && strncmp(next, "$$", 2) == 0);
+    }
+    add_option(applier, "env", text.data);
+}
+
+static void add_options(struct applier *applier)
+{
+    struct project *project = &applier->project;
+    bool records = applier->command == &record_command;
+    FOR_EACH (entry, &project->entries) {
+        const struct project_key *key = entry->key;
+        if (key->kind == KEY_VARIABLES)
+            add_variable(applier, entry);
+        else if (*entry->value && records && strcmp(key->section, "record") == 0)
+            add_option(applier, key->name, entry->value);
+        for (size_t index = 0; *entry->value && index < LENGTH(meanings); index++)
+            if (strcmp(key->name, meanings[index].key) == 0)
+                add_option(applier, meanings[index].option, entry->value);
+    }
+    const struct project_entry *folder = project_find(project, "program", "folder");
+    if (folder || !applier->is_remote)
+        add_option(applier, "folder", folder ? folder->value : "");
+    if (records && !project_find(project, "record", "captures"))
+        add_option(applier, "captures", "");
+}
+
+static bool add_operands(struct applier *applier, struct error *error)
+{
+    struct invocation *invocation = applier->invocation;
+    if (!applier->command->runs_program || invocation->operand_count ||
+        options_given(invocation, "pid"))
+        return true;
+    const struct project_entry *command = project_find(&applier->project, "program", "command");
+    const struct project_entry *arguments = project_find(&applier->project, "program", "arguments");
+    if (!command)
+        return options_given(invocation, "system") || options_given(invocation, "cgroup") ||
+               fail_with_remedy(error, "add `command = ./program` under [program]",
+                                "%s names no program", applier->project.path);
+    AUTO(array_free) shell_words words = {0};
+    words_split(command->value, &invocation->texts, &words);
+    words_split(arguments ? arguments->value : "", &invocation->texts, &words);
+    invocation->operand_count = words.count;
+    array_push(&words, NULL);
+    invocation->operands = memcpy(arena_allocate(&invocation->texts, words.count * sizeof(char *)),
+                                  words.items, words.count * sizeof(char *));
+    return true;
+}
+
+bool project_apply(const struct command *command, struct invocation *invocation,
+                   struct error *error)
+{
+    const char *path = options_given(invocation, "project");
+    if (!path)
+        return true;
+    struct applier applier = {command, invocation, {path, project_all_keys()}};
+    bool succeeded = project_read(&applier.project, command->edits_project, error);
+    if (succeeded && !command->edits_project) {
+        const struct project_entry *host = project_find(&applier.project, "record", "host");
+        const char *given_host = options_given(invocation, "host");
+        applier.is_remote = given_host ? *given_host != 0 : host != NULL;
+        if (applier.is_remote && command->runs_program && !options_find(command, "host").option)
+            succeeded = fail_with_remedy(
+                error, "log in there, and run it with a project of its own",
+                "%s, line %d: only `record` runs on another machine", path, host->line);
+        applier.is_remote &= command->runs_program;
+        add_options(&applier);
+        FOR_EACH (given, &invocation->given)
+            array_push(&applier.added, *given);
+        array_free(&invocation->given);
+        invocation->given = applier.added;
+        succeeded = succeeded && add_operands(&applier, error);
+    }
+    project_free(&applier.project);
+    return succeeded;
+}

@@ -1,0 +1,1 @@
+add_part(remote part_record)
