@@ -20,3 +20,8 @@ add_loader_program(glfw glfw)
 add_loader_program(sdl SDL2)
 add_loader_program(epoxy glfw epoxy)
 add_loader_program(dlopen glfw ${CMAKE_DL_LIBS})
+
+add_library(opengl_steady_frames MODULE preloaded/steady_frames.c)
+target_link_libraries(opengl_steady_frames X11 ${CMAKE_DL_LIBS})
+set_target_properties(opengl_steady_frames PROPERTIES OUTPUT_NAME steady_frames PREFIX ""
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

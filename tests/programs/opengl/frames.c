@@ -20,7 +20,7 @@ int main(int count, char **words)
         glPopDebugGroup();
         glPopDebugGroup();
         if (frame == 7)
-            sleep(1);
+            usleep(200000);
         if (strcmp(mode, "finish") == 0)
             glFinish();
         else
