@@ -70,6 +70,13 @@ bool expression_compile(struct expression_world *world, struct arena *arena, con
 
 const struct datatype *expression_type(const struct expression *expression);
 
+// Of a condition such as `a && b && c`, those parts that read no memory but whole variables which
+// `is_fixed` accepts. Where they do not hold, the condition does not. NULL where there are none.
+const struct expression *expression_fixed_part(struct arena *arena,
+                                               const struct expression *condition,
+                                               bool (*is_fixed)(void *context, uint64_t variable),
+                                               void *context);
+
 // For a scalar type.
 bool expression_evaluate(struct expression_world *world, const struct expression *expression,
                          union scalar *value, struct error *error);

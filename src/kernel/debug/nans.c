@@ -1,0 +1,118 @@
+// Finds the first NaN that a dispatch leaves, and goes to its writer.
+#include "kernel/debug/session.h"
+
+#include <math.h>
+
+// What is sought, the most telling first. One that was there before may be a buffer's old contents.
+enum oddity {
+    NEW_NAN,
+    NEW_INFINITY,
+    OLD_NAN,
+    NO_ODDITY,
+};
+
+struct suspect {
+    uint64_t pointer;
+    const struct datatype *element; // reals, or vectors of them
+};
+
+typedef ARRAY(struct suspect) suspect_list;
+
+struct odd_value {
+    enum oddity oddity;
+    uint64_t pointer;
+    const struct datatype *type;
+};
+
+static void scan(const struct kernel_session *session, struct suspect suspect, bool is_devices,
+                 struct odd_value *best)
+{
+    const struct machine *machine = &session->machine;
+    uint64_t offset;
+    const struct region *region = run_find_region(machine->runner, suspect.pointer, &offset);
+    const struct snapshot_memory *memory = region->memory;
+    if (is_devices && !memory->after)
+        return;
+    size_t start = region->start - (uintptr_t)memory->before;
+    const uint8_t *after = (is_devices ? memory->after : memory->before) + start;
+    const uint8_t *before =
+        session->untouched.memories.items[memory - machine->outline.snapshot->memories.items].before +
+        start;
+    const struct datatype *type = datatype_lane(suspect.element);
+    bool is_padded = datatype_lane_count(suspect.element) == 3;
+    uint64_t size = type->size_bytes;
+    for (uint64_t lane = 0; best->oddity != NEW_NAN && offset < region->size_bytes &&
+                            size <= region->size_bytes - offset;
+         offset += size, lane++) {
+        double value = scalar_load(type, after + offset).real;
+        if (isfinite(value) || (is_padded && lane % 4 == 3))
+            continue;
+        enum oddity oddity = memcmp(after + offset, before + offset, size) != 0
+                                 ? isnan(value) ? NEW_NAN : NEW_INFINITY
+                             : isnan(value) ? OLD_NAN
+                                            : NO_ODDITY;
+        if (oddity < best->oddity)
+            *best = (struct odd_value){oddity, suspect.pointer + lane * size, type};
+    }
+}
+
+static bool is_suspect(const struct kernel_session *session, uint64_t pointer,
+                       const struct datatype *type)
+{
+    uint64_t offset;
+    return type->kind == DATATYPE_POINTER && datatype_lane(type->element)->kind == DATATYPE_REAL &&
+           run_find_region(session->machine.runner, pointer, &offset)->memory;
+}
+
+static bool list_suspects(struct kernel_session *session, const struct stepper_question *question,
+                          suspect_list *suspects, struct error *error)
+{
+    if (!*question->expression) {
+        const struct build *build = &session->machine.build;
+        for (size_t number = 0; number < build->parameters.count; number++) {
+            const struct datatype *type = session_parameter_type(session, number);
+            if (build->parameters.items[number].may_be_written &&
+                is_suspect(session, region_pointer(number + 1), type))
+                array_push(suspects, (struct suspect){region_pointer(number + 1), type->element});
+        }
+        return suspects->count ||
+               fail_with_remedy(error, "name one with a cast, as in (float *)out",
+                                "the kernel writes no buffer of floating-point numbers");
+    }
+    struct scope scope;
+    const struct expression *expression;
+    union scalar pointer = {0};
+    if (!session_compile(session, question, &scope, &expression, error))
+        return false;
+    const struct datatype *type = expression_type(expression);
+    if (type->kind == DATATYPE_POINTER && !expression_evaluate(&scope.world, expression, &pointer, error))
+        return false;
+    if (!is_suspect(session, pointer.bits, type))
+        return fail(error, "%s does not point to a buffer of floating-point numbers",
+                    question->expression);
+    array_push(suspects, (struct suspect){pointer.bits, type->element});
+    return true;
+}
+
+bool writers_find_nan(struct kernel_session *session, const struct stepper_question *question,
+                      struct error *error)
+{
+    struct machine *machine = &session->machine;
+    AUTO(array_free) suspect_list suspects = {0};
+    if (!list_suspects(session, question, &suspects, error))
+        return false;
+    // The device's output, where it is known, spares a replay of the whole dispatch.
+    struct odd_value best = {NO_ODDITY};
+    FOR_EACH (suspect, &suspects)
+        scan(session, *suspect, true, &best);
+    if (best.oddity == NO_ODDITY) {
+        if (machine_run_all(machine) < machine->run.group_count)
+            return fail(error, "interrupted");
+        FOR_EACH (suspect, &suspects)
+            scan(session, *suspect, false, &best);
+    }
+    if (best.oddity == NO_ODDITY)
+        return fail(error, "the dispatch leaves no NaN and no new infinity in %s",
+                    *question->expression ? question->expression : "its buffers");
+    return writers_find_at(session, best.pointer, best.type, error);
+}
