@@ -24,5 +24,6 @@ const struct expression *expression_fixed_part(struct arena *arena,
     tree right = expression_fixed_part(arena, condition->operands[1], is_fixed, context);
     if (!left || !right)
         return left ?: right;
-    return tree_binary(&(struct tree_maker){arena, &(struct error){0}}, OPERATION_AND, left, right);
+    struct error error;
+    return tree_binary(&(struct tree_maker){arena, &error}, OPERATION_AND, left, right);
 }

@@ -18,5 +18,5 @@ set_source_files_properties(replay/inlined_bitcode.S PROPERTIES OBJECT_DEPENDS $
 
 add_executable(hetscope-kernel ${sources})
 target_include_directories(hetscope-kernel SYSTEM PRIVATE ${LLVM_INCLUDE_FOLDER})
-target_link_libraries(hetscope-kernel kernel_builtins part_replay ${LLVM_LIBRARY} seccomp
+target_link_libraries(hetscope-kernel kernel_builtins part_replay part_expression ${LLVM_LIBRARY} seccomp
                       Threads::Threads)

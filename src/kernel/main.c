@@ -1,6 +1,7 @@
 // The kernel worker: hetscope starts it for whatever needs LLVM, so that a crash or a runaway
 // compile costs only a message.
 #include "kernel/analyze/schedule.h"
+#include "kernel/debug/serve.h"
 #include "kernel/replay/serve.h"
 
 #include <stdio.h>
@@ -11,6 +12,7 @@ static const struct {
 } verbs[] = {
     {"analyze", schedule_serve},
     {"replay", replay_serve},
+    {"debug", stepping_serve},
 };
 
 int main(int argc, char **argv)

@@ -11,7 +11,8 @@ static int compare_places(const void *first_pointer, const void *second_pointer)
 }
 
 bool breakpoints_list_lines(struct kernel_session *session,
-                            UNUSED const struct stepper_question *question, UNUSED struct error *error)
+                            UNUSED const struct stepper_question *question,
+                            UNUSED struct error *error)
 {
     AUTO(array_free) ARRAY(struct replay_place) places = {0};
     FOR_EACH (stop, &session->machine.outline.stops)
@@ -37,7 +38,8 @@ static bool are_one_file(const char *first, const char *second)
 static bool find_file(const struct outline *outline, const char *name,
                       const struct snapshot_file **file, struct error *error)
 {
-    *file = outline_file(outline, *name ? name : outline->functions.items[outline->kernel].place.file);
+    *file =
+        outline_file(outline, *name ? name : outline->functions.items[outline->kernel].place.file);
     if (*file)
         return true;
     AUTO(array_free) ARRAY(const struct snapshot_file *) files = {0};
@@ -85,7 +87,8 @@ static bool find_line(const struct outline *outline, const struct snapshot_file 
     *place = (struct replay_place){file->name, INT64_MAX};
     FOR_EACH (stop, &outline->stops)
         if (stop->place.line >= line && strcmp(stop->place.file, file->name) == 0 &&
-            (stop->place.line == line || outline->functions.items[stop->function].place.line <= line))
+            (stop->place.line == line ||
+             outline->functions.items[stop->function].place.line <= line))
             place->line = LESSER(place->line, stop->place.line);
     return place->line != INT64_MAX || explain_no_code(outline, file, line, error);
 }
@@ -107,7 +110,8 @@ static bool compile_condition(struct kernel_session *session, const char *text, 
     if (!datatype_is_scalar(datatype_lane(type)))
         return fail(error, "a condition must be a number, not %s", type->name);
     trap->by_ids = expression_fixed_part(&session->lasting, trap->condition, is_settled, NULL);
-    trap->by_settled = expression_fixed_part(&session->lasting, trap->condition, is_settled, &scope);
+    trap->by_settled =
+        expression_fixed_part(&session->lasting, trap->condition, is_settled, &scope);
     return true;
 }
 
@@ -140,7 +144,8 @@ bool breakpoints_add(struct kernel_session *session, const struct stepper_questi
         !find_line(outline, file, question->numbers[1], &place, error))
         return false;
     AUTO(array_free) ARRAY(struct trap) traps = {0};
-    // A loop's counter is not there yet when its line first runs, so some stops may refuse a condition.
+    // A loop's counter is not there yet when its line first runs, so some stops may refuse a
+    // condition.
     FOR_EACH (stop, &outline->stops) {
         struct trap trap = {question->numbers[0], (uint32_t)(stop - outline->stops.items)};
         if (stop->is_breakable && !compare_places(&stop->place, &place) &&
@@ -165,8 +170,8 @@ bool breakpoints_watch(struct kernel_session *session, const struct stepper_ques
     struct scope scope;
     struct watch watch = {question->numbers[0]};
     if (!session_scope(session, question->frame, &scope, error) ||
-        !expression_compile(&scope.world, &session->lasting, question->expression, &watch.expression,
-                            error))
+        !expression_compile(&scope.world, &session->lasting, question->expression,
+                            &watch.expression, error))
         return false;
     if (expression_type(watch.expression)->size_bytes > WATCH_LIMIT_BYTES)
         return fail(error, "a watched value may have at most %d bytes", WATCH_LIMIT_BYTES);

@@ -75,7 +75,8 @@ static void visit(struct visitor *visitor, struct item *item, struct progress *p
         add_item(survey, item->index, STEPPER_UNREADABLE, NAN);
         return;
     }
-    double value = scalar_convert(expression_type(survey->expression), datatype_real(8), result).real;
+    double value =
+        scalar_convert(expression_type(survey->expression), datatype_real(8), result).real;
     bool is_far = value < survey->low_fence || value > survey->high_fence;
     add_item(survey, item->index,
              isnan(value)   ? STEPPER_NAN
@@ -128,7 +129,8 @@ static bool set_fences(struct survey *survey)
     if (!count)
         return false;
     array_sort(&survey->sample, compare_reals);
-    double low = survey->sample.items[count / 4], high = survey->sample.items[count - 1 - count / 4];
+    double low = survey->sample.items[count / 4],
+           high = survey->sample.items[count - 1 - count / 4];
     // Rounding alone makes no outlier among reals that are otherwise equal.
     double spread = fmax(high - low, survey->grid.is_integer ? 0 : 1e-6 * fabs(high));
     survey->low_fence = low - FENCE_FACTOR * spread;
@@ -164,8 +166,8 @@ static void lay_out(struct survey *survey, bool is_whole_range, int64_t cell_lim
 bool grid_fill(struct kernel_session *session, const struct stepper_question *question,
                struct error *error)
 {
-    struct survey survey = {{choose, visit}, &session->machine, .low_fence = -INFINITY,
-                            .high_fence = INFINITY};
+    struct survey survey = {
+        {choose, visit}, &session->machine, .low_fence = -INFINITY, .high_fence = INFINITY};
     if (!session_compile(session, question, &survey.scope, &survey.expression, error))
         return false;
     const struct datatype *type = expression_type(survey.expression);

@@ -47,8 +47,8 @@ void session_show_arguments(struct scope *scope, struct buffer *out)
     }
 }
 
-bool inspect_arguments(struct kernel_session *session, UNUSED const struct stepper_question *question,
-                       UNUSED struct error *error)
+bool inspect_arguments(struct kernel_session *session,
+                       UNUSED const struct stepper_question *question, UNUSED struct error *error)
 {
     for (size_t number = 0; number < session->machine.build.parameters.count; number++) {
         const struct datatype *type = session_parameter_type(session, number);
@@ -60,9 +60,9 @@ bool inspect_arguments(struct kernel_session *session, UNUSED const struct stepp
                             : lane->kind == DATATYPE_INTEGER && strcmp(type->name, "sampler_t") != 0
                                 ? datatype_integer(lane->size_bytes, lane->is_signed)->name
                                 : "";
-        session_put_record(session,
-                           &(struct stepper_argument){
-                               session->machine.build.parameters.items[number].name, type->name, plain});
+        session_put_record(
+            session, &(struct stepper_argument){
+                         session->machine.build.parameters.items[number].name, type->name, plain});
     }
     return true;
 }
@@ -95,10 +95,11 @@ bool inspect_locals(struct kernel_session *session, const struct stepper_questio
         AUTO(buffer_free) struct buffer text = {0};
         show_variable(&scope, variable, &text);
         session_put_record(
-            session, &(struct stepper_value){
-                         variable->name, variable->type->name, text.data, variable->name,
-                         bytes ? (int64_t)display_child_count(&scope.world, variable->type, bytes) : 0,
-                         variable->is_argument});
+            session,
+            &(struct stepper_value){
+                variable->name, variable->type->name, text.data, variable->name,
+                bytes ? (int64_t)display_child_count(&scope.world, variable->type, bytes) : 0,
+                variable->is_argument});
     }
     return true;
 }
@@ -148,8 +149,8 @@ bool inspect_children(struct kernel_session *session, const struct stepper_quest
     for (int64_t index = 0; index < count && index < STEPPER_CHILD_LIMIT; index++) {
         AUTO(buffer_free) struct buffer name = {0}, path = {0}, text = {0};
         AUTO(arena_free) struct arena arena = {0};
-        display_child(expression_type(parent), question->expression, (uint64_t)(first + index), &name,
-                      &path);
+        display_child(expression_type(parent), question->expression, (uint64_t)(first + index),
+                      &name, &path);
         struct stepper_value value = {name.data, .expression = path.data};
         const struct expression *child;
         if (!expression_compile(&scope.world, &arena, path.data, &child, error) ||

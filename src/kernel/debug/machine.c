@@ -42,9 +42,9 @@ void machine_release(struct machine *machine, unsigned item)
 
 static void halt_if_asked(struct machine *machine)
 {
-    machine->has_run_for_long = machine->group_start_ns && machine->patience_ns &&
-                                clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - machine->group_start_ns >
-                                    machine->patience_ns;
+    machine->has_run_for_long =
+        machine->group_start_ns && machine->patience_ns &&
+        clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - machine->group_start_ns > machine->patience_ns;
     if (!machine->has_run_for_long && !machine_is_interrupted(machine))
         return;
     machine->is_halting = true;
@@ -53,16 +53,19 @@ static void halt_if_asked(struct machine *machine)
 }
 
 // What a kernel reads before it has written must not depend on what ran earlier.
+static void start_item(void)
+{
+    memset(running_item->private_memory, 0, the_machine->build.private_bytes);
+}
+
 static void start_group(struct runner *runner)
 {
     struct machine *machine = the_machine;
     memset(machine->progress, 0, runner->item_count * progress_bytes(&machine->outline));
-    if (machine->run.local_bytes)
-        memset(runner->local_memory, 0, machine->run.local_bytes);
+    memset(runner->local_memory, 0, machine->run.local_bytes);
     buffer_truncate(&runner->printed, 0);
     for (unsigned index = 0; index < runner->item_count; index++) {
-        if (machine->build.private_bytes)
-            memset(runner->items[index].private_memory, 0, machine->build.private_bytes);
+
         machine_progress(machine, index)->armed =
             machine->visitor->choose(machine->visitor, runner->group, index)
                 ?: machine->uninteresting;
@@ -127,8 +130,7 @@ static uint8_t *on_access(struct item *item, const struct site *site, uint64_t p
     if (site->kind == SITE_READ || bytes == item->runner->scratch ||
         !run_find_region(item->runner, pointer, &offset)->memory)
         return bytes;
-    if (!machine->keeps_writes)
-        save_chunks(machine, (uintptr_t)bytes, size_bytes);
+    save_chunks(machine, (uintptr_t)bytes, size_bytes);
     if (machine->visitor->on_write)
         machine->visitor->on_write(machine->visitor, item, bytes, size_bytes);
     return bytes;
@@ -156,6 +158,7 @@ static void start_run(struct run *run)
 static const struct tool debugger_tool = {
     .symbols = (const struct tool_symbol[]){{PROBE_FIND_PROGRESS, find_progress},
                                             {PROBE_VISIT, visit},
+                                            {PROBE_START_ITEM, start_item},
                                             {0}},
     .instrument_source = probes_add,
     .instrument_sites = probes_find_variables,
@@ -208,7 +211,8 @@ bool machine_start(struct machine *machine, struct error *error)
     static struct visitor bystander = {choose_all};
     machine->bystander = &bystander;
     size_t stop_count = machine->outline.stops.count;
-    machine->progress = memory_allocate(machine->run.group_items, progress_bytes(&machine->outline));
+    machine->progress =
+        memory_allocate(machine->run.group_items, progress_bytes(&machine->outline));
     machine->all_stops = memset(memory_allocate(stop_count, 1), 1, stop_count);
     machine->no_stops = memory_allocate(stop_count, 1);
     machine->uninteresting = memory_allocate(stop_count, 1);
@@ -263,7 +267,8 @@ uint64_t machine_run_all(struct machine *machine)
     start_afresh(machine);
     machine->keeps_writes = true;
     uint64_t group = 0;
-    while (group < machine->run.group_count && run_one(machine, group, machine->bystander))
-        group++;
+    for (; group < machine->run.group_count && run_one(machine, group, machine->bystander); group++)
+        start_saving(machine);
+    restore(&machine->saved);
     return group;
 }

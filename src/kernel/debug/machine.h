@@ -21,7 +21,8 @@ struct visitor {
     const uint8_t *(*choose)(struct visitor *visitor, uint64_t group, unsigned item);
     void (*visit)(struct visitor *visitor, struct item *item, struct progress *progress);
     // These come for every item. A write is one to a buffer or an image, and is yet to be made.
-    void (*on_write)(struct visitor *visitor, struct item *item, uint8_t *bytes, uint64_t size_bytes);
+    void (*on_write)(struct visitor *visitor, struct item *item, uint8_t *bytes,
+                     uint64_t size_bytes);
     void (*on_fault)(struct visitor *visitor, struct item *item, const char *message);
 };
 
@@ -36,19 +37,19 @@ struct machine {
     struct run run;
     struct runner *runner;
     const stepper_interrupt_flag *interrupt;
-    int64_t deadline_ns;          // works as an interrupt; 0 for none
-    const uint8_t *all_stops;     // for visitors to choose
+    int64_t deadline_ns;      // works as an interrupt; 0 for none
+    const uint8_t *all_stops; // for visitors to choose
     const uint8_t *no_stops;
-    struct visitor *bystander; // lets a group run to its end
+    struct visitor *bystander;       // lets a group run to its end
     ARRAY(struct stretch) variables; // those of the program's scope that can change
-    uint64_t run_count;           // tells whether memory is still as someone left it
+    uint64_t run_count;              // tells whether memory is still as someone left it
     // An interrupt hands the work-item that it finds to `heir`, for a few more turns.
     struct visitor *heir;
     bool has_halted;
     struct position halt;
-    int64_t patience_ns;          // a group that runs longer is interrupted; 0 for no limit
-    bool has_run_for_long;        // the interrupt was the machine's own
-    struct buffer notices;        // of faults, one for each line, that the user has not been told of
+    int64_t patience_ns;   // a group that runs longer is interrupted; 0 for no limit
+    bool has_run_for_long; // the interrupt was the machine's own
+    struct buffer notices; // of faults, one for each line, that the user has not been told of
 
     // Its own.
     struct visitor *visitor;
@@ -57,7 +58,7 @@ struct machine {
     bool is_halting;
     unsigned last_turns;
     bool is_whole;       // the last group ran to its end
-    bool keeps_writes;   // nothing is undone
+    bool keeps_writes;   // memory is as machine_run_all left it
     uint64_t done_count; // the groups whose writes memory holds, besides the last one's
     int64_t group_start_ns;
     struct map saved_chunks;
@@ -74,7 +75,8 @@ bool machine_start(struct machine *machine, struct error *error);
 // Memory stays as the group leaves it. False after an interrupt.
 bool machine_run(struct machine *machine, uint64_t group, struct visitor *visitor);
 
-// Runs all groups in order, undoing nothing, and gives how many finished before an interrupt.
+// Runs all groups in order, each from what the last left. Gives how many finished before an
+// interrupt; memory holds the writes of just those.
 uint64_t machine_run_all(struct machine *machine);
 
 bool machine_is_interrupted(const struct machine *machine);
@@ -93,7 +95,8 @@ static inline const struct outline_stop *machine_stop(const struct machine *mach
 }
 
 // Of the work-item that is running, or that a visitor is told of.
-static inline struct position machine_position(const struct machine *machine, const struct item *item)
+static inline struct position machine_position(const struct machine *machine,
+                                               const struct item *item)
 {
     return (struct position){machine->runner->group, item->index,
                              GREATER(machine_progress(machine, item->index)->steps, 1U) - 1};

@@ -66,7 +66,8 @@ static void tell_result(struct motion *motion, const struct progress *progress)
             return;
     } while (scope_find_caller(machine, motion->origin.item, &stop));
     motion->has_returned = true;
-    const struct outline_function *function = &machine->outline.functions.items[motion->origin_function];
+    const struct outline_function *function =
+        &machine->outline.functions.items[motion->origin_function];
     if (function->result == NO_VARIABLE)
         return;
     const struct outline_variable *result = &machine->outline.variables.items[function->result];
@@ -206,12 +207,13 @@ static bool arrive_at_trap(struct kernel_session *session, struct position posit
     const struct trap *trap = breakpoints_find(session, &scope);
     bool holds;
     if (trap && trap->condition && !expression_test(&scope.world, trap->condition, &holds, error))
-        buffer_format(&session->message, "The condition cannot be evaluated: %s.\n", error->message);
+        buffer_format(&session->message, "The condition cannot be evaluated: %s.\n",
+                      error->message);
     return session_arrive(session, position, STEPPER_BREAKPOINT, id, error);
 }
 
-static bool go_to_other_items(struct kernel_session *session, struct position start, bool is_reverse,
-                              struct error *error)
+static bool go_to_other_items(struct kernel_session *session, struct position start,
+                              bool is_reverse, struct error *error)
 {
     struct search_result result;
     if (!search_items(session, start, is_reverse, &result))
@@ -226,13 +228,15 @@ static bool arrive(struct motion *motion, struct error *error)
 {
     struct kernel_session *session = motion->session;
     struct position position = {motion->origin.group, motion->origin.item, motion->step};
-    if (motion->kind == STEPPER_CONTINUE && (!motion->is_found || motion->reason == STEPPER_ITEM_END))
-        return go_to_other_items(session,
-                                 (struct position){position.group, position.item + !motion->is_reverse},
-                                 motion->is_reverse, error);
+    if (motion->kind == STEPPER_CONTINUE &&
+        (!motion->is_found || motion->reason == STEPPER_ITEM_END))
+        return go_to_other_items(
+            session, (struct position){position.group, position.item + !motion->is_reverse},
+            motion->is_reverse, error);
     if (!motion->is_found)
-        return motion->is_reverse ? session_arrive(session, position, STEPPER_ITEM_START, 0, error)
-                                  : session_arrive(session, motion->origin, STEPPER_ITEM_END, 0, error);
+        return motion->is_reverse
+                   ? session_arrive(session, position, STEPPER_ITEM_START, 0, error)
+                   : session_arrive(session, motion->origin, STEPPER_ITEM_END, 0, error);
     if (motion->reason == STEPPER_BREAKPOINT)
         return arrive_at_trap(session, position, motion->id, error);
     FOR_EACH (watch, &session->watches)

@@ -36,7 +36,8 @@ static void scan(const struct kernel_session *session, struct suspect suspect, b
     size_t start = region->start - (uintptr_t)memory->before;
     const uint8_t *after = (is_devices ? memory->after : memory->before) + start;
     const uint8_t *before =
-        session->untouched.memories.items[memory - machine->outline.snapshot->memories.items].before +
+        session->untouched.memories.items[memory - machine->outline.snapshot->memories.items]
+            .before +
         start;
     const struct datatype *type = datatype_lane(suspect.element);
     bool is_padded = datatype_lane_count(suspect.element) == 3;
@@ -71,7 +72,7 @@ static bool list_suspects(struct kernel_session *session, const struct stepper_q
         const struct build *build = &session->machine.build;
         for (size_t number = 0; number < build->parameters.count; number++) {
             const struct datatype *type = session_parameter_type(session, number);
-            if (build->parameters.items[number].may_be_written &&
+            if (run_may_write(&session->machine.run, number + 1) &&
                 is_suspect(session, region_pointer(number + 1), type))
                 array_push(suspects, (struct suspect){region_pointer(number + 1), type->element});
         }
@@ -85,7 +86,8 @@ static bool list_suspects(struct kernel_session *session, const struct stepper_q
     if (!session_compile(session, question, &scope, &expression, error))
         return false;
     const struct datatype *type = expression_type(expression);
-    if (type->kind == DATATYPE_POINTER && !expression_evaluate(&scope.world, expression, &pointer, error))
+    if (type->kind == DATATYPE_POINTER &&
+        !expression_evaluate(&scope.world, expression, &pointer, error))
         return false;
     if (!is_suspect(session, pointer.bits, type))
         return fail(error, "%s does not point to a buffer of floating-point numbers",

@@ -78,7 +78,8 @@ static uint32_t add_result(struct outline *outline, struct build *build, LLVMVal
     if (LLVMGetTypeKind(returned) == LLVMVoidTypeKind || !type->size_bytes)
         return NO_VARIABLE;
     LLVMValueRef storage = values_build_alloca(build, function, returned);
-    FOR_EACH_BLOCK (block, function) {
+    FOR_EACH_BLOCK(block, function)
+    {
         LLVMValueRef exit = LLVMGetBasicBlockTerminator(block);
         if (LLVMIsAReturnInst(exit)) {
             values_build_before(build, exit);
@@ -98,11 +99,11 @@ static void add_function(struct outline *outline, struct build *build, LLVMValue
     if (function == build->kernel)
         outline->kernel = (uint32_t)outline->functions.count;
     struct outline_function *added = array_push(
-        &outline->functions,
-        (struct outline_function){
-            metadata_copy_text(&outline->arena, node, METADATA_NAME),
-            {arena_copy_text(&outline->arena, module_file_of(function)), LLVMGetDebugLocLine(function)},
-        });
+        &outline->functions, (struct outline_function){
+                                 metadata_copy_text(&outline->arena, node, METADATA_NAME),
+                                 {arena_copy_text(&outline->arena, module_file_of(function)),
+                                  LLVMGetDebugLocLine(function)},
+                             });
     AUTO(map_free) struct map declarations = {0}, settling = {0};
     AUTO(array_free) value_list declares = {0};
     FOR_EACH_INSTRUCTION (instruction, function)
@@ -116,7 +117,8 @@ static void add_function(struct outline *outline, struct build *build, LLVMValue
         if (!storage || !LLVMIsAAllocaInst(storage))
             continue;
         LLVMValueRef store = function == build->kernel ? find_only_store(storage) : NULL;
-        uint32_t number = add_variable(outline, build, LLVMGetNextInstruction(storage), storage, variable);
+        uint32_t number =
+            add_variable(outline, build, LLVMGetNextInstruction(storage), storage, variable);
         *map_insert(&declarations, (uintptr_t)*declare) = number;
         if (store)
             *map_insert(&settling, (uintptr_t)store) = number;
@@ -135,9 +137,10 @@ static void add_globals(struct outline *outline, struct build *build)
         for (unsigned index = 0; index < count; index++) {
             LLVMMetadataRef pair = LLVMValueMetadataEntriesGetMetadata(entries, index);
             if (LLVMGetMetadataKind(pair) == LLVMDIGlobalVariableExpressionMetadataKind)
-                add_variable(outline, build, entry, global,
-                             describe(outline, wrap(outline,
-                                                    LLVMDIGlobalVariableExpressionGetVariable(pair))));
+                add_variable(
+                    outline, build, entry, global,
+                    describe(outline,
+                             wrap(outline, LLVMDIGlobalVariableExpressionGetVariable(pair))));
         }
         LLVMDisposeValueMetadataEntries(entries);
     }

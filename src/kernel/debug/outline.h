@@ -14,7 +14,8 @@ struct outline_function {
     uint32_t result; // the variable that holds what it last returned, or NO_VARIABLE
 };
 
-// Where a work-item is about to run some code of a line. Stops are numbered in the order of the code.
+// Where a work-item is about to run some code of a line. Stops are numbered in the order of the
+// code.
 struct outline_stop {
     struct replay_place place;
     uint32_t function;
@@ -56,7 +57,8 @@ struct outline {
     ARRAY(struct outline_macro) macros;
     ARRAY(struct outline_name) names;
     uint32_t kernel;
-    // It has atomic or volatile accesses beyond local memory, so a group may depend on earlier ones.
+    // It has atomic or volatile accesses beyond local memory, so a group may depend on earlier
+    // ones.
     bool is_ordered;
     struct arena arena;
 

@@ -1,5 +1,6 @@
 // Where a function can stop: wherever control comes to a line from another, and once in each pass
-// of a loop. This goes by clang's layout, in which a loop is a run of blocks that ends in a jump back.
+// of a loop. This goes by clang's layout, in which a loop is a run of blocks that ends in a jump
+// back.
 #include "analysis/text.h"
 #include "kernel/debug/metadata.h"
 #include "kernel/debug/outline.h"
@@ -86,9 +87,11 @@ static size_t successor(const struct layout *layout, LLVMValueRef jump, unsigned
 static void read_blocks(struct layout *layout)
 {
     values_number_blocks(layout->function, &layout->block_numbers);
-    FOR_EACH_BLOCK (source, layout->function) {
+    FOR_EACH_BLOCK(source, layout->function)
+    {
         struct block block = {source, .least_entry_line = INT64_MAX};
-        FOR_EACH_IN_BLOCK (instruction, source) {
+        FOR_EACH_IN_BLOCK(instruction, source)
+        {
             uint32_t line = line_of(layout, instruction);
             block.first_code = block.first_code ?: line ? instruction : NULL;
             block.own_line = merge_lines(block.own_line, line);
@@ -139,10 +142,10 @@ static void add_stop(struct layout *layout, const struct block *block, LLVMValue
     struct outline_stop stop = {
         .place = line ? layout->build->places.items[line] : function->place,
         .function = (uint32_t)outline->functions.count - 1,
-        .scope = outline_scope(outline, LLVMMetadataAsValue(
-                                            outline->context,
-                                            location ? LLVMDILocationGetScope(location)
-                                                     : LLVMGetSubprogram(layout->function))),
+        .scope = outline_scope(
+            outline,
+            LLVMMetadataAsValue(outline->context, location ? LLVMDILocationGetScope(location)
+                                                           : LLVMGetSubprogram(layout->function))),
         .loop = block->loop,
         .is_breakable = true,
         .is_end = LLVMIsAReturnInst(before) && layout->function == layout->build->kernel,
@@ -195,7 +198,8 @@ static void add_exits(struct layout *layout, const struct block *block)
     if (!LLVMIsAReturnInst(jump))
         return;
     if (layout->function != layout->build->kernel)
-        array_push(&layout->probes, (struct probe){jump, PROBE_LEAVE, outline->functions.count - 1});
+        array_push(&layout->probes,
+                   (struct probe){jump, PROBE_LEAVE, outline->functions.count - 1});
     else if (!outline->stops.count || !outline->stops.items[outline->stops.count - 1].is_end)
         add_stop(layout, block, jump, jump, true); // to show what the last line did
 }
@@ -212,7 +216,8 @@ void outline_add_stops(struct outline *outline, struct build *build, LLVMValueRe
     FOR_EACH (block, &layout.blocks) {
         uint32_t line = block->loop_end ? start_loop(&layout, block) : block->entry_line;
         int64_t source_line = block->least_entry_line;
-        FOR_EACH_IN_BLOCK (instruction, block->block) {
+        FOR_EACH_IN_BLOCK(instruction, block->block)
+        {
             uint32_t own = line_of(&layout, instruction);
             if (own && own != line)
                 add_stop(&layout, block, instruction, instruction,

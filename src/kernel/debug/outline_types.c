@@ -127,11 +127,13 @@ static void list_fields(LLVMValueRef record, uint64_t start_bytes, field_list *f
 }
 
 // A member may point to its own struct, so that is whole and known before its members' types are.
-static const struct datatype *record_type(struct outline *outline, LLVMValueRef node, const char *tag)
+static const struct datatype *record_type(struct outline *outline, LLVMValueRef node,
+                                          const char *tag)
 {
     AUTO(array_free) field_list fields = {0};
     list_fields(node, 0, &fields);
-    struct datatype_member *members = arena_allocate(&outline->arena, fields.count * sizeof *members);
+    struct datatype_member *members =
+        arena_allocate(&outline->arena, fields.count * sizeof *members);
     struct datatype record = {DATATYPE_RECORD, "", size_of(node), .count = fields.count,
                               .members = members};
     const struct datatype *type =
@@ -156,11 +158,16 @@ static const struct datatype *make_type(struct outline *outline, LLVMValueRef no
         return &datatype_void;
     const struct datatype *base = outline_type(outline, metadata_operand(node, METADATA_TYPE_BASE));
     switch (tag) {
-    case DW_TAG_pointer_type: return pointer_type(outline, base);
-    case DW_TAG_array_type: return array_type(outline, node, base);
-    case DW_TAG_enumeration_type: return enum_type(outline, node, name, base);
-    case DW_TAG_typedef: return declare(outline, renamed(outline, base, name));
-    default: return base; // a qualifier, or a member
+    case DW_TAG_pointer_type:
+        return pointer_type(outline, base);
+    case DW_TAG_array_type:
+        return array_type(outline, node, base);
+    case DW_TAG_enumeration_type:
+        return enum_type(outline, node, name, base);
+    case DW_TAG_typedef:
+        return declare(outline, renamed(outline, base, name));
+    default:
+        return base; // a qualifier, or a member
     }
 }
 

@@ -2,7 +2,8 @@
 
 static void add_word(struct pass *pass, const struct progress *progress, const uint64_t *word)
 {
-    array_push(&pass->words, (struct pass_word){(size_t)(word - (const uint64_t *)progress), *word});
+    array_push(&pass->words,
+               (struct pass_word){(size_t)(word - (const uint64_t *)progress), *word});
 }
 
 struct pass pass_make(struct kernel_session *session)
@@ -93,11 +94,12 @@ bool passes_select(struct kernel_session *session, const struct stepper_question
     if (!machine_run(machine, selection.position.group, &selection.visitor))
         return session_arrive_at_halt(session, error);
     if (selection.fit != FIT_EXACT)
-        buffer_format(&session->message,
-                      selection.fit == FIT_OTHER_PASS
-                          ? "Item %s does not reach line %ld in that pass; this is its last time there.\n"
-                          : "Item %s never reaches line %ld; this is its last step before it.\n",
-                      scope_name_item(machine, selection.position.group, selection.position.item).text,
-                      machine_stop(machine, pass.stop)->place.line);
+        buffer_format(
+            &session->message,
+            selection.fit == FIT_OTHER_PASS
+                ? "Item %s does not reach line %ld in that pass; this is its last time there.\n"
+                : "Item %s never reaches line %ld; this is its last step before it.\n",
+            scope_name_item(machine, selection.position.group, selection.position.item).text,
+            machine_stop(machine, pass.stop)->place.line);
     return session_arrive(session, selection.position, STEPPER_MOVED, 0, error);
 }

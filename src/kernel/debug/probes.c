@@ -72,6 +72,7 @@ static const char code[] =
 void probes_add(struct build *build)
 {
     outline_read(build->tool_data, build);
+    build_call(build, module_first_instruction(build->kernel), PROBE_START_ITEM, NULL, 0);
 }
 
 // By now the variable's place has been taken by its region's pointer, under some casts.
@@ -85,8 +86,9 @@ static uint64_t read_constant(LLVMValueRef value)
 // A built-in function's generic pointer may lead anywhere.
 static bool is_ordering(const struct site *site)
 {
-    bool is_volatile = (LLVMIsALoadInst(site->instruction) || LLVMIsAStoreInst(site->instruction)) &&
-                       LLVMGetVolatile(site->instruction);
+    bool is_volatile =
+        (LLVMIsALoadInst(site->instruction) || LLVMIsAStoreInst(site->instruction)) &&
+        LLVMGetVolatile(site->instruction);
     return (site->is_atomic || is_volatile) &&
            (site->space == SPACE_GLOBAL || (site->space == SPACE_PRIVATE && site->is_generic));
 }

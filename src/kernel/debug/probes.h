@@ -13,9 +13,10 @@
 // Takes a variable's number and its pointer, and is gone before the kernel runs.
 #define PROBE_VARIABLE "probe_variable"
 
-// The probes call these two.
+// The machine's functions that kernels call.
 #define PROBE_FIND_PROGRESS "probe_find_progress"
 #define PROBE_VISIT "probe_visit"
+#define PROBE_START_ITEM "probe_start_item"
 
 // One call of a function.
 struct activation {
@@ -25,9 +26,9 @@ struct activation {
 
 // A work-item's progress. The probes' code has this layout written into it.
 struct progress {
-    uint64_t steps; // begun so far
-    uint64_t stop;  // of the latest
-    const uint8_t *armed;           // a byte for each stop
+    uint64_t steps;                  // begun so far
+    uint64_t stop;                   // of the latest
+    const uint8_t *armed;            // a byte for each stop
     struct activation activations[]; // the latest of each function; the loops' passes follow
 };
 

@@ -24,8 +24,9 @@ static void start_comparing(struct recording *recording, const struct item *item
 {
     struct machine *machine = recording->machine;
     recording->compared.count = 0;
-    array_push(&recording->compared, (struct stretch){(uint8_t *)machine_progress(machine, item->index),
-                                                   progress_bytes(&machine->outline)});
+    array_push(&recording->compared,
+               (struct stretch){(uint8_t *)machine_progress(machine, item->index),
+                                progress_bytes(&machine->outline)});
     array_push(&recording->compared,
                (struct stretch){item->private_memory, machine->build.private_bytes});
     array_push(&recording->compared,
@@ -104,7 +105,8 @@ static void visit(struct visitor *visitor, struct item *item, struct progress *p
         group_abandon(item);
 }
 
-static void on_write(struct visitor *visitor, struct item *item, uint8_t *bytes, uint64_t size_bytes)
+static void on_write(struct visitor *visitor, struct item *item, uint8_t *bytes,
+                     uint64_t size_bytes)
 {
     struct recording *recording = (struct recording *)visitor;
     keep_within_limit(recording, item);

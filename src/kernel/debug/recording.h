@@ -20,7 +20,7 @@ struct recording {
     struct visitor visitor;
     struct machine *machine;
     struct position target;
-    uint64_t run_count;     // the machine's, when this was made
+    uint64_t run_count;      // the machine's, when this was made
     uint64_t heir_run_count; // and when it was last handed an item
     uint64_t first_step;
     ARRAY(struct recorded_step) steps;

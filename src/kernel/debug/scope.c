@@ -1,6 +1,7 @@
 #include "kernel/debug/scope.h"
 
-bool scope_sees(const struct outline *outline, uint32_t stop, const struct outline_variable *variable)
+bool scope_sees(const struct outline *outline, uint32_t stop,
+                const struct outline_variable *variable)
 {
     uint32_t scope = outline->stops.items[stop].scope;
     while (scope && scope != variable->scope)
@@ -37,7 +38,8 @@ static struct expression_macro find_macro(struct expression_world *world, const 
         if (macro->line <= line && *macro->name == *name && strcmp(macro->name, name) == 0)
             found = macro->definition;
     // The language's own, such as NAN, are written with the compiler's built-in functions.
-    if (found.body && (strstr(found.body, "__builtin_") || find_name(world, name).kind == NAME_VARIABLE))
+    if (found.body &&
+        (strstr(found.body, "__builtin_") || find_name(world, name).kind == NAME_VARIABLE))
         found.body = NULL;
     return found;
 }
@@ -53,10 +55,10 @@ static struct expression_memory find_memory(struct expression_world *world, uint
     const struct runner *runner = scope->machine->runner;
     uint64_t offset;
     const struct region *region = run_find_region(runner, pointer, &offset);
-    if (!region->size_bytes || !runner->item_count)
+    const struct item *item = &runner->items[scope->item];
+    if (!region->size_bytes || (region->private_mask && !item->private_memory))
         return (struct expression_memory){0};
-    uintptr_t own = (uintptr_t)runner->items[scope->item].private_memory & region->private_mask;
-    return (struct expression_memory){region->name, (const uint8_t *)(region->start + own),
+    return (struct expression_memory){region->name, run_region_start(item, region),
                                       region->size_bytes, (int64_t)offset};
 }
 
@@ -65,9 +67,7 @@ unsigned scope_group_size(const struct machine *machine, uint64_t group, uint64_
     const struct run *run = &machine->run;
     uint64_t id[3];
     run_group_id(run, group, id);
-    for (int axis = 0; axis < 3; axis++)
-        size[axis] = LESSER(run->local_size[axis],
-                            run->snapshot->global_size[axis] - id[axis] * run->local_size[axis]);
+    run_group_size(run, id, size);
     return (unsigned)(size[0] * size[1] * size[2]);
 }
 
@@ -82,22 +82,33 @@ static uint64_t find_fact(struct expression_world *world, enum expression_fact f
     uint64_t local_size[3];
     run_global_id(run, scope->group, scope->item, id);
     switch (fact) {
-    case EXPRESSION_GLOBAL_ID: return (uint64_t)id[axis];
-    case EXPRESSION_LOCAL_ID: return (id[axis] - offset[axis]) % run->local_size[axis];
-    case EXPRESSION_GROUP_ID: return (id[axis] - offset[axis]) / run->local_size[axis];
-    case EXPRESSION_GLOBAL_SIZE: return size[axis];
+    case EXPRESSION_GLOBAL_ID:
+        return (uint64_t)id[axis];
+    case EXPRESSION_LOCAL_ID:
+        return (id[axis] - offset[axis]) % run->local_size[axis];
+    case EXPRESSION_GROUP_ID:
+        return (id[axis] - offset[axis]) / run->local_size[axis];
+    case EXPRESSION_GLOBAL_SIZE:
+        return size[axis];
     case EXPRESSION_LOCAL_SIZE:
         scope_group_size(scope->machine, scope->group, local_size);
         return local_size[axis];
-    case EXPRESSION_ENQUEUED_LOCAL_SIZE: return run->local_size[axis];
-    case EXPRESSION_GROUP_COUNT: return run->group_counts[axis];
-    case EXPRESSION_GLOBAL_OFFSET: return offset[axis];
-    case EXPRESSION_DIMENSIONS: return (uint64_t)run->snapshot->dimensions;
+    case EXPRESSION_ENQUEUED_LOCAL_SIZE:
+        return run->local_size[axis];
+    case EXPRESSION_GROUP_COUNT:
+        return run->group_counts[axis];
+    case EXPRESSION_GLOBAL_OFFSET:
+        return offset[axis];
+    case EXPRESSION_DIMENSIONS:
+        return (uint64_t)run->snapshot->dimensions;
     case EXPRESSION_GLOBAL_LINEAR_ID:
         return ((id[2] - offset[2]) * size[1] + id[1] - offset[1]) * size[0] + id[0] - offset[0];
-    case EXPRESSION_LOCAL_LINEAR_ID: return scope->item;
-    case EXPRESSION_SUB_GROUP_ID: return scope->item / run->sub_group_size;
-    default: return scope->item % run->sub_group_size;
+    case EXPRESSION_LOCAL_LINEAR_ID:
+        return scope->item;
+    case EXPRESSION_SUB_GROUP_ID:
+        return scope->item / run->sub_group_size;
+    default:
+        return scope->item % run->sub_group_size;
     }
 }
 

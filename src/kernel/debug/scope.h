@@ -11,13 +11,15 @@ struct scope {
     uint32_t stop;
 };
 
-struct scope scope_make(const struct machine *machine, uint64_t group, unsigned item, uint32_t stop);
+struct scope scope_make(const struct machine *machine, uint64_t group, unsigned item,
+                        uint32_t stop);
 
 // The stop of the frame around this one's, as the item now stands; false in the kernel's own.
 bool scope_find_caller(const struct machine *machine, unsigned item, uint32_t *stop);
 
 // Whether a name at the stop can mean this variable, unless an inner one hides it.
-bool scope_sees(const struct outline *outline, uint32_t stop, const struct outline_variable *variable);
+bool scope_sees(const struct outline *outline, uint32_t stop,
+                const struct outline_variable *variable);
 
 // Of a group, which at the range's edge may be smaller than the others. Gives its number of items.
 unsigned scope_group_size(const struct machine *machine, uint64_t group, uint64_t size[3]);

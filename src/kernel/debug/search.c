@@ -86,8 +86,8 @@ bool search_items(struct kernel_session *session, struct position start, bool is
 {
     const struct machine *machine = &session->machine;
     AUTO_FREE uint64_t *hopes = memory_allocate(machine->run.group_items, sizeof *hopes);
-    struct search search = {{choose, visit}, session, start, is_reverse, result,
-                            scope_make(machine, 0, 0, 0), hopes};
+    struct search search = {
+        {choose, visit}, session, start, is_reverse, result, scope_make(machine, 0, 0, 0), hopes};
     *result = (struct search_result){0};
     // An ordered kernel's groups are reached only through those before them.
     bool takes_last = is_reverse && machine->outline.is_ordered;

@@ -9,7 +9,8 @@
 #include <sys/mman.h>
 
 static bool (*const answers[STEPPER_VERB_COUNT])(struct kernel_session *,
-                                                 const struct stepper_question *, struct error *) = {
+                                                 const struct stepper_question *,
+                                                 struct error *) = {
     [ASK_ARGUMENTS] = inspect_arguments,
     [ASK_LINES] = breakpoints_list_lines,
     [ASK_BREAK] = breakpoints_add,
@@ -94,6 +95,5 @@ bool stepping_serve(struct error *error)
         converse(&session);
         _exit(0);
     }
-    bool is_well = child < 0 ? fail(error, "cannot start the replay: %m") : sandbox_wait(child, error);
-    return is_well || send_failure(error);
+    return sandbox_wait(child, error) || send_failure(error);
 }

@@ -7,7 +7,8 @@ static bool seek(struct kernel_session *session, struct position position, struc
     if (session->machine.has_halted)
         return fail(error, "interrupted");
     return fail(error, "item %s ends before its step %lu",
-                scope_name_item(&session->machine, position.group, position.item).text, position.step);
+                scope_name_item(&session->machine, position.group, position.item).text,
+                position.step);
 }
 
 bool session_scope(struct kernel_session *session, int64_t frame, struct scope *scope,
@@ -29,7 +30,8 @@ bool session_compile(struct kernel_session *session, const struct stepper_questi
                      struct scope *scope, const struct expression **expression, struct error *error)
 {
     return session_scope(session, question->frame, scope, error) &&
-           expression_compile(&scope->world, &session->arena, question->expression, expression, error);
+           expression_compile(&scope->world, &session->arena, question->expression, expression,
+                              error);
 }
 
 // Faults of other items and steps, which the machine met on its way.
@@ -78,9 +80,9 @@ bool session_arrive(struct kernel_session *session, struct position position,
         const struct outline_stop *at = machine_stop(machine, scope.stop);
         AUTO(buffer_free) struct buffer arguments = {0};
         session_show_arguments(&scope, &arguments);
-        session_put_record(session,
-                           &(struct stepper_frame){machine->outline.functions.items[at->function].name,
-                                                   buffer_text(&arguments), at->place});
+        session_put_record(
+            session, &(struct stepper_frame){machine->outline.functions.items[at->function].name,
+                                             buffer_text(&arguments), at->place});
     } while (scope_find_caller(machine, position.item, &scope.stop));
     return true;
 }

@@ -33,7 +33,8 @@ struct kernel_session {
     uint8_t *trapped;     // a byte for each stop
     uint8_t *has_faulted; // the same: the user has been stopped by a fault there
     struct arena lasting; // for conditions and watches
-    struct comparison comparison; // its text is empty until the whole dispatch has been compared
+    struct stepper_comparison comparison;
+    bool is_compared; // for good
 
     // For the question at hand.
     const struct stepper_answer_shape *shape;
@@ -58,7 +59,8 @@ bool session_scope(struct kernel_session *session, int64_t frame, struct scope *
 
 // The same, and compiles the question's expression there.
 bool session_compile(struct kernel_session *session, const struct stepper_question *question,
-                     struct scope *scope, const struct expression **expression, struct error *error);
+                     struct scope *scope, const struct expression **expression,
+                     struct error *error);
 
 // Moves the session, and answers with its stop and `message`.
 bool session_arrive(struct kernel_session *session, struct position position,

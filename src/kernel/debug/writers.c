@@ -15,6 +15,7 @@ struct target {
 struct inquiry {
     struct visitor visitor;
     struct kernel_session *session;
+    const struct target *target;
     const uint8_t *bytes;
     uint64_t size_bytes;
     uint8_t *value; // as the last writer left it
@@ -24,13 +25,17 @@ struct inquiry {
     bool has_other;
 };
 
-static const uint8_t *choose_all(struct visitor *visitor, UNUSED uint64_t group, UNUSED unsigned item)
+static const uint8_t *choose(struct visitor *visitor, UNUSED uint64_t group, unsigned item)
 {
-    const struct machine *machine = &((struct inquiry *)visitor)->session->machine;
-    return visitor->visit ? machine->all_stops : machine->no_stops;
+    const struct inquiry *inquiry = (const struct inquiry *)visitor;
+    const struct kernel_session *session = inquiry->session;
+    if (inquiry->target->region->private_mask && item != session->position.item)
+        return NULL;
+    return visitor->visit ? session->machine.all_stops : session->machine.no_stops;
 }
 
-static void on_write(struct visitor *visitor, struct item *item, uint8_t *bytes, uint64_t size_bytes)
+static void on_write(struct visitor *visitor, struct item *item, uint8_t *bytes,
+                     uint64_t size_bytes)
 {
     struct inquiry *inquiry = (struct inquiry *)visitor;
     if (bytes >= inquiry->bytes + inquiry->size_bytes || bytes + size_bytes <= inquiry->bytes)
@@ -62,15 +67,17 @@ static uint64_t guess_group(const struct machine *machine, const struct target *
     for (int axis = 0; axis < 3; linear /= size[axis++])
         id[axis] = (int64_t)(snapshot->global_offset[axis] + linear % size[axis]);
     struct position position;
-    return !machine->outline.is_ordered && scope_find_item(machine, id, &position) ? position.group : 0;
+    return !machine->outline.is_ordered && scope_find_item(machine, id, &position) ? position.group
+                                                                                   : 0;
 }
 
 // Gives the number of groups searched, or 0 after an interrupt.
-static uint64_t search_groups(struct inquiry *inquiry, const struct target *target)
+static uint64_t search_groups(struct inquiry *inquiry)
 {
     struct machine *machine = &inquiry->session->machine;
-    inquiry->visitor = (struct visitor){choose_all, .on_write = on_write};
-    uint64_t first = guess_group(machine, target), count = machine->run.group_count, turn = 0;
+    inquiry->visitor = (struct visitor){choose, .on_write = on_write};
+    uint64_t first = guess_group(machine, inquiry->target), count = machine->run.group_count,
+             turn = 0;
     int64_t deadline_ns = clock_now_ns() + THOROUGH_NS;
     for (; turn < count; turn++) {
         if (inquiry->write_count && !machine->outline.is_ordered && clock_now_ns() > deadline_ns)
@@ -85,11 +92,15 @@ static uint64_t search_groups(struct inquiry *inquiry, const struct target *targ
 }
 
 // Writes to variables are not watched, so a change between two steps stands for one.
-static void look_for_change(struct visitor *visitor, struct item *item, UNUSED struct progress *progress)
+static void look_for_change(struct visitor *visitor, struct item *item,
+                            UNUSED struct progress *progress)
 {
     struct inquiry *inquiry = (struct inquiry *)visitor;
     struct position here = machine_position(&inquiry->session->machine, item);
-    if (!here.item && !here.step) {
+    // An item's private memory is not in the same place in every run.
+    inquiry->bytes =
+        run_region_start(item, inquiry->target->region) + inquiry->target->memory.offset_bytes;
+    if (!here.step && (!here.item || inquiry->target->region->private_mask)) {
         memcpy(inquiry->value, inquiry->bytes, inquiry->size_bytes);
     } else if (memcmp(inquiry->value, inquiry->bytes, inquiry->size_bytes) != 0) {
         memcpy(inquiry->value, inquiry->bytes, inquiry->size_bytes);
@@ -97,13 +108,14 @@ static void look_for_change(struct visitor *visitor, struct item *item, UNUSED s
         inquiry->write_count = 1;
     }
     inquiry->previous = here;
-    if (here.item == inquiry->session->position.item && here.step == inquiry->session->position.step)
+    if (here.item == inquiry->session->position.item &&
+        here.step == inquiry->session->position.step)
         group_abandon(item);
 }
 
-static void tell_writers(struct inquiry *inquiry, const struct target *target, const char *name,
-                         uint64_t searched_count)
+static void tell_writers(struct inquiry *inquiry, const char *name, uint64_t searched_count)
 {
+    const struct target *target = inquiry->target;
     const struct machine *machine = &inquiry->session->machine;
     struct buffer *message = &inquiry->session->message;
     struct scope scope = scope_make(machine, inquiry->last.group, inquiry->last.item, 0);
@@ -114,7 +126,8 @@ static void tell_writers(struct inquiry *inquiry, const struct target *target, c
     const struct snapshot_memory *memory = target->region->memory;
     if (!memory)
         return;
-    const uint8_t *devices = memory->after ? memory->after + (inquiry->bytes - memory->before) : NULL;
+    const uint8_t *devices =
+        memory->after ? memory->after + (inquiry->bytes - memory->before) : NULL;
     AUTO(buffer_free) struct buffer theirs = {0}, ours = {0};
     display_value(&scope.world, target->type, devices ?: inquiry->value, 0, &theirs);
     display_value(&scope.world, target->type, inquiry->value, 0, &ours);
@@ -145,10 +158,14 @@ static bool go_to_writer(struct kernel_session *session, struct scope *scope, ui
     if (offset >= target.memory.size_bytes || type->size_bytes > target.memory.size_bytes - offset)
         return fail(error, "%s is out of bounds: %s has %lu bytes", name.data, target.memory.name,
                     target.memory.size_bytes);
-    struct inquiry inquiry = {{choose_all, look_for_change}, session, target.memory.bytes + offset,
-                              type->size_bytes, arena_allocate(&session->arena, type->size_bytes)};
+    struct inquiry inquiry = {{choose, look_for_change},
+                              session,
+                              &target,
+                              target.memory.bytes + offset,
+                              type->size_bytes,
+                              arena_allocate(&session->arena, type->size_bytes)};
     uint64_t searched_count = target.region->memory
-                                  ? search_groups(&inquiry, &target)
+                                  ? search_groups(&inquiry)
                                   : machine_run(machine, session->position.group, &inquiry.visitor);
     if (!searched_count)
         return fail(error, "interrupted");
@@ -157,7 +174,7 @@ static bool go_to_writer(struct kernel_session *session, struct scope *scope, ui
                     target.region->memory ? "no item of this dispatch writes %s"
                                           : "no item has changed %s up to this step",
                     name.data);
-    tell_writers(&inquiry, &target, name.data, searched_count);
+    tell_writers(&inquiry, name.data, searched_count);
     return session_arrive(session, inquiry.last, STEPPER_MOVED, 0, error);
 }
 
@@ -191,7 +208,8 @@ bool writers_find_by_bytes(struct kernel_session *session, const struct stepper_
     const struct region *region = &machine->runner->regions[number + 1];
     if (!size_bytes || offset >= region->size_bytes)
         return fail(error, "%s has no such bytes: it has %lu", region->name, region->size_bytes);
-    const struct datatype *type = session_parameter_type(session, number)->element ?: &datatype_void;
+    const struct datatype *type =
+        session_parameter_type(session, number)->element ?: &datatype_void;
     if (type->size_bytes != size_bytes)
         type = datatype_lane(type);
     if (type->size_bytes != size_bytes)
