@@ -1,6 +1,7 @@
 // What depends on the processor.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifndef __x86_64__
@@ -28,4 +29,11 @@ static inline uint64_t processor_ticks_in_order(void)
 static inline void processor_prefetch_to_write(const void *address)
 {
     __asm__("prefetchw %0" : : "m"(*(const char *)address));
+}
+
+// Whether this thread takes denormal operands and results for zero.
+static inline void processor_flush_denormals(bool flushes)
+{
+    const unsigned both = 0x8040;
+    __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~both) | (flushes ? both : 0));
 }

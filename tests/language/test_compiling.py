@@ -28,6 +28,16 @@ def test_macros_are_the_devices_and_the_options(engine):
     assert values(engine, source, 6, options=f"{options} -cl-std=CL3.0")[1] == 300
 
 
+@pytest.mark.parametrize("options, bits", [("", 1 << 22), ("-cl-denorms-are-zero", 0)])
+def test_denormals_follow_the_option(engine, options, bits):
+    source = "kernel void k(global int *out) { *out = as_int(FLT_MIN / (*out + 2)); }"
+    assert values(engine, source, options=options) == [bits]
+
+
+def test_a_driver_may_take_a_later_version_for_granted(engine):
+    assert values(engine, "kernel void k(global int *out) { *out = work_group_reduce_add(4); }") == [4]
+
+
 def test_units_link_and_find_their_headers(engine):
     header = "\ufeff#pragma once\r\n#include \"../n.h\"\r\ninline int add(int x) { return x + N; }\r\n"
     program = engine.build("""#include <add.h>

@@ -110,15 +110,26 @@ bool dialect_add_options(word_list *command, const struct snapshot_device *devic
     ADD_WORDS(command, "-fgnu89-inline", "-Dinline=");
 
     int version = LESSER(version_in(device->c_version, 120), 120);
-    if (dialect == DIALECT_LENIENT)
+    if (dialect == DIALECT_NEWEST)
         version = 300;
     if (!add_program_options(command, options, &version, arena, error))
         return false;
     ADD_FORMATTED(command, arena, "-cl-std=CL%d.%d", version / 100, version / 10 % 10);
     add_capabilities(command, device, version, arena);
-    if (dialect == DIALECT_LENIENT)
+    if (dialect != DIALECT_STATED)
         ADD_WORDS(command, "-cl-ext=+cl_khr_fp16,+cl_clang_storage_class_specifiers");
     else
         ADD_WORDS(command, "-fdeclare-opencl-builtins");
     return true;
+}
+
+bool dialect_has_option(const char *options, const char *option)
+{
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO(array_free) word_list words = {0};
+    build_options_split(options ?: "", &arena, &words);
+    FOR_EACH (word, &words)
+        if (strcmp(*word, option) == 0)
+            return true;
+    return false;
 }

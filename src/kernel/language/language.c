@@ -1,5 +1,6 @@
 #include "kernel/language/language.h"
 
+#include "kernel/language/dialect.h"
 #include "kernel/language/library.h"
 #include "kernel/language/linking.h"
 #include "kernel/language/printf_calls.h"
@@ -43,6 +44,14 @@ uint64_t language_key(const struct snapshot *snapshot)
             key = add_file(key, header);
     }
     return key;
+}
+
+bool language_flushes_denormals(const struct snapshot *snapshot)
+{
+    FOR_EACH (unit, &snapshot->units)
+        if (dialect_has_option(unit->options, "-cl-denorms-are-zero"))
+            return true;
+    return false;
 }
 
 // The device linked these units, so a function that two of them define is an inline one.

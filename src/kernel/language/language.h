@@ -23,3 +23,6 @@ bool language_compile(const struct snapshot *snapshot, LLVMContextRef context,
 
 // Equal for snapshots whose programs compile alike.
 uint64_t language_key(const struct snapshot *snapshot);
+
+// Whether the program was built with -cl-denorms-are-zero, which the engine must see to.
+bool language_flushes_denormals(const struct snapshot *snapshot);

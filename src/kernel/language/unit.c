@@ -153,9 +153,10 @@ bool unit_compile(const struct snapshot_unit *unit, const struct snapshot_device
     allow_many_files();
     if (run_clang(unit, device, DIALECT_STATED, bitcode, error))
         return true;
-    struct error second_error;
+    struct error later_error;
     if (strstr(error->message, " error: ") &&
-        run_clang(unit, device, DIALECT_LENIENT, bitcode, &second_error))
+        (run_clang(unit, device, DIALECT_COMPLETE, bitcode, &later_error) ||
+         run_clang(unit, device, DIALECT_NEWEST, bitcode, &later_error)))
         return true;
     // Only `analyze` has options for the limits.
     char *advice = strstr(error->message, "; raise it with --");

@@ -129,6 +129,7 @@ static bool lower(struct build *build, const char *kernel, struct error *error)
 bool build_compile(struct build *build, const struct snapshot *snapshot, struct error *error)
 {
     array_push(&build->places, (struct replay_place){"", 0});
+    build->flushes_denormals = language_flushes_denormals(snapshot);
     build->context = LLVMContextCreate();
     build->builder = LLVMCreateBuilderInContext(build->context);
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {WORKER_COMPILE_LIMIT_SECONDS}}, NULL);

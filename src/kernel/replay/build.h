@@ -64,6 +64,7 @@ struct build {
     uint64_t local_bytes;
     uint64_t largest_access_bytes;
     uint64_t required_size[3]; // zeros where the kernel asks for none
+    bool flushes_denormals;
     void (*entry)(const void *const *arguments);
     struct arena arena;
     struct intern_set files;

@@ -215,7 +215,7 @@ static void start_group(struct runner *runner, uint64_t group)
         runner->tool->start_group(runner);
 }
 
-bool group_run(struct runner *runner, uint64_t group)
+static bool run_to_end(struct runner *runner, uint64_t group)
 {
     const struct tool *tool = runner->tool;
     const unsigned *counts = runner->state_counts;
@@ -239,4 +239,14 @@ bool group_run(struct runner *runner, uint64_t group)
     if (tool->finish_group)
         tool->finish_group(runner);
     return true;
+}
+
+bool group_run(struct runner *runner, uint64_t group)
+{
+    if (!runner->run->build->flushes_denormals)
+        return run_to_end(runner, group);
+    processor_flush_denormals(true);
+    bool has_ended = run_to_end(runner, group);
+    processor_flush_denormals(false);
+    return has_ended;
 }

@@ -94,6 +94,8 @@ cl_sampler clCreateSampler(UNUSED cl_context context, cl_bool is_normalized,
 
 cl_int clReleaseMemObject(cl_mem memory)
 {
+    if (!memory)
+        return CL_INVALID_MEM_OBJECT;
     map_remove(&objects, (uintptr_t)memory);
     free(memory->contents);
     free(memory);

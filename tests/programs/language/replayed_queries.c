@@ -107,3 +107,16 @@ cl_int clGetDeviceInfo(UNUSED cl_device_id handle, cl_device_info what, ANSWER)
         return CL_INVALID_VALUE;
     }
 }
+
+cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info what, ANSWER)
+{
+    cl_mem_object_type type = (cl_mem_object_type)memory->view.image.type ?: CL_MEM_OBJECT_BUFFER;
+    return what == CL_MEM_TYPE ? GIVE(cl_mem_object_type, type) : CL_INVALID_VALUE;
+}
+
+cl_int clGetImageInfo(cl_mem image, cl_image_info what, ANSWER)
+{
+    if (what < CL_IMAGE_WIDTH || what > CL_IMAGE_DEPTH)
+        return CL_INVALID_VALUE;
+    return GIVE(size_t, (size_t)image->view.image.size[what - CL_IMAGE_WIDTH]);
+}
