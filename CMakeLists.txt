@@ -42,6 +42,7 @@ foreach(part base project table expression api protocol capture snapshot symbols
     endif()
 endforeach()
 add_subdirectory(samples)
+include(cmake/install.cmake)
 if(HETSCOPE_TESTS)
     add_subdirectory(tests)
     add_subdirectory(bench)

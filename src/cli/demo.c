@@ -94,6 +94,11 @@ static bool run_demo(struct invocation *invocation, struct error *error)
 
     settings->record.traces_opengl = sample->draws;
     settings->record.shows_page = !settings->skips_browser && has_desktop() && isatty(STDIN_FILENO);
+    // Once installed, the samples' sources are no longer where they were compiled.
+    AUTO_FREE char *sources = NULL;
+    settings->record.source_folders.count =
+        file_find_companion("samples", &sources, &(struct error){0});
+    settings->record.source_folders.items = (const char **)&sources;
     struct invocation recording = {&settings->record, command.items, command.count - 1};
     bool succeeded = record_command.run(&recording, error);
     invocation->exit_status = recording.exit_status;

@@ -19,6 +19,7 @@ static const struct {
     {"calls", "id", MEANS_CALL},
     {"calls", "function", DICTIONARY_API_FUNCTIONS},
     {"commands", "function", DICTIONARY_API_FUNCTIONS},
+    {"opengl_work", "function", DICTIONARY_API_FUNCTIONS},
     {"commands", "event", MEANS_NOTHING},
     {"stack_nodes", "parent", DICTIONARY_STACKS},
     {NULL, "time_ns", MEANS_TIME},

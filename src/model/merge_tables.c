@@ -5,6 +5,8 @@
 #include "capture/cpu_tables.h"
 #include "capture/marker_tables.h"
 #include "capture/opencl_tables.h"
+#include "capture/opengl_tables.h"
+#include "capture/replay_tables.h"
 #include "capture/run_tables.h"
 #include "capture/scan.h"
 #include "capture/sensor_tables.h"
@@ -16,10 +18,10 @@
 
 // Their rows stay in the members' files.
 static const struct stored_table *const lent_tables[] = {
-    &thread_names_table, &processes_table,     &calls_table,      &commands_table, &timings_table,
-    &objects_table,      &releases_table,      &properties_table, &builds_table,   &stalls_table,
-    &samples_table,      &switches_table,      &waits_table,      &tasks_table,    &markers_table,
-    &readings_table,     &sensor_faults_table,
+    &thread_names_table, &processes_table,     &calls_table,      &commands_table,   &timings_table,
+    &objects_table,      &releases_table,      &properties_table, &builds_table,     &stalls_table,
+    &samples_table,      &switches_table,      &waits_table,      &tasks_table,      &markers_table,
+    &readings_table,     &sensor_faults_table, &work_table,       &work_times_table,
 };
 
 // Equal rows become one. Each comes after those that it refers to. In a dictionary, the first
@@ -36,6 +38,7 @@ static const struct united_table {
     {&frames_table, DICTIONARY_FRAMES},
     {&stack_nodes_table, DICTIONARY_STACKS},
     {&sensors_table, DICTIONARY_SENSORS},
+    {&ceilings_table, NO_DICTIONARY},
     {&code_table, NO_DICTIONARY},
     {&code_lines_table, NO_DICTIONARY},
     {&source_texts_table, NO_DICTIONARY},

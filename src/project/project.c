@@ -69,23 +69,40 @@ static char *feed_line(char *line, int size, void *context)
     return line;
 }
 
+// Past one byte, or past all that it quotes or escapes. A quote that is never closed is one byte.
+static const char *skip_piece(const char *piece)
+{
+    const char *end = piece + 1;
+    bool is_quote = *piece == '"' || *piece == '\'';
+    while (is_quote && *end && *end != *piece)
+        end += 1 + (*piece == '"' && *end == '\\' && end[1]);
+    return *end && (is_quote || *piece == '\\') ? end + 1 : piece + 1;
+}
+
 // A comment starts at a ; or # that begins a word and is not quoted. inih knows no quotes.
 static size_t length_before_comment(const char *value)
 {
-    size_t length = 0;
-    for (const char *next = value; *next; next++) {
-        if ((*next == ';' || *next == '#') && (next == value || isblank((unsigned char)next[-1])))
+    const char *end = value;
+    for (const char *next = value; *next; next = skip_piece(next)) {
+        if ((*next == ';' || *next == '#') && (next == value || next > end))
             break;
-        const char *end = next + 1;
-        if (*next == '"' || *next == '\'')
-            while (*end && *end != *next)
-                end += 1 + (*next == '"' && *end == '\\' && end[1]);
-        if (*end && (*next == '"' || *next == '\'' || *next == '\\'))
-            next = end;
-        if (!isblank((unsigned char)*next) || next == end)
-            length = (size_t)(next + 1 - value);
+        if (!isblank((unsigned char)*next))
+            end = skip_piece(next);
     }
-    return length;
+    return (size_t)(end - value);
+}
+
+// Text that is pasted from a web page brings characters that only look like blanks and quotes.
+static bool check_lookalikes(const char *written, struct error *error)
+{
+    static const char *const lookalikes[][2] = {
+        {"\u00a0", "no-break space"}, {"\u201c", "curly quote"}, {"\u2018", "curly quote"}};
+    for (const char *next = written; *next; next = skip_piece(next))
+        for (size_t index = 0; index < LENGTH(lookalikes); index++)
+            if (strncmp(next, *lookalikes[index], strlen(*lookalikes[index])) == 0)
+                return fail_with_remedy(error, "type a plain one, or quote it if it is meant",
+                                        "the value has a %s", lookalikes[index][1]);
+    return true;
 }
 
 static bool decode(struct project *project, struct project_entry *entry, struct error *error)
@@ -96,6 +113,8 @@ static bool decode(struct project *project, struct project_entry *entry, struct 
     bool has_words = entry->key->kind == KEY_WORDS;
     if (!is_closed && (is_quoted || has_words))
         return fail_with_remedy(error, "close it on the same line", "a quote is left open");
+    if (!check_lookalikes(entry->written, error))
+        return false;
     entry->value = is_quoted && !has_words && words.count == 1 ? *words.items : entry->written;
     return !*entry->value || !entry->key->check ||
            entry->key->check(entry->key->context, entry->value, error);

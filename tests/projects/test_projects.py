@@ -93,8 +93,10 @@ def test_a_long_line_is_read_whole(hetscope):
     ("[program\ncommand = x", "line 1: this is neither"),
     ("[program]\ncommand = " + "x" * 70000, "line 2: the line is longer than the limit"),
     ("[\0p\0", "save it as UTF-8"),
+    ("[program]\narguments = -n\u00a03", "line 2: the value has a no-break space"),
+    ("[program]\narguments = \u201ca b\u201d", "line 2: the value has a curly quote"),
     ("[record]", "names no program"),
-], ids=range(13))
+], ids=range(15))
 def test_a_mistake_is_named_with_its_line(hetscope, text, message):
     write(hetscope, text)
     assert re.search(message, hetscope.run("record", "--project", status=1).stderr)
