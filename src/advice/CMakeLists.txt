@@ -1,1 +1,1 @@
-add_part(advice part_model)
+add_part(advice part_model part_inspection)

@@ -9,6 +9,14 @@
 
 // clang-format off
 #define EACH_RULE(RULE) \
+    RULE("out-of-bounds", kernel_fault) \
+    RULE("data-race", kernel_fault) \
+    RULE("barrier-divergence", kernel_fault) \
+    RULE("uninitialized", kernel_fault) \
+    RULE("misaligned", kernel_fault) \
+    RULE("read-only", kernel_fault) \
+    RULE("write-only", kernel_fault) \
+    RULE("endless-loop", kernel_fault) \
     RULE("api-error", api_error) \
     RULE("leak", leak) \
     RULE("deprecated", deprecated) \
@@ -22,6 +30,13 @@
     RULE("polling", polling) \
     RULE("work-group-size", work_group_size) \
     RULE("kernel-limit", kernel_limit) \
+    RULE("uncoalesced", uncoalesced) \
+    RULE("bank-conflicts", bank_conflicts) \
+    RULE("divergence", divergence) \
+    RULE("lane-utilization", lane_utilization) \
+    RULE("reread", reread) \
+    RULE("accidental-double", accidental_double) \
+    RULE("atomics", atomics) \
     RULE("tiny-kernels", tiny_kernels) \
     RULE("tiny-transfers", tiny_transfers) \
     RULE("host-memory", host_memory) \
@@ -105,7 +120,7 @@ static void find_sites(struct advice *advice, struct model *model)
     AUTO(buffer_free) struct buffer label = {0};
     FOR_EACH (finding, &advice->findings) {
         struct call call;
-        if (!call_reader_find(&reader, finding->call_id, &call))
+        if (finding->kernel || !call_reader_find(&reader, finding->call_id, &call))
             continue;
         const struct stacks *stacks = model_stacks(model);
         uint32_t stack = stacks_checked_id(stacks, call.stack_id);

@@ -25,6 +25,7 @@ struct finding {
     const char *site;
     const char *file;
     int64_t line;
+    const char *kernel; // where set, the place is in its source
 };
 
 struct advice {

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -19,11 +20,19 @@ void progress_enable(void)
 
 void progress_show(const char *what, uint64_t done, uint64_t total)
 {
+    progress_say("reading %s: %.0f%%", what, 100.0 * (double)done / (double)total);
+}
+
+void progress_say(const char *format, ...)
+{
     if (!due_ns || clock_now_ns() < due_ns)
         return;
     due_ns = clock_now_ns() + INTERVAL_NS;
-    char line[64];
-    snprintf(line, sizeof line, "reading %s: %.0f%%", what, 100.0 * (double)done / (double)total);
+    char line[80];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
     shown_width = fprintf(stderr, "%-*s\r", shown_width, line) - 1;
 }
 

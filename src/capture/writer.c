@@ -150,6 +150,28 @@ void capture_write_batch(struct capture_writer *writer, struct batch *batch, str
     pthread_mutex_unlock(&writer->lock);
 }
 
+bool capture_writer_copy_table(struct capture_writer *writer, const struct capture *capture,
+                               const struct file_table *table)
+{
+    AUTO(buffer_free) struct buffer payload = {0};
+    FOR_EACH (original, &table->chunks) {
+        if (!capture_read_payload(capture, original, &payload))
+            return false;
+        AUTO(buffer_free) struct buffer chunk = start_chunk();
+        buffer_append(&chunk, payload.data, original->payload_bytes);
+        pthread_mutex_lock(&writer->lock);
+        write_chunk(writer,
+                    (struct chunk_header){.kind = CHUNK_ROWS,
+                                          .table = table_number(writer, &table->declared),
+                                          .row_count = original->row_count,
+                                          .first_ns = original->first_ns,
+                                          .last_ns = original->last_ns},
+                    &chunk);
+        pthread_mutex_unlock(&writer->lock);
+    }
+    return true;
+}
+
 void capture_writer_hold(struct capture_writer *writer, const struct stored_table *begun,
                          const struct stored_table *ended)
 {

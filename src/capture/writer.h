@@ -7,6 +7,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "capture/batch.h"
+#include "capture/reader.h"
 
 struct capture_writer;
 
@@ -25,6 +26,11 @@ void capture_append(struct capture_writer *writer, const struct stored_table *ta
 // Writes a thread's own batch, which it fills without a lock and packs with its own codec. Rows
 // from capture_append go first, so that a file cut anywhere holds what these rows refer to.
 void capture_write_batch(struct capture_writer *writer, struct batch *batch, struct codec *codec);
+
+// Copies a table as it is stored, whether or not this hetscope knows it. The capture must outlive
+// the writer, and no rows may be added to the copy. False where it cannot be read.
+bool capture_writer_copy_table(struct capture_writer *writer, const struct capture *capture,
+                               const struct file_table *table);
 
 // Writes the rows from capture_append.
 void capture_writer_flush(struct capture_writer *writer);

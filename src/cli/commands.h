@@ -14,6 +14,8 @@ extern const struct command import_command;
 extern const struct command report_command;
 extern const struct command query_command;
 extern const struct command analyze_command;
+extern const struct command check_command;
+extern const struct command count_command;
 extern const struct command view_command;
 extern const struct command project_command;
 extern const struct command relay_command;

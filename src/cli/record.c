@@ -7,6 +7,7 @@
 #include "cli/remote_options.h"
 #include "cli/show_recording.h"
 #include "cli/snapshot_options.h"
+#include "inspection/counting.h"
 #include "record/session.h"
 #include "record/trace/debugger_link.h"
 #include "symbols/source_files.h"
@@ -62,12 +63,16 @@ DEFINE_OPTION_GROUP(record_cpu_options, "CPU",
     {"system", 0, OPTION_FLAG, AT(cpu.is_system), NULL, "Sample every process"},
     {"cgroup", 0, OPTION_TEXT, AT(cpu.cgroup), "FOLDER", "Sample every process in this cgroup"});
 
-DEFINE_OPTION_GROUP(record_power_options, "Power and GPU counters",
+DEFINE_OPTION_GROUP(record_power_options, "Power and counters",
     {"no-power", 0, OPTION_FLAG, AT(power.is_off), NULL, "Do not read power sensors"},
     {"power-interval", 0, OPTION_SECONDS, AT(power.interval_ns), "S",
      "Between readings of the sensors (default: 50ms)"},
     {"counters", 0, OPTION_CHOICE, AT(counters.choice), "none|auto|hardware|modelled|all",
-     "Count what each kernel does on the GPU", "auto"},
+     "Count what each kernel does: on the GPU, or by line in a replay", "auto"},
+    {"target", 0, OPTION_TEXT, AT(counters.target), "T",
+     "Model this GPU's waves and memory, not the device's"},
+    {"all-groups", 0, OPTION_FLAG, AT(counters.counts_every_group), NULL,
+     "Replay every work-group of a large dispatch, not a sample"},
     {"metric", 0, OPTION_TEXTS, AT(counters.metrics), "NAME,...",
      "Sample these counters, of those in `hetscope info --counters`"},
     {"counter-interval", 0, OPTION_SECONDS, AT(counters.interval_ns), "S",
@@ -113,6 +118,9 @@ static bool run_record(struct invocation *invocation, struct error *error)
     if (settings->output_path && !*settings->output_path)
         settings->output_path = NULL;
     source_files_search(settings->source_folders.items, settings->source_folders.count);
+    AUTO(counting_free) struct counting counting = {0};
+    if (!counting_prepare(&counting, settings, error))
+        return false;
     AUTO(live_view_free) struct live_view view = {0};
     if (settings->shows_page && !live_view_prepare(&view, settings, error))
         return false;

@@ -45,17 +45,20 @@ static void (*const layouts[])(const struct kept_table *rows, FILE *stream) = {
 };
 
 static bool show_in_layout(const struct view *view, struct model *model,
-                           const struct filter *filter, size_t row_limit, FILE *stream,
-                           struct error *error)
+                           const struct filter *filter, struct print_settings settings,
+                           FILE *stream, struct error *error)
 {
     AUTO(kept_table_free)
     struct kept_table rows = kept_table_make(view->columns, view->column_count);
     if (!view_run(view, model, filter, &rows.table, error))
         return false;
     progress_clear();
-    if (row_limit)
-        rows.row_count = LESSER(rows.row_count, row_limit);
-    layouts[view->layout](&rows, stream);
+    if (settings.row_limit)
+        rows.row_count = LESSER(rows.row_count, settings.row_limit);
+    if (view->layout == LAYOUT_LISTING)
+        layout_listing(&rows, settings, stream);
+    else
+        layouts[view->layout](&rows, stream);
     return (fflush(stream) == 0 && !ferror(stream)) || fail(error, "cannot write the output: %m");
 }
 
@@ -78,7 +81,7 @@ bool show_model(const struct view *view, struct model *model, const struct filte
 {
     progress_enable();
     if (has_layout(view, settings))
-        return show_in_layout(view, model, filter, settings.row_limit, stream, error);
+        return show_in_layout(view, model, filter, settings, stream, error);
     AUTO(printer_free)
     struct printer printer = printer_make(stream, settings, view->columns, view->column_count);
     return view_run(view, model, filter, &printer.table, error) &&

@@ -15,7 +15,8 @@ static const char *const public_columns[] = {
     "name", "note", "object", "ordering", "origin", "overlap", "parent", "part", "part_of",
     "program", "queue", "reason", "remedy", "rule", "sensor", "severity", "shape", "source_memory",
     "state", "status", "status_name", "step", "subject", "table_name", "target_memory", "thread",
-    "tree", "unit", "verdict",
+    "tree", "unit", "verdict", "method", "output", "precision", "replay_source", "roof", "target",
+    "traffic", "work_item", "other_work_item", "assumed_local_size",
 };
 // clang-format on
 

@@ -1,1 +1,1 @@
-add_part(inspection part_model part_analysis part_record)
+add_part(inspection part_replay part_model part_record)

@@ -6,9 +6,9 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <xxhash.h>
 
-#define FILE_LIMIT_BYTES 65536
+#define FILE_NAME "ceilings.txt"
+#define FILE_LIMIT_BYTES (1 << 20)
 
 const char *const ceiling_names[CEILING_COUNT] = {
     [CEILING_FLOAT] = "float_flops_per_second",
@@ -21,37 +21,44 @@ const char *const ceiling_names[CEILING_COUNT] = {
     [CEILING_LAUNCH] = "launch_latency_ns",
 };
 
-// A device's name has one file, with a line for each of these.
+// A line of the file.
 struct kept_ceiling {
     int64_t unit_count;
     char name[64];
     double value;
+    char device[256];
 };
 
 typedef ARRAY(struct kept_ceiling) kept_ceilings;
 
-static char *kept_path(const char *device)
-{
-    AUTO_FREE char *name =
-        memory_format("ceilings/%016" PRIx64, (uint64_t)XXH3_64bits(device, strlen(device)));
-    return file_cache_path(name);
-}
-
-static kept_ceilings read_kept(const char *device)
+static kept_ceilings read_kept(void)
 {
     kept_ceilings kept = {0};
-    AUTO_FREE char *path = kept_path(device);
+    AUTO_FREE char *path = file_cache_path(FILE_NAME);
     AUTO(buffer_free) struct buffer text = {0};
     if (!path || !file_read(path, FILE_LIMIT_BYTES, &text, &(struct error){0}) || !text.size)
         return kept;
     for (char *rest = text.data, *line; (line = strtok_r(rest, "\r\n", &rest));) {
         struct kept_ceiling ceiling = {strtoll(line, &line, 10)};
         int length = 0;
-        if (sscanf(line, "%63s%n", ceiling.name, &length) == 1 &&
-            (ceiling.value = strtod(line + length, NULL)) > 0)
-            array_push(&kept, ceiling);
+        if (sscanf(line, "%63s%n", ceiling.name, &length) != 1)
+            continue;
+        ceiling.value = strtod(line + length, &line);
+        snprintf(ceiling.device, sizeof ceiling.device, "%s", line + (*line == ' '));
+        array_push(&kept, ceiling);
     }
     return kept;
+}
+
+static bool is_of(const struct kept_ceiling *ceiling, const char *device, int64_t unit_count)
+{
+    return ceiling->unit_count == unit_count && strcmp(ceiling->device, device) == 0;
+}
+
+static void append_line(struct buffer *text, int64_t unit_count, const char *name, double value,
+                        const char *device)
+{
+    buffer_format(text, "%" PRId64 " %s %.0f %s\n", unit_count, name, value, device);
 }
 
 static void set_named(struct ceilings *ceilings, const char *name, double value)
@@ -72,38 +79,37 @@ struct ceilings ceilings_unknown(void)
 bool ceilings_keep(const char *device, int64_t unit_count, const struct ceilings *ceilings,
                    struct error *error)
 {
-    AUTO_FREE char *path = kept_path(device);
+    AUTO_FREE char *path = file_cache_path(FILE_NAME);
     if (!path)
         return fail(error, "there is no cache folder to keep them in");
-    AUTO(array_free) kept_ceilings kept = read_kept(device);
+    AUTO(array_free) kept_ceilings kept = read_kept();
     AUTO(buffer_free) struct buffer text = {0};
     FOR_EACH (other, &kept)
-        if (other->unit_count != unit_count)
-            buffer_format(&text, "%" PRId64 " %s %.0f\n", other->unit_count, other->name,
-                          other->value);
+        if (!is_of(other, device, unit_count))
+            append_line(&text, other->unit_count, other->name, other->value, other->device);
     for (size_t index = 0; index < CEILING_COUNT; index++)
         if (isfinite(ceilings->values[index]))
-            buffer_format(&text, "%" PRId64 " %s %.0f\n", unit_count, ceiling_names[index],
-                          ceilings->values[index]);
+            append_line(&text, unit_count, ceiling_names[index], ceilings->values[index], device);
     return file_replace(path, text.data, text.size, error);
 }
 
 struct ceilings ceilings_recall(const char *device, int64_t unit_count)
 {
     struct ceilings ceilings = ceilings_unknown();
-    AUTO(array_free) kept_ceilings kept = read_kept(device);
+    AUTO(array_free) kept_ceilings kept = read_kept();
     FOR_EACH (ceiling, &kept)
-        if (ceiling->unit_count == unit_count)
+        if (is_of(ceiling, device, unit_count))
             set_named(&ceilings, ceiling->name, ceiling->value);
     return ceilings;
 }
 
-void ceilings_copy_to_capture(struct capture_writer *writer, const char *device)
+void ceilings_copy_to_capture(struct capture_writer *writer)
 {
-    AUTO(array_free) kept_ceilings kept = read_kept(device);
+    AUTO(array_free) kept_ceilings kept = read_kept();
     FOR_EACH (ceiling, &kept)
-        CAPTURE_APPEND(writer, &ceilings_table, {STORED_TEXT(device)}, {ceiling->unit_count},
-                       {STORED_TEXT(ceiling->name)}, {.real = ceiling->value});
+        CAPTURE_APPEND(writer, &ceilings_table, {STORED_TEXT(ceiling->device)},
+                       {ceiling->unit_count}, {STORED_TEXT(ceiling->name)},
+                       {.real = ceiling->value});
 }
 
 struct ceilings ceilings_of_device(struct model *model, const struct object *device)

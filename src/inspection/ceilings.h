@@ -1,5 +1,5 @@
 // The most that a device can do, as `hetscope info --benchmark` measured it. The figures are kept
-// in the user's cache folder, and a capture takes a copy of those of its devices.
+// in the user's cache folder, and a capture takes a copy.
 #pragma once
 
 #include "capture/writer.h"
@@ -31,6 +31,5 @@ bool ceilings_keep(const char *device, int64_t unit_count, const struct ceilings
                    struct error *error);
 struct ceilings ceilings_recall(const char *device, int64_t unit_count);
 
-// Copies all that is kept under this device's name.
-void ceilings_copy_to_capture(struct capture_writer *writer, const char *device);
+void ceilings_copy_to_capture(struct capture_writer *writer);
 struct ceilings ceilings_of_device(struct model *model, const struct object *device);

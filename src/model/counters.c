@@ -270,7 +270,8 @@ static void build(struct model *model, void *part)
 {
     struct counted_dispatches *dispatches = part;
     dispatches->samples = model_counter_samples(model);
-    if (!dispatches->samples->devices.count)
+    bool is_modelled = run_fact(model_run(model), "counters");
+    if (!dispatches->samples->devices.count && !is_modelled)
         dispatches->refusal = find_refusal(model, &dispatches->arena);
     dispatches->were_asked_for = dispatches->samples->devices.count || dispatches->refusal;
     if (!dispatches->were_asked_for)

@@ -6,18 +6,20 @@
 #define LINE_BYTES_LIMIT 4096
 
 // Compilers end a line at LF, at CRLF and at a lone CR.
-static void find_lines(struct source_text *text)
+struct source_text source_text_index(const char *content)
 {
+    struct source_text text = {content};
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const char *next = text->content;
+    const char *next = content;
     if (strncmp(next, byte_order_mark, strlen(byte_order_mark)) == 0)
         next += strlen(byte_order_mark);
     while (*next) {
-        array_push(&text->line_starts, (uint32_t)(next - text->content));
+        array_push(&text.line_starts, (uint32_t)(next - content));
         next += strcspn(next, "\r\n");
         next += *next == '\r';
         next += *next == '\n';
     }
+    return text;
 }
 
 static void build_sources(struct model *model, void *part)
@@ -31,10 +33,9 @@ static void build_sources(struct model *model, void *part)
         if (!file || file >= sources->by_file.count || sources->by_file.items[file].content)
             continue;
         struct source_text *text = &sources->by_file.items[file];
-        text->content =
-            arena_copy_text(&sources->contents, scan_text(&scan, SOURCE_TEXT_CONTENT, row));
+        *text = source_text_index(
+            arena_copy_text(&sources->contents, scan_text(&scan, SOURCE_TEXT_CONTENT, row)));
         text->is_newer = scan_integer(&scan, SOURCE_TEXT_IS_NEWER, row) > 0;
-        find_lines(text);
     }
 }
 
@@ -56,8 +57,12 @@ const struct sources *model_sources(struct model *model)
 bool sources_append_line(const struct sources *sources, uint32_t file, uint32_t line,
                          struct buffer *out)
 {
-    const struct source_text *text = &sources->by_file.items[file];
-    if (!line || line > text->line_starts.count)
+    return source_text_append_line(&sources->by_file.items[file], line, out);
+}
+
+bool source_text_append_line(const struct source_text *text, int64_t line, struct buffer *out)
+{
+    if (line < 1 || (size_t)line > text->line_starts.count)
         return false;
     const char *next = text->content + text->line_starts.items[line - 1];
     size_t start = out->size;

@@ -20,3 +20,7 @@ const struct sources *model_sources(struct model *model) NEVER_NULL;
 // none.
 bool sources_append_line(const struct sources *sources, uint32_t file, uint32_t line,
                          struct buffer *out);
+bool source_text_append_line(const struct source_text *text, int64_t line, struct buffer *out);
+
+// Borrows the content. The caller frees `line_starts`.
+struct source_text source_text_index(const char *content);

@@ -2,10 +2,9 @@
 
 #include "base/arena.h"
 #include "capture/opencl_tables.h"
+#include "capture/run_tables.h"
 #include "sensors/counters.h"
 #include "sensors/poller.h"
-
-#define NO_REPLAY "modelled counters need a replay engine, which this release lacks"
 
 static const struct counter_vendor *const vendor = &cupti_vendor;
 
@@ -18,8 +17,10 @@ struct counter_state {
 static bool prepare(struct recording *recording, void **state, struct error *error)
 {
     const struct counter_options *options = &recording->settings->counters;
-    if (options->choice == COUNTERS_MODELLED)
-        return fail_with_remedy(error, "use --counters=hardware on an NVIDIA GPU", NO_REPLAY);
+    if (options->choice == COUNTERS_MODELLED) {
+        capture_add_fact(recording->writer, "counters", "modelled");
+        return true;
+    }
     if (options->choice == COUNTERS_NONE && !options->metrics.count)
         return true;
     if ((options->interval_ns && options->interval_ns < 50 * NS_PER_US) ||
@@ -63,10 +64,15 @@ static bool start(void *state, struct error *error)
                        {start_ns - recording->origin_ns}, {clock_now_ns() - start_ns});
     if (!is_sampling && error->is_usage)
         return false;
-    if (!is_sampling)
+    // Where there is no such GPU, modelled counters are all that a bare --counters asks for.
+    bool falls_back = options->choice == COUNTERS_BEST && !is_sampling;
+    if (!is_sampling && (!falls_back || options->metrics.count || vendor->has_driver()))
         start_stand_in(counters, error);
-    if (options->choice == COUNTERS_ALL || (options->choice == COUNTERS_BEST && !is_sampling))
-        recording_warn(recording, "counters", NO_REPLAY, "use `hetscope analyze` on the kernels");
+    recording->has_hardware_counters = is_sampling;
+    if (options->no_replay_reason && (falls_back || options->choice == COUNTERS_ALL))
+        recording_warn(recording, "counters", options->no_replay_reason, options->no_replay_remedy);
+    else if (falls_back)
+        capture_add_fact(recording->writer, "counters", "modelled");
     return true;
 }
 
@@ -75,7 +81,7 @@ static void set_paused(void *state, bool is_paused)
     struct counter_state *counters = state;
     if (counters->sampling)
         vendor->set_paused(counters->sampling, is_paused);
-    else
+    else if (counters->stand_in)
         poller_set_paused(counters->stand_in, is_paused);
 }
 

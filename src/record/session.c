@@ -46,7 +46,6 @@ struct session {
 
     bool is_finished; // the capture is closed; the program may still run
     int wait_status;
-    int stop_signal_count;
     bool is_written;
     struct error write_error;
 };
@@ -171,7 +170,7 @@ static int64_t run_timers(struct session *session)
 static bool pass_on_stop_signal(struct session *session, const siginfo_t *signal)
 {
     launch_pass_on(session->recording.pid, signal);
-    if (++session->stop_signal_count < 2)
+    if (++session->recording.stop_signal_count < 2)
         return true;
     // `timeout` signals us and then our group, so two may come before the program can react.
     for (int attempt = 0; attempt < 100 && !session->recording.has_exited; attempt++) {
@@ -304,6 +303,7 @@ static bool record(struct session *session, struct session_result *result, struc
     wait_for_program(session);
     finish(session);
     result->exit_status = launch_exit_status(session->wait_status);
+    result->signal_number = WIFSIGNALED(session->wait_status) ? WTERMSIG(session->wait_status) : 0;
     struct stat status;
     if (is_kept && fstat(session->output.fd, &status) == 0 && S_ISREG(status.st_mode))
         result->capture_path = memory_copy_text(session->output.path);

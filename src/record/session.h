@@ -8,6 +8,7 @@
 struct session_result {
     char *capture_path; // owned; NULL where no capture was left that can be read back
     int exit_status;    // the program's, as a shell reports it
+    int signal_number;  // that ended it, or 0
 };
 
 // The file that the settings ask for; without -o, one named after `name`.

@@ -19,6 +19,10 @@ struct counter_options {
     } choice;
     int64_t interval_ns;         // 0 for the default
     ARRAY(const char *) metrics; // each a name, or several between commas
+    const char *target; // that modelled counters follow in place of the device; may be NULL
+    bool counts_every_group;
+    const char *no_replay_reason; // set where nothing can be modelled here
+    const char *no_replay_remedy;
 };
 
 struct record_settings {

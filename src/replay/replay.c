@@ -3,6 +3,16 @@
 #include "replay/answer.h"
 #include "replay/link.h"
 
+#include <poll.h>
+
+static bool awaits_answer(struct replayer *replayer)
+{
+    while (replayer->goes_on && poll(&(struct pollfd){replayer->socket, POLLIN}, 1, 100) <= 0)
+        if (!replayer->goes_on(replayer->context))
+            return false;
+    return true;
+}
+
 bool replayer_run(struct replayer *replayer, const struct snapshot *snapshot,
                   const struct replay_settings *settings, struct replay_result *result,
                   struct error *error)
@@ -13,8 +23,12 @@ bool replayer_run(struct replayer *replayer, const struct snapshot *snapshot,
         return false;
     if (!replayer->pid && !worker_link_start("replay", &replayer->pid, &replayer->socket, error))
         return false;
-    if (worker_link_send(replayer->socket, settings, sizeof *settings, fd) &&
-        worker_link_receive(replayer->socket, &result->storage, NULL))
+    bool is_sent = worker_link_send(replayer->socket, settings, sizeof *settings, fd);
+    if (is_sent && !awaits_answer(replayer)) {
+        replayer_close(replayer);
+        return fail_with_remedy(error, REPLAY_INTERRUPTED_REMEDY, REPLAY_INTERRUPTED);
+    }
+    if (is_sent && worker_link_receive(replayer->socket, &result->storage, NULL))
         return answer_decode(result, error);
     worker_link_stop(&replayer->pid, &replayer->socket, error);
     return false;

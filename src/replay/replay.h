@@ -128,7 +128,13 @@ struct replay_result {
 struct replayer {
     int pid;
     int socket;
+    // Where set, it is asked ten times a second during a replay; false abandons that.
+    bool (*goes_on)(void *context);
+    void *context;
 };
+
+#define REPLAY_INTERRUPTED "the replay was interrupted"
+#define REPLAY_INTERRUPTED_REMEDY "let it finish, or choose less with --kernel and --dispatch"
 
 // Fails, with the reason and the remedy, where the kernel cannot be replayed.
 bool replayer_run(struct replayer *replayer, const struct snapshot *snapshot,

@@ -31,6 +31,8 @@ struct counter_vendor {
     // What the first device offers, under counter_list_columns: our names, or those and all its
     // own. Fails where `start` would. The table may be NULL.
     bool (*list)(struct table *table, bool has_all, struct error *error);
+
+    bool (*has_driver)(void);
 };
 
 extern const struct counter_vendor cupti_vendor;

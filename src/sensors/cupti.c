@@ -62,4 +62,4 @@ static bool list(struct table *table, bool has_all, struct error *error)
     return true;
 }
 
-const struct counter_vendor cupti_vendor = {start, set_paused, finish, list};
+const struct counter_vendor cupti_vendor = {start, set_paused, finish, list, cupti_has_driver};

@@ -7,7 +7,8 @@
 #include <libgen.h>
 #include <string.h>
 
-#define OTHER_VENDORS "hardware counters need an NVIDIA GPU; other devices have none in hetscope"
+#define DRIVER_NAME "libcuda.so.1"
+#define OTHER_VENDORS "hardware counters need an NVIDIA GPU; --counters=modelled serves any device"
 #define INSTALL_REMEDY                                                                             \
     "install CUPTI from a CUDA 13 toolkit that suits the driver, or set HETSCOPE_CUPTI to its "    \
     "path"
@@ -51,9 +52,14 @@ bool cupti_check(int status, const char *function, struct error *error)
                                        "cupti%s failed with error %d", function, status);
 }
 
+bool cupti_has_driver(void)
+{
+    return dlopen(DRIVER_NAME, RTLD_LAZY | RTLD_LOCAL);
+}
+
 static bool open_driver(size_t *device_count, struct error *error)
 {
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *driver = dlopen(DRIVER_NAME, RTLD_LAZY | RTLD_LOCAL);
     if (!driver)
         return fail_with_remedy(error, OTHER_VENDORS, "NVIDIA's driver, libcuda.so.1, is not here");
     cuda.start = dlsym(driver, "cuInit");

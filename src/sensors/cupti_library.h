@@ -89,3 +89,5 @@ struct cuda_device {
 // Loads and starts both libraries, for good. There is at least one device.
 bool cupti_open(size_t *device_count, struct error *error);
 struct cuda_device cupti_describe_device(size_t index);
+
+bool cupti_has_driver(void);

@@ -119,8 +119,9 @@ static void append_columns(struct buffer *json, const struct table *table)
         const struct column *column = &table->columns[index];
         buffer_append_text(json, index ? ",{\"name\":" : "{\"name\":");
         escape_json(json, column->name);
-        buffer_format(json, ",\"type\":\"%s\",\"is_detail\":%s,\"help\":", type_names[column->type],
-                      column->is_detail ? "true" : "false");
+        buffer_format(json, ",\"type\":\"%s\",\"is_detail\":%s,\"is_optional\":%s,\"help\":",
+                      type_names[column->type], column->is_detail ? "true" : "false",
+                      column->is_optional ? "true" : "false");
         escape_json(json, column->help ? column->help : "");
         buffer_append_byte(json, '}');
     }

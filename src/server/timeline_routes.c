@@ -3,6 +3,7 @@
 #include "capture/cpu_tables.h"
 #include "capture/opencl_tables.h"
 #include "capture/opengl_tables.h"
+#include "capture/replay_tables.h"
 #include "model/readings.h"
 #include "model/run.h"
 #include "views/timeline.h"
@@ -12,11 +13,18 @@
 bool answer_run(struct request *request, UNUSED struct error *error)
 {
     static const struct column columns[] = {
-        {"command", COLUMN_TEXT},        {"end_ns", COLUMN_TIME},
-        {"is_whole", COLUMN_INTEGER},    {"size_bytes", COLUMN_BYTES},
-        {"has_samples", COLUMN_INTEGER}, {"has_calls", COLUMN_INTEGER},
-        {"has_power", COLUMN_INTEGER},   {"has_counters", COLUMN_INTEGER},
-        {"has_opengl", COLUMN_INTEGER},  {"has_ranks", COLUMN_INTEGER},
+        {"command", COLUMN_TEXT},
+        {"end_ns", COLUMN_TIME},
+        {"is_whole", COLUMN_INTEGER},
+        {"size_bytes", COLUMN_BYTES},
+        {"has_samples", COLUMN_INTEGER},
+        {"has_calls", COLUMN_INTEGER},
+        {"has_power", COLUMN_INTEGER},
+        {"has_counters", COLUMN_INTEGER},
+        {"has_opengl", COLUMN_INTEGER},
+        {"has_ranks", COLUMN_INTEGER},
+        {"has_line_counts", COLUMN_INTEGER},
+        {"has_faults", COLUMN_INTEGER},
     };
     const struct capture *capture = request->model->capture;
     const struct run *run = model_run(request->model);
@@ -28,7 +36,9 @@ bool answer_run(struct request *request, UNUSED struct error *error)
               cell_integer(model_readings(request->model)->components.count > 0),
               cell_integer(capture_row_count(capture, &counter_devices_table) > 0),
               cell_integer(capture_row_count(capture, &work_table) > 0),
-              cell_integer(request->model->merge != NULL));
+              cell_integer(request->model->merge != NULL),
+              cell_integer(capture_row_count(capture, &line_counts_table) > 0),
+              cell_integer(capture_row_count(capture, &kernel_faults_table) > 0));
     return true;
 }
 

@@ -92,7 +92,7 @@ static size_t append_text_cell(struct buffer *out, const struct printer *printer
     if (!cells)
         return append_title(out, declared);
     if (cells[column].kind == CELL_NULL)
-        return escape_terminal(out, "-");
+        return escape_terminal(out, printer->settings.leaves_null_blank ? "" : "-");
     if (cells[column].kind == CELL_TEXT)
         return escape_terminal(out, cells[column].text);
     return escape_terminal(out, units_of_cell(declared->type, cells[column]).text);
@@ -104,7 +104,7 @@ static void print_text_row(struct printer *printer, const struct cell *cells)
     size_t line_start = out->size;
     for (size_t column = 0; column < printer->table.column_count; column++) {
         const struct column *declared = &printer->table.columns[column];
-        if (declared->is_detail && !printer->settings.is_wide)
+        if (!printer->widths[column])
             continue;
         size_t start = out->size;
         size_t width = append_text_cell(out, printer, cells, column);
@@ -123,6 +123,19 @@ static void print_text_row(struct printer *printer, const struct cell *cells)
     buffer_append_byte(out, '\n');
 }
 
+// By the first rows, unless more may follow.
+static bool is_shown(const struct printer *printer, size_t column)
+{
+    const struct column *declared = &printer->table.columns[column];
+    const struct kept_table *rows = &printer->first_rows;
+    if (declared->is_detail && !printer->settings.is_wide)
+        return false;
+    bool has_value = !declared->is_optional || rows->row_count == SIZING_ROWS;
+    for (size_t row = 0; row < rows->row_count && !has_value; row++)
+        has_value = kept_table_row(rows, row)[column].kind != CELL_NULL;
+    return has_value;
+}
+
 static void print_first_rows(struct printer *printer)
 {
     const struct kept_table *rows = &printer->first_rows;
@@ -137,6 +150,9 @@ static void print_first_rows(struct printer *printer)
             printer->widths[column] = GREATER(printer->widths[column], width);
         }
     }
+    for (size_t column = 0; column < printer->table.column_count; column++)
+        printer->widths[column] =
+            is_shown(printer, column) ? GREATER(printer->widths[column], (size_t)1) : 0;
     buffer_append_text(&printer->pending, printer_style(printer->stream, STYLE_BOLD));
     print_text_row(printer, NULL);
     for (size_t row = 0; row < rows->row_count; row++)

@@ -15,8 +15,9 @@ enum print_format {
 
 struct print_settings {
     enum print_format format;
-    bool is_wide;     // text: detail columns too
-    size_t row_limit; // 0 for all
+    bool is_wide;           // text: detail columns too
+    size_t row_limit;       // 0 for all
+    bool leaves_null_blank; // text: no dash, where NULL means that there is nothing to say
 };
 
 struct printer {
@@ -26,7 +27,7 @@ struct printer {
     size_t row_count;
     struct buffer pending;
     struct kept_table first_rows; // text: held back until they have set the column widths
-    size_t *widths;
+    size_t *widths;               // 0 for a column that is left out
 };
 
 struct printer printer_make(FILE *stream, struct print_settings settings,

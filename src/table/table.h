@@ -26,7 +26,8 @@ struct column {
     const char *name;
     enum column_type type;
     const char *help;
-    bool is_detail; // left out of text unless --wide, so that the rest fits a terminal
+    bool is_detail;   // left out of text unless --wide, so that the rest fits a terminal
+    bool is_optional; // left out for people where no row has a value
 };
 
 enum cell_kind {

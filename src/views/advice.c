@@ -9,10 +9,11 @@ static const struct column finding_columns[] = {
     {"rule", COLUMN_TEXT, "The rule that found it"},
     {"time_ns", COLUMN_DURATION, "Time at stake, estimated; NULL where it is no matter of speed"},
     {"count", COLUMN_COUNT, "Repeats that the finding stands for", true},
-    {"site", COLUMN_TEXT, "Where the call was made"},
+    {"site", COLUMN_TEXT, "Where the call was made, or the place in a kernel"},
     {"call_id", COLUMN_INTEGER, "The worst or the first of the calls"},
-    {"file", COLUMN_TEXT, "The source file of that call", true},
+    {"file", COLUMN_TEXT, "The source file of that call or kernel", true},
     {"line", COLUMN_INTEGER, "Its line there", true},
+    {"kernel", COLUMN_TEXT, "The kernel whose source that is", true},
     {"message", COLUMN_TEXT, "The evidence"},
     {"remedy", COLUMN_TEXT, "What to change"},
 };
@@ -25,7 +26,7 @@ static bool fill_findings(struct model *model, const struct filter *filter, stru
         TABLE_ADD(table, cell_text(severity_name(finding->severity)), cell_text(finding->rule),
                   cell_integer(finding->time_ns), cell_integer(finding->count),
                   cell_text(finding->site), cell_integer(finding->call_id),
-                  cell_text(finding->file), cell_integer(finding->line),
+                  cell_text(finding->file), cell_integer(finding->line), cell_text(finding->kernel),
                   cell_text(finding->message), cell_text(finding->remedy));
     return true;
 }

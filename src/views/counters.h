@@ -2,5 +2,8 @@
 
 #include "views/view.h"
 
-// For a view's `add_notes`: that counters took turns, or were never asked for.
+#define MODELLED_GAP_SUBJECTS "counters snapshots"
+
+// For a view's `add_notes`: of hardware and modelled counters, or of the latter alone.
 void counters_add_notes(struct model *model, struct table *table);
+void modelled_counters_add_notes(struct model *model, struct table *table);

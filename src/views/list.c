@@ -70,6 +70,11 @@
     VIEW(counters) \
     VIEW(dispatch_counters) \
     VIEW(metrics) \
+    VIEW(kernel_lines) \
+    VIEW(line_metrics) \
+    VIEW(roofline) \
+    VIEW(replays) \
+    VIEW(faults) \
     /* The run */ \
     VIEW(ranks) \
     VIEW(imbalance) \

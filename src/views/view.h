@@ -23,6 +23,7 @@ enum view_layout {
     LAYOUT_DOCUMENTS,  // the last column is many lines of text, and the others are its heading
     LAYOUT_PARAGRAPHS, // the last two are sentences, and the others are their heading
     LAYOUT_OVERVIEW,   // the columns of views/overview.h
+    LAYOUT_LISTING,    // a table for each kernel, variant and file, which are the first columns
 };
 
 struct view {

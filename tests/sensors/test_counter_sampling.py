@@ -73,13 +73,8 @@ def test_nvml_stands_in_where_cupti_is_refused(hetscope, nvidia):
     record_until(hetscope, {**nvidia, "CUPTI_ENABLE_STATUS": "35"},
                  "select 1 from readings where sensor = 'gpu0.fp64_activity'", ["--counters"])
     assert hetscope.value("select max(value) from readings where sensor = 'gpu0.occupancy'") == 3
-    assert "modelled" in counter_gaps(hetscope)[1]["reason"]
-
-
-def test_asking_for_all_tells_that_none_are_modelled(hetscope, nvidia):
-    hetscope.record("true", flags=["--counters=all"], env=nvidia)
     [gap] = counter_gaps(hetscope)
-    assert "replay engine" in gap["reason"]
+    assert "no permission" in gap["reason"]
 
 
 def test_info_lists_what_can_be_sampled(hetscope, nvidia):
@@ -91,7 +86,7 @@ def test_info_lists_what_can_be_sampled(hetscope, nvidia):
 def test_what_cannot_be_done_is_refused_before_the_program_runs(hetscope, nvidia):
     for flags, status, words in [(["--metric", "unknown__thing"], 2, "info --counters"),
                                  (["--counters", "--counter-interval", "1us"], 2, "50us"),
-                                 (["--counters=modelled"], 1, "replay engine")]:
+                                 (["--target", "sm_1"], 2, "--list-targets")]:
         result = hetscope.record("touch", "ran", flags=flags, env=nvidia, status=status)
         assert words in result.stderr
     assert [path.name for path in hetscope.folder.iterdir()] == ["sys"]

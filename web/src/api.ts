@@ -21,6 +21,8 @@ export interface Column {
   type: ColumnType;
   help: string;
   is_detail: boolean;
+  /** Left out where no row has a value. */
+  is_optional?: boolean;
 }
 
 export type Row = Record<string, Cell>;

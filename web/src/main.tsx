@@ -8,5 +8,6 @@ import "./style/panels.css";
 import "./style/cpu.css";
 import "./style/analyze.css";
 import "./style/project.css";
+import "./style/kernel.css";
 
 render(<App />, document.body);

@@ -50,6 +50,8 @@ export interface Run {
   has_power: number;
   has_counters: number;
   has_opengl: number;
+  has_line_counts: number;
+  has_faults: number;
   has_calls: number;
   has_ranks: number;
 }

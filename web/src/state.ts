@@ -17,6 +17,8 @@ export type Key =
   | "find"
   | "page"
   | "kernel"
+  | "variant"
+  | "metric" // that gives a kernel's lines their heat
   | "function"
   | "place" // the marked line, as matmul.c:42
   | "excerpt" // FILE_ID:LINE, to show even without samples
@@ -119,6 +121,10 @@ export function openPanel(panel: string, change: Change = {}) {
 
 export function openSource(name: string, change: Change = {}) {
   openPanel("source", { function: name, place: null, excerpt: null, ...change });
+}
+
+export function openKernelSource(kernel: string, change: Change = {}) {
+  openPanel("kernel-source", { kernel, variant: null, place: null, ...change });
 }
 
 export function parseRange(text: string): Range | null {

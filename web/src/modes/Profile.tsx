@@ -87,7 +87,7 @@ function Workspace({ run }: { run: Run }) {
             <current.Body run={run} />
           </div>
         </section>
-        {field("selected") && <Details answer={selection} />}
+        {field("selected") && <Details answer={selection} run={run} />}
       </div>
     </>
   );

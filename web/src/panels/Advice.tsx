@@ -1,6 +1,6 @@
 import { useTable } from "../api";
 import { duration, title } from "../format";
-import { field } from "../state";
+import { field, openKernelSource } from "../state";
 import { viewQuestion } from "../table/DataTable";
 import { select } from "../timeline/selection";
 import { Empty, Loaded, Notes, Prose } from "../ui/Loaded";
@@ -11,12 +11,16 @@ interface Finding {
   time_ns: number | null;
   site: string | null;
   call_id: number | null;
+  kernel: string | null;
+  file: string | null;
+  line: number | null;
   message: string;
   remedy: string;
 }
 
 function Card({ finding }: { finding: Finding }) {
   const selected = `calls:${finding.call_id}`;
+  const { kernel, file, line } = finding;
   return (
     <article class="card" aria-current={field("selected") === selected}>
       <div class="heading">
@@ -27,9 +31,18 @@ function Card({ finding }: { finding: Finding }) {
         <span class="caption" data-tip="Estimated: the most that following this could save">
           {finding.time_ns !== null && `about ${duration(finding.time_ns)} at stake`}
         </span>
+        {kernel && (
+          <button
+            type="button"
+            class="link"
+            onClick={() => openKernelSource(kernel, { place: `${file}:${line}` })}
+          >
+            Show the line
+          </button>
+        )}
         {finding.call_id && (
           <button type="button" class="link" onClick={() => select(selected)}>
-            Show the call{finding.site && ` in ${finding.site}`}
+            Show the call{finding.site && !kernel && ` in ${finding.site}`}
           </button>
         )}
       </div>

@@ -2,8 +2,10 @@ import { useState } from "preact/hooks";
 import { analyzeRecorded } from "../analyze/draft";
 import { exactly, type Row, useTable } from "../api";
 import { count, duration } from "../format";
+import type { Run } from "../session";
 import { field, go } from "../state";
 import { ViewTable, viewQuestion } from "../table/DataTable";
+import { kernelSourceLink } from "../table/links";
 import { select } from "../timeline/selection";
 import { Empty, Loaded } from "../ui/Loaded";
 
@@ -85,7 +87,7 @@ function Histogram({ kernel, row }: { kernel: string; row?: Row }) {
   );
 }
 
-export function Kernels() {
+export function Kernels({ run }: { run: Run }) {
   const kernel = field("kernel");
   // One name may have several rows, by launch shape and build. After a reload the first stands in.
   const [clicked, setClicked] = useState<Row>();
@@ -102,7 +104,11 @@ export function Kernels() {
   });
   return (
     <>
-      <ViewTable view="kernels" link={link} />
+      <ViewTable
+        view="kernels"
+        link={link}
+        shortcut={run.has_line_counts ? { title: "Source", link: kernelSourceLink } : undefined}
+      />
       {kernel && <Histogram kernel={kernel} row={chosen} />}
     </>
   );

@@ -2,13 +2,16 @@ import type { FunctionComponent } from "preact";
 import { FlameGraph } from "../cpu/FlameGraph";
 import type { Run } from "../session";
 import { ViewTable } from "../table/DataTable";
+import { kernelSourceLink } from "../table/links";
 import { Advice } from "./Advice";
 import { CallTree } from "./CallTree";
 import { Compare } from "./Compare";
 import { Functions } from "./Functions";
+import { KernelSource } from "./KernelSource";
 import { Kernels } from "./Kernels";
 import { Overview } from "./Overview";
 import { Ranks } from "./Ranks";
+import { Roofline } from "./Roofline";
 import { Source } from "./Source";
 import { Sql } from "./Sql";
 import { Tables } from "./Tables";
@@ -22,11 +25,14 @@ export interface Panel {
 }
 
 const withCalls = (run: Run) => run.has_calls > 0;
+const withLineCounts = (run: Run) => run.has_line_counts > 0;
 const withPower = (run: Run) => run.has_power > 0;
 const withSamples = (run: Run) => run.has_samples > 0;
 
 const Calls = () => <ViewTable view="calls" />;
-const Counters = () => <ViewTable view="counters" />;
+const Counters = ({ run }: { run: Run }) => (
+  <ViewTable view="counters" link={withLineCounts(run) ? kernelSourceLink : undefined} />
+);
 const Power = () => (
   <div class="beside">
     <ViewTable view="power" />
@@ -51,7 +57,19 @@ export const panels: [Panel, ...Panel[]] = [
   { name: "advice", title: "Advice", Body: Advice, suits: withCalls },
   { name: "kernels", title: "Kernels", Body: Kernels, suits: withCalls },
   { name: "frames", title: "Frames", Body: Frames, suits: (run) => run.has_opengl > 0 },
-  { name: "counters", title: "Counters", Body: Counters, suits: (run) => run.has_counters > 0 },
+  {
+    name: "counters",
+    title: "Counters",
+    Body: Counters,
+    suits: (run) => run.has_counters > 0 || withLineCounts(run),
+  },
+  {
+    name: "kernel-source",
+    title: "Kernel source",
+    Body: KernelSource,
+    suits: (run) => withLineCounts(run) || run.has_faults > 0,
+  },
+  { name: "roofline", title: "Roofline", Body: Roofline, suits: withLineCounts },
   { name: "calls", title: "Calls", Body: Calls, suits: withCalls },
   { name: "functions", title: "Functions", Body: Functions, suits: withSamples },
   { name: "flame", title: "Flame graph", Body: Flame, suits: withSamples },

@@ -6,7 +6,7 @@ import { count, counted } from "../format";
 import { useSession } from "../session";
 import { adjust, chosenRange, field, filter, go } from "../state";
 import { Empty, Loaded, Notes, Problem } from "../ui/Loaded";
-import { Grid, type Sorting } from "./Grid";
+import { Grid, type Shortcut, type Sorting } from "./Grid";
 import type { Link } from "./links";
 
 const PAGE_ROWS = 200;
@@ -17,6 +17,7 @@ interface DataTableProps {
   caption?: string;
   controls?: ComponentChildren;
   link?: (row: Row) => Link | null;
+  shortcut?: Shortcut;
 }
 
 function currentSorting(): Sorting {
@@ -67,7 +68,7 @@ export function NoRows() {
   return <Empty what="No rows" hint={hint} />;
 }
 
-export function DataTable({ name, question, caption, controls, link }: DataTableProps) {
+export function DataTable({ name, question, caption, controls, link, shortcut }: DataTableProps) {
   const [isWide, setWide] = useState(false);
   const [saveRefusal, setSaveRefusal] = useState<Refusal>();
   const page = Number(field("page")) || 0;
@@ -117,6 +118,7 @@ export function DataTable({ name, question, caption, controls, link }: DataTable
                 shows={(column) => isWide || !column.is_detail}
                 sorting={currentSorting()}
                 link={link}
+                shortcut={shortcut}
               />
             ) : (
               <NoRows />

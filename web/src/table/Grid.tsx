@@ -9,11 +9,18 @@ export interface Sorting {
   choose: (column: Column) => void;
 }
 
+/** A second place that each row leads to, offered after its first cell. */
+export interface Shortcut {
+  title: string;
+  link: (row: Row) => Link;
+}
+
 interface GridProps {
   table: Table;
   shows: (column: Column) => boolean;
   sorting?: Sorting;
   link?: (row: Row, columns: Column[]) => Link | null;
+  shortcut?: Shortcut;
 }
 
 const LONG_TEXT = 40;
@@ -75,6 +82,20 @@ function Value({ column, cell }: { column: Column; cell: Cell }) {
   );
 }
 
+function ShortcutCell({ shortcut, row }: { shortcut: Shortcut; row: Row }) {
+  const follow = (event: Event) => {
+    event.stopPropagation();
+    shortcut.link(row).follow();
+  };
+  return (
+    <td class="shortcut">
+      <button type="button" class="link" onClick={follow}>
+        {shortcut.title}
+      </button>
+    </td>
+  );
+}
+
 export function moveFocus(event: KeyboardEvent, row: HTMLElement) {
   const steps = { ArrowDown: row.nextElementSibling, ArrowUp: row.previousElementSibling };
   const next = steps[event.key as keyof typeof steps];
@@ -84,15 +105,19 @@ export function moveFocus(event: KeyboardEvent, row: HTMLElement) {
   next.focus();
 }
 
-export function Grid({ table, shows, sorting, link = linkOf }: GridProps) {
-  const shown = table.columns.filter(shows);
+export function Grid({ table, shows, sorting, link = linkOf, shortcut }: GridProps) {
+  const shown = table.columns.filter(
+    (column) =>
+      shows(column) && (!column.is_optional || table.rows.some((row) => row[column.name] !== null)),
+  );
   return (
     <table class="grid">
       <thead>
         <tr>
-          {shown.map((column) => (
-            <Heading key={column.name} column={column} sorting={sorting} />
-          ))}
+          {shown.map((column, index) => [
+            <Heading key={column.name} column={column} sorting={sorting} />,
+            shortcut && !index && <th key="shortcut" class="shortcut" />,
+          ])}
           <th class="filler" />
         </tr>
       </thead>
@@ -108,9 +133,10 @@ export function Grid({ table, shows, sorting, link = linkOf }: GridProps) {
               onClick={target?.follow}
               onKeyDown={(event) => moveFocus(event, event.currentTarget)}
             >
-              {shown.map((column) => (
-                <Value key={column.name} column={column} cell={row[column.name] ?? null} />
-              ))}
+              {shown.map((column, index) => [
+                <Value key={column.name} column={column} cell={row[column.name] ?? null} />,
+                shortcut && !index && <ShortcutCell key="shortcut" shortcut={shortcut} row={row} />,
+              ])}
               <td class="filler" />
             </tr>
           );

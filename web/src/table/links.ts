@@ -1,6 +1,6 @@
 // Where a row leads, told by the names of its columns, so that a new view links with no code here.
 import type { Column, Row } from "../api";
-import { field, go, openSource } from "../state";
+import { field, go, openKernelSource, openSource } from "../state";
 import { reveal, select } from "../timeline/selection";
 
 export interface Link {
@@ -13,7 +13,18 @@ function selecting(selected: string): Link {
   return { isCurrent, follow: () => select(selected) };
 }
 
+export function kernelSourceLink(row: Row): Link {
+  const place = row.line ? `${row.file}:${row.line}` : null;
+  const follow = () =>
+    openKernelSource(`${row.kernel ?? row.name}`, {
+      place,
+      variant: row.line ? row.variant : null,
+    });
+  return { isCurrent: false, follow };
+}
+
 export function linkOf(row: Row, columns: Column[]): Link | null {
+  if (row.kernel && row.line) return kernelSourceLink(row);
   // The tables of calls and of commands call their own key `id`.
   const command = row.command_id ?? ("queue_id" in row && "call_id" in row ? row.id : null);
   const call = row.call_id ?? ("status" in row && "tid" in row ? row.id : null);

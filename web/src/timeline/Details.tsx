@@ -1,7 +1,8 @@
 // All that is known of the selected call and its command.
 import { type Answer, type Cell, type Table, useTable } from "../api";
 import { cellText, columnTitle, valueText } from "../format";
-import { go, openPanel, openSource } from "../state";
+import type { Run } from "../session";
+import { go, openKernelSource, openPanel, openSource } from "../state";
 import { type Pair, Pairs } from "../table/Pairs";
 import { Empty, Loaded } from "../ui/Loaded";
 import { type Selection, select } from "./selection";
@@ -69,10 +70,12 @@ function Record({
   table,
   subject,
   isChosen,
+  hasKernelSource,
 }: {
   table: Table;
   subject: string;
   isChosen: boolean;
+  hasKernelSource: boolean;
 }) {
   const [row] = table.rows;
   if (!row) return null;
@@ -97,6 +100,11 @@ function Record({
             </button>
           )}
         </div>
+        {hasKernelSource && row.kind === "kernel" && (
+          <button type="button" class="link" onClick={() => openKernelSource(`${row.name}`)}>
+            Counters and findings by line
+          </button>
+        )}
         <Pairs pairs={fieldsOf(table)} />
       </section>
       {row.stack_id ? <Stack id={row.stack_id} /> : null}
@@ -110,7 +118,7 @@ function Record({
   );
 }
 
-function Records({ selection }: { selection: Selection }) {
+function Records({ selection, run }: { selection: Selection; run: Run }) {
   if (!selection.calls.rows.length && !selection.commands.rows.length)
     return <Empty what="This capture does not hold it" />;
   const order =
@@ -120,13 +128,19 @@ function Records({ selection }: { selection: Selection }) {
   return (
     <>
       {order.map((subject, index) => (
-        <Record key={subject} table={selection[subject]} subject={subject} isChosen={!index} />
+        <Record
+          key={subject}
+          table={selection[subject]}
+          subject={subject}
+          isChosen={!index}
+          hasKernelSource={run.has_line_counts + run.has_faults > 0}
+        />
       ))}
     </>
   );
 }
 
-export function Details({ answer }: { answer: Answer<Selection> }) {
+export function Details({ answer, run }: { answer: Answer<Selection>; run: Run }) {
   return (
     <aside class="details" aria-label="Selection">
       <div class="heading">
@@ -140,7 +154,7 @@ export function Details({ answer }: { answer: Answer<Selection> }) {
           ×
         </button>
       </div>
-      <Loaded answer={answer}>{(selection) => <Records selection={selection} />}</Loaded>
+      <Loaded answer={answer}>{(selection) => <Records selection={selection} run={run} />}</Loaded>
     </aside>
   );
 }
