@@ -36,7 +36,7 @@ include(cmake/parts.cmake)
 
 # A part's own CMakeLists.txt names what it links. Each may use only those before it.
 foreach(part base project table expression api protocol capture snapshot symbols cpu sensors record remote model analysis
-             replay inspection advice views query probes exchange debug server cli agent library kernel)
+             replay inspection tuning advice views query probes exchange debug server cli agent library kernel)
     if(EXISTS ${CMAKE_SOURCE_DIR}/src/${part}/CMakeLists.txt)
         add_subdirectory(src/${part})
     endif()

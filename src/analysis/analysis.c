@@ -216,6 +216,8 @@ bool analysis_add(struct analysis *analysis, const struct job *job, struct error
     if (!job_decode(&program->encoded, &program->job, error))
         return false;
     source_set_add(&analysis->sources, job->name, job->source, job->source_size);
+    FOR_EACH (header, &job->headers)
+        source_set_add(&analysis->sources, header->name, header->text, strlen(header->text));
     size_t first_build = analysis->builds.count;
     FOR_EACH (target, &job->targets) {
         struct compilation *build = *array_push(&analysis->builds, NEW(struct compilation));

@@ -153,6 +153,10 @@ void cache_store(const struct cache *cache, const struct job *job, const struct 
     if (!cache->folder || answer->size > CACHE_LIMIT_BYTES / 4 ||
         has_hidden_inputs(job->source, job->source_size, job, target))
         return;
+    // A folder of the user's may hide a stored header, and only the stored one would be hashed.
+    FOR_EACH (option, &job->options)
+        if (job->headers.count && text_after(*option, "-I"))
+            return;
     AUTO(intern_free) struct intern_set paths = {0};
     AUTO(buffer_free) struct buffer entry = {0};
     cache_list_headers(answer, &paths);

@@ -46,7 +46,8 @@ static struct variant *find_variant(struct variants *variants, const struct obje
     if (!program || !program->source_hash)
         return NULL;
     const char *options = build && build->options ? build->options : "";
-    AUTO_FREE char *key = memory_format("%lx %s", program->source_hash, options);
+    AUTO_FREE char *key =
+        memory_format("%lx %lx %s", program->source_hash, program->headers_hash, options);
     size_t index = intern_text(&variants->keys, key);
     if (index == variants->all.count)
         array_push(&variants->all, (struct variant){program, options});
@@ -97,13 +98,27 @@ static void collect(struct model *model, const char *pattern, struct variants *v
     recorded_arguments_find(model, variants->arguments.items, variants->arguments.count);
 }
 
+// Of two with one name, the later build's holds.
+static void add_headers(const struct object *program, struct job *job)
+{
+    AUTO(intern_free) struct intern_set names = {0};
+    for (const struct property *property = program->properties; property;
+         property = property->older) {
+        const char *name = property_header_name(property);
+        if (name && *name && intern_text(&names, name) == job->headers.count)
+            array_push(&job->headers, (struct job_header){name, property->value});
+    }
+}
+
 static void add_options(struct analysis *analysis, const struct variant *variant, struct job *job)
 {
     AUTO(array_free) word_list words = {0};
     build_options_split(variant->options, &analysis->arena, &words);
     FOR_EACH (word, &words) {
         struct error error;
-        if (text_after(*word, "-I"))
+        if (text_after(*word, "-I") && job->headers.count)
+            build_options_add(&job->header_options, *word, &error);
+        else if (text_after(*word, "-I"))
             analysis_note(analysis,
                           "%s: hetscope reads no folder that a capture names; if it needs "
                           "headers from %s, give that with -I",
@@ -137,6 +152,7 @@ static bool add_variant(struct analysis *analysis, struct variants *variants, si
     const char *source = object_property(variant->program, "source", NULL) ?: "";
     AUTO(job_free) struct job job = {name, source, strlen(source), wishes->settings};
     job.settings.is_isolated = true;
+    add_headers(variant->program, &job);
     add_options(analysis, variant, &job);
     FOR_EACH (option, &wishes->options)
         array_push(&job.options, *option);

@@ -16,6 +16,12 @@ void job_encode(const struct job *job, struct buffer *bundle)
         bundle_add(bundle, "launch", packed.data, packed.size);
         buffer_free(&packed);
     }
+    FOR_EACH (header, &job->headers) {
+        bundle_add_text(bundle, "header", header->name);
+        bundle_add_text(bundle, "header text", header->text);
+    }
+    FOR_EACH (option, &job->header_options)
+        bundle_add_text(bundle, "header option", *option);
     FOR_EACH (target, &job->targets)
         bundle_add_text(bundle, "target", (*target)->name);
 }
@@ -32,6 +38,12 @@ static void decode_item(struct job *job, struct bundle_item item)
         job->settings = CURSOR_READ(&fields, struct job_settings);
     } else if (strcmp(item.name, "option") == 0) {
         array_push(&job->options, item.data);
+    } else if (strcmp(item.name, "header") == 0) {
+        array_push(&job->headers, (struct job_header){item.data, ""});
+    } else if (strcmp(item.name, "header text") == 0 && job->headers.count) {
+        job->headers.items[job->headers.count - 1].text = item.data;
+    } else if (strcmp(item.name, "header option") == 0) {
+        array_push(&job->header_options, item.data);
     } else if (strcmp(item.name, "launch") == 0) {
         struct kernel_launch launch = {.size = CURSOR_READ(&fields, struct work_size)};
         launch.kernel = cursor_text(&fields);
@@ -57,6 +69,8 @@ void job_free(struct job *job)
     array_free(&job->options);
     array_free(&job->launches);
     array_free(&job->targets);
+    array_free(&job->headers);
+    array_free(&job->header_options);
 }
 
 const char *job_shader_stage(const char *name)

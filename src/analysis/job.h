@@ -54,6 +54,11 @@ struct job_settings {
     int64_t memory_limit_bytes;
 };
 
+struct job_header {
+    const char *name;
+    const char *text;
+};
+
 // Owns its arrays and nothing that they point to.
 struct job {
     const char *name; // the source's path, or a plain file name if it is isolated
@@ -63,6 +68,10 @@ struct job {
     word_list options; // as build_options_add leaves them
     ARRAY(struct kernel_launch) launches;
     target_list targets;
+
+    // An isolated source's headers from a capture, and the -I options that lead to them alone.
+    ARRAY(struct job_header) headers;
+    word_list header_options;
 };
 
 void job_encode(const struct job *job, struct buffer *bundle);

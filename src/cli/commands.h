@@ -11,6 +11,7 @@ extern const struct command info_command;
 extern const struct command record_command;
 extern const struct command stat_command;
 extern const struct command import_command;
+extern const struct command replay_command;
 extern const struct command report_command;
 extern const struct command query_command;
 extern const struct command analyze_command;

@@ -23,7 +23,7 @@ static const struct {
     [OBJECT_PROGRAM] = {OBJECT_CONTEXT},
     [OBJECT_KERNEL] = {OBJECT_PROGRAM},
     [OBJECT_GL_CONTEXT] = {OBJECT_NONE, OBJECT_GL_CONTEXT},
-    [OBJECT_TEXTURE ... OBJECT_FEEDBACK] = {OBJECT_GL_CONTEXT},
+    [OBJECT_TEXTURE... OBJECT_FEEDBACK] = {OBJECT_GL_CONTEXT},
 };
 
 static uint64_t key_of(const struct process *process, enum object_kind kind, int64_t number)
@@ -194,6 +194,9 @@ static void read_properties(struct objects *objects, struct capture *capture)
         object->properties = property;
         if (strcmp(property->name, "source") == 0)
             object->source_hash = XXH3_64bits(property->value, strlen(property->value));
+        if (property_header_name(property))
+            object->headers_hash = XXH3_64bits_withSeed(property->value, strlen(property->value),
+                                                        object->headers_hash);
     }
 }
 

@@ -38,6 +38,7 @@ struct object {
     int64_t release_call_id;
     const struct property *properties; // newest first
     uint64_t source_hash;              // of a program with source; otherwise 0
+    uint64_t headers_hash;
 };
 
 // One device's part in one call that built a program.

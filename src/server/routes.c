@@ -26,6 +26,8 @@
     ROUTE(excerpt, DESK_TABLES) \
     ROUTE(view, DESK_TABLES) \
     ROUTE(diff, DESK_TABLES) \
+    ROUTE(snapshot_source, DESK_TABLES) \
+    ROUTE(replay, DESK_DEVICE, .is_action = true) \
     ROUTE(sql, DESK_TABLES, .is_action = true)
 // clang-format on
 

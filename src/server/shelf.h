@@ -11,6 +11,7 @@
 enum desk {
     DESK_TIMELINE,
     DESK_TABLES,
+    DESK_DEVICE,
     DESK_COUNT,
     DESK_NONE = DESK_COUNT,
 };

@@ -20,6 +20,7 @@
     VIEW(contexts) \
     VIEW(programs) \
     VIEW(program_source) \
+    VIEW(headers) \
     VIEW(build_log) \
     VIEW(memory) \
     VIEW(objects) \

@@ -115,6 +115,39 @@ const struct view program_source_view = {
     .layout = LAYOUT_DOCUMENTS,
 };
 
+static const struct column header_columns[] = {
+    {"pid", COLUMN_INTEGER, "Process"},
+    {"program", COLUMN_TEXT, "Its label in that process"},
+    {"header", COLUMN_TEXT, "The file, as the program's folder and options lead to it"},
+    {"text", COLUMN_TEXT, "What it held when the program was built"},
+};
+
+static bool fill_headers(struct model *model, const struct filter *filter, struct table *table,
+                         UNUSED struct error *error)
+{
+    FOR_EACH (item, &model_objects(model)->of_kind[OBJECT_PROGRAM]) {
+        const struct object *program = *item;
+        for (const struct property *property = program->properties; property;
+             property = property->older) {
+            const char *name = property_header_name(property);
+            if (name && filter_has_process(filter, program->process->pid) &&
+                (filter_has_name(filter, name) || object_matches(program, filter)))
+                TABLE_ADD(table, cell_integer(program->process->pid), cell_text(program->label),
+                          cell_text(name), cell_text(property->value));
+        }
+    }
+    return true;
+}
+
+const struct view headers_view = {
+    .name = "headers",
+    .summary = "The headers that each program includes; --name takes a file or a label",
+    .columns = header_columns,
+    .column_count = LENGTH(header_columns),
+    .fill = fill_headers,
+    .layout = LAYOUT_DOCUMENTS,
+};
+
 static const struct column log_columns[] = {
     {"pid", COLUMN_INTEGER, "Process"},
     {"program", COLUMN_TEXT, "Its label in that process"},

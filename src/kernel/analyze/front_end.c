@@ -58,6 +58,13 @@ static bool write_overlay(const struct step *common, struct error *error)
             if (text_after(*option, "-I"))
                 overlay_add_folder(&text, *option + 2);
     }
+    // Last, so that none can stand in for a file of ours or the user's.
+    FOR_EACH (header, &job->headers) {
+        AUTO_FREE char *part = memory_format("header-%td", header - job->headers.items);
+        if (!step_write(common, part, header->text, strlen(header->text), error))
+            return false;
+        overlay_add_file(&text, header->name, step_path(common, part));
+    }
     overlay_end(&text);
     return step_write(common, "overlay", text.data, text.size, error);
 }
@@ -134,6 +141,10 @@ void front_end_execute(const struct step *step, const struct step *common, bool 
         ADD_WORDS(&command, "-fno-gnu-inline-asm");
     FOR_EACH (option, &job->options)
         ADD_WORDS(&command, *option);
+    FOR_EACH (option, &job->header_options)
+        ADD_WORDS(&command, *option);
+    if (job->headers.count)
+        ADD_WORDS(&command, "-I.");
     ADD_WORDS(&command, memory_format("-O%d", front_end_optimization(job)));
     if (is_shared && job_has_option(job, "-cl-denorms-are-zero") && !is_nvidia)
         ADD_WORDS(&command, "-Xclang", "-fdenormal-fp-math-f32=preserve-sign,preserve-sign");

@@ -1,0 +1,144 @@
+// Keeps the driver in a child process, since a kernel that is being edited may crash it or hang.
+#include "tuning/trial.h"
+
+#include "base/clock.h"
+#include "base/progress.h"
+#include "table/units.h"
+#include "tuning/headers.h"
+#include "tuning/rig.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#define REPORT_FD 3
+
+static bool isolate(int report_fd, struct error *error)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    // Kernels print and compilers complain, at every run; a server's sockets must close with it.
+    int nowhere_fd = open("/dev/null", O_RDWR);
+    bool is_done = nowhere_fd >= 0 && dup2(nowhere_fd, STDIN_FILENO) >= 0 &&
+                   dup2(nowhere_fd, STDOUT_FILENO) >= 0 && dup2(nowhere_fd, STDERR_FILENO) >= 0 &&
+                   dup2(report_fd, REPORT_FD) >= 0;
+    closefrom(REPORT_FD + 1);
+    return is_done || fail(error, "cannot set up a process: %m");
+}
+
+static bool lacks_result(const struct snapshot *snapshot)
+{
+    return snapshot->memories.count && !snapshot->memories.items[0].after;
+}
+
+// Writes a byte as each trial ends. One that fails on the device may leave the context broken, so
+// the rest are left to another child.
+static void run_child(const struct experiment *experiment, size_t first, int report_fd)
+{
+    struct rig rig = {experiment, experiment->snapshot};
+    struct outcome setup = {OUTCOME_FAILED};
+    bool is_ready = isolate(report_fd, &setup.error) &&
+                    rig_open(&rig, setup.device, sizeof setup.device, &setup.error) &&
+                    rig_allocate(&rig, &setup.error);
+    if (is_ready && first && lacks_result(rig.snapshot) &&
+        experiment->outcomes->kind == OUTCOME_RAN)
+        rig_measure(&rig, experiment->trials.items, &(struct outcome){0});
+    for (size_t index = first; index < experiment->trials.count; index++) {
+        struct outcome outcome = setup;
+        memcpy(experiment->outcomes[index].device, setup.device, sizeof setup.device);
+        if (is_ready)
+            rig_measure(&rig, &experiment->trials.items[index], &outcome);
+        experiment->outcomes[index] = outcome;
+        if (write(REPORT_FD, "", 1) != 1 || (outcome.kind == OUTCOME_FAILED && rig.kernel))
+            break;
+    }
+    _exit(0);
+}
+
+static void explain_end(const struct experiment *experiment, bool is_late, int status,
+                        struct outcome *outcome)
+{
+    outcome->kind = OUTCOME_FAILED;
+    if (is_late)
+        error_set(&outcome->error, false, "look for an endless loop, or raise --time-limit",
+                  "it did not finish in %s",
+                  units_duration(experiment->settings->time_limit_ns).text);
+    else
+        error_set(&outcome->error, false,
+                  "look for an access out of bounds; `hetscope check` finds those",
+                  "it crashed the driver (%s)",
+                  WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "which exited");
+}
+
+// Moves `next` past the trials that this child settles.
+static bool run_one_child(const struct experiment *experiment, size_t *next, struct error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail(error, "cannot make a pipe: %m");
+    AUTO_CLOSE int read_fd = ends[0];
+    pid_t pid = fork();
+    if (!pid)
+        run_child(experiment, *next, ends[1]);
+    close(ends[1]);
+    if (pid < 0)
+        return fail(error, "cannot start a process: %m");
+    int timeout_ms = (int)LESSER(experiment->settings->time_limit_ns / NS_PER_MS + 1, INT32_MAX);
+    size_t first = *next;
+    bool is_late = false;
+    for (char byte; *next < experiment->trials.count; ++*next) {
+        progress_show(experiment->snapshot->kernel, *next, experiment->trials.count);
+        is_late = TEMP_FAILURE_RETRY(poll(&(struct pollfd){read_fd, POLLIN}, 1, timeout_ms)) == 0;
+        if (is_late || read(read_fd, &byte, 1) != 1)
+            break;
+    }
+    int status = 0;
+    kill(pid, SIGKILL);
+    waitpid(pid, &status, 0);
+    bool has_left = !is_late && *next > first && WIFEXITED(status) && !WEXITSTATUS(status);
+    if (*next < experiment->trials.count && !has_left)
+        explain_end(experiment, is_late, status, &experiment->outcomes[(*next)++]);
+    return true;
+}
+
+bool experiment_run(struct experiment *experiment, struct error *error)
+{
+    void *shared = mmap(NULL, experiment->trials.count * sizeof(struct outcome),
+                        PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return fail(error, "cannot make room for the results: %m");
+    experiment->outcomes = shared;
+    AUTO_FREE char *folder = NULL;
+    bool succeeds = headers_make_folder(experiment->settings->source_folder, &folder, error);
+    experiment->folder = folder;
+    for (size_t next = 0; succeeds && next < experiment->trials.count;)
+        succeeds = run_one_child(experiment, &next, error);
+    experiment->folder = NULL;
+    if (folder)
+        headers_remove_folder(folder);
+    progress_clear();
+    // A kernel on a CPU can write anywhere in its process.
+    for (struct outcome *outcome = shared;
+         outcome < experiment->outcomes + experiment->trials.count; outcome++) {
+        outcome->device[sizeof outcome->device - 1] = '\0';
+        outcome->comparison.text[sizeof outcome->comparison.text - 1] = '\0';
+        outcome->error.message[sizeof outcome->error.message - 1] = '\0';
+        outcome->error.remedy[sizeof outcome->error.remedy - 1] = '\0';
+    }
+    return succeeds;
+}
+
+void experiment_free(struct experiment *experiment)
+{
+    if (experiment->outcomes)
+        munmap(experiment->outcomes, experiment->trials.count * sizeof(struct outcome));
+    array_free(&experiment->trials);
+}

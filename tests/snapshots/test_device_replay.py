@@ -1,0 +1,102 @@
+"""`hetscope replay`, and the page's way to it."""
+
+import json
+
+import pytest
+
+from support.harness import Hetscope
+from support.opencl import ONLY_OPENCL
+from support.server import serving
+from support.snapshots import SCENES, outputs, record_scene, replayed
+
+
+def kernel(body):
+    return f"kernel void given(global float *data) {{\n    size_t id = get_global_id(0);\n{body}\n}}\n"
+
+
+SOURCE = kernel("data[id] += (id + 1) / (float)DIVISOR;")
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    hetscope = Hetscope(tmp_path_factory.mktemp("replay"))
+    record_scene(hetscope, "given", SOURCE, "-DDIVISOR=3")
+    return hetscope
+
+
+def edited(hetscope, body, *arguments, **options):
+    (hetscope.folder / "new.cl").write_text(kernel(body))
+    return replayed(hetscope, "--source", "new.cl", *arguments, **options)
+
+
+def test_every_run_starts_from_the_saved_input(recorded):
+    rows = replayed(recorded, "--local", 16, "--local", "driver", "--runs", 5)
+    assert [(row["variant"], row["local_size"], row["output"], row["runs"]) for row in rows] == [
+        ("recorded", "64", "matches", 5), ("resized", "16", "matches", 5),
+        ("resized", None, "matches", 5)]
+    assert all(0 < row["min_ns"] <= row["median_ns"] <= row["max_ns"] for row in rows)
+    assert rows[1]["speedup"] == pytest.approx(rows[0]["median_ns"] / rows[1]["median_ns"], 1e-3)
+
+
+def test_edits_are_judged_by_their_output(recorded):
+    assert edited(recorded, "data[id] += (id + 1) * (1.0f / DIVISOR);")[1]["output"] == \
+        "matches within rounding"
+    wrong = edited(recorded, "data[id] += (id + (id != 5)) / 3.0f;", status=1)[1]
+    assert wrong["output"] == "differs"
+    assert "1 of 1024 values" in wrong["reason"] and "data[5] is 1.66" in wrong["reason"]
+
+
+def test_options_are_added_changed_and_left_out(recorded):
+    assert outputs(recorded, "--options", "-cl-mad-enable", "--options", "-DDIVISOR=4",
+                   status=1) == ["matches", "matches", "differs"]
+    assert "DIVISOR" in replayed(recorded, "--without", "-DDIV*", status=1)[1]["reason"]
+
+
+def test_a_sweep_tries_the_powers_of_two(recorded):
+    assert [row["local_size"] for row in replayed(recorded, "--sweep")] == [
+        "64", None, "32", "128", "256", "512", "1024"]
+
+
+def test_a_crash_is_a_message_and_the_other_sizes_still_run(recorded):
+    body = "data[id + (get_local_size(0) == 16 ? 1L << 44 : 0)] += (id + 1) / 3.0f;"
+    rows = edited(recorded, body, "--local", 16, "--local", 32, status=1)
+    assert [row["output"] for row in rows] == ["matches", None, "matches"]
+    assert "crashed the driver (Segmentation fault)" in rows[1]["reason"]
+    assert rows[1]["median_ns"] is None and rows[1]["source"] == "unavailable"
+
+
+def test_an_endless_loop_meets_the_limit(recorded):
+    row = edited(recorded, "while (((volatile global float *)data)[id] == 0);", "--time-limit", 1.5,
+                 status=1)[-1]
+    assert "did not finish in 1.50 s" in row["reason"]
+
+
+def test_mistakes_are_explained(recorded):
+    assert "new.cl:3:" in edited(recorded, "nonsense;", status=1)[1]["reason"]
+    assert "CL_INVALID_WORK" in replayed(recorded, "--local", 1 << 20, status=1)[1]["reason"]
+    for arguments, status, words in [(["--local", "4,4"], 2, "more dimensions"),
+                                     (["--local", "x"], 2, "a size is"),
+                                     (["--kernel", "other"], 1, "no snapshot of that kernel"),
+                                     (["--device", "abacus"], 1, "no OpenCL device whose name"),
+                                     (["--source", "absent.cl"], 1, "absent.cl")]:
+        assert words in recorded.run("replay", "run.hets", *arguments, status=status).stderr
+
+
+def test_a_capture_without_snapshots(hetscope):
+    hetscope.record(SCENES, "loop", flags=ONLY_OPENCL)
+    assert "record with --snapshot" in hetscope.run("replay", "run.hets", status=1).stderr
+
+
+def test_the_page_replays_only_on_a_guarded_post(recorded):
+    command = recorded.report("snapshots")[0]["command_id"]
+    path = f"/api/replay?capture=0&command={command}"
+    with serving(recorded, "run.hets") as server:
+        assert server.send(path).status == 405
+        assert server.send(path, "", Authorization=None).status in (401, 403)
+        for option in ["-I/etc", "-load", "-DA%3D%22x+-load+y%22"]:
+            refusal = server.send(f"{path}&options={option}", "")
+            assert refusal.status == 400 and json.loads(refusal.text)["message"]
+        assert server.rows("snapshot_source", capture=0, command=command) == [{"source": SOURCE}]
+        rows = server.rows("replay", SOURCE.replace("+ 1", "+ 2"), capture=0, command=command)
+    assert [(row["variant"], row["output"]) for row in rows] == [("recorded", "matches"),
+                                                                 ("edited", "differs")]
