@@ -3,8 +3,6 @@
 #include "base/buffer.h"
 #include "base/cleanup.h"
 
-#include <math.h>
-
 const struct datatype datatype_void = {DATATYPE_VOID, "void"};
 
 // Integers come first, by size and then by sign; reals follow, by size.
@@ -103,79 +101,4 @@ const struct datatype *datatype_find(struct arena *arena, const char *name)
                 return datatype_vector(arena, &scalars[index], strtoul(widths[width], NULL, 10));
     }
     return strcmp(name, "void") == 0 ? &datatype_void : NULL;
-}
-
-#define LOAD(type, bytes)                                                                          \
-    ({                                                                                             \
-        type loaded;                                                                               \
-        memcpy(&loaded, bytes, sizeof loaded);                                                     \
-        loaded;                                                                                    \
-    })
-
-union scalar scalar_load(const struct datatype *type, const void *bytes)
-{
-    if (type->size_bytes == 8)
-        return LOAD(union scalar, bytes);
-    if (type->kind == DATATYPE_REAL)
-        return (union scalar){.real = type->size_bytes == 4 ? (double)LOAD(float, bytes)
-                                                            : (double)LOAD(_Float16, bytes)};
-    uint64_t bits = type->size_bytes == 4   ? LOAD(uint32_t, bytes)
-                    : type->size_bytes == 2 ? LOAD(uint16_t, bytes)
-                                            : LOAD(uint8_t, bytes);
-    return scalar_fit(type, (union scalar){bits});
-}
-
-void scalar_store(const struct datatype *type, union scalar value, void *bytes)
-{
-    if (type->kind == DATATYPE_REAL && type->size_bytes == 4)
-        memcpy(bytes, &(float){(float)value.real}, 4);
-    else if (type->kind == DATATYPE_REAL && type->size_bytes == 2)
-        memcpy(bytes, &(_Float16){(_Float16)value.real}, 2);
-    else
-        memcpy(bytes, &value, type->size_bytes);
-}
-
-union scalar scalar_fit(const struct datatype *type, union scalar value)
-{
-    if (type->size_bytes == 8)
-        return value;
-    if (type->kind == DATATYPE_REAL)
-        return (union scalar){.real = type->size_bytes == 4 ? (double)(float)value.real
-                                                            : (double)(_Float16)value.real};
-    unsigned spare = 64 - 8 * (unsigned)type->size_bytes;
-    value.bits <<= spare;
-    if (type->is_signed)
-        value.integer >>= spare;
-    else
-        value.bits >>= spare;
-    return value;
-}
-
-static union scalar saturate(const struct datatype *to, double real)
-{
-    int bits = 8 * (int)to->size_bytes - to->is_signed;
-    uint64_t largest = UINT64_MAX >> (64 - bits);
-    if (isnan(real))
-        return (union scalar){0};
-    if (real >= ldexp(1, bits))
-        return (union scalar){largest};
-    if (!to->is_signed)
-        return (union scalar){real > 0 ? (uint64_t)real : 0};
-    return (union scalar){real > -ldexp(1, bits) ? (uint64_t)(int64_t)real : ~largest};
-}
-
-union scalar scalar_convert(const struct datatype *from, const struct datatype *to,
-                            union scalar value)
-{
-    bool is_real = from->kind == DATATYPE_REAL;
-    if (to->is_boolean)
-        return (union scalar){is_real ? value.real != 0 : value.bits != 0};
-    if (to->kind != DATATYPE_REAL)
-        return is_real ? saturate(to, value.real) : scalar_fit(to, value);
-    // By way of double, a long would be rounded twice.
-    if (!is_real && to->size_bytes == 4)
-        value.real = from->is_signed ? (float)value.integer : (float)value.bits;
-    else if (!is_real)
-        value.real = from->is_signed ? (double)value.integer : (double)value.bits;
-    return scalar_fit(to, value);
 }

@@ -36,13 +36,6 @@ struct datatype {
     const struct datatype_member *members;
 };
 
-// A scalar, held in the widest of its kind: an integer is extended by its sign, a real is exact.
-union scalar {
-    uint64_t bits;
-    int64_t integer;
-    double real;
-};
-
 extern const struct datatype datatype_void;
 
 const struct datatype *datatype_integer(uint64_t size_bytes, bool is_signed);
@@ -76,12 +69,3 @@ static inline unsigned datatype_lane_count(const struct datatype *type)
 {
     return type->kind == DATATYPE_VECTOR ? (unsigned)type->count : 1;
 }
-
-// These take a scalar type.
-union scalar scalar_load(const struct datatype *type, const void *bytes);
-void scalar_store(const struct datatype *type, union scalar value, void *bytes);
-// Wraps an integer, or rounds a real, to the type's size.
-union scalar scalar_fit(const struct datatype *type, union scalar value);
-// As a cast does. A real beyond an integer's range saturates.
-union scalar scalar_convert(const struct datatype *from, const struct datatype *to,
-                            union scalar value);

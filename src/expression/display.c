@@ -27,7 +27,7 @@ static void add_real(struct buffer *out, const struct datatype *type, double val
             break;
     }
     // With few digits, %g writes 100 as 1e+02.
-    if (strstr(text, "e+") && fabs(value) < 1e15)
+    if (strstr(text, "e+") && fabs(value) < (type->size_bytes == 8 ? 1e15 : 1e7))
         snprintf(text, sizeof text, "%.0f", value);
     buffer_append_text(out, text);
 }
@@ -50,15 +50,53 @@ static void add_integer(struct display *display, const struct datatype *type, un
         buffer_format(display->out, type->is_signed ? "%ld" : "%lu", value.bits);
 }
 
-void display_place(struct expression_memory memory, uint64_t element_bytes, struct buffer *out)
+static void add_component(const struct datatype *vector, uint64_t index, struct buffer *out)
 {
-    int64_t unit = (int64_t)element_bytes;
-    if (!memory.offset_bytes && element_bytes == memory.size_bytes)
-        buffer_append_text(out, memory.name);
-    else if (unit > 0 && memory.offset_bytes % unit == 0)
-        buffer_format(out, "%s[%ld]", memory.name, memory.offset_bytes / unit);
+    if (vector->count <= 4)
+        buffer_append_byte(out, "xyzw"[index]);
     else
-        buffer_format(out, "byte %ld of %s", memory.offset_bytes, memory.name);
+        buffer_format(out, "s%lx", index);
+}
+
+// Names the part of `whole` that is a `part` at this offset, if there is one.
+static bool add_path(const struct datatype *whole, int64_t offset_bytes,
+                     const struct datatype *part, struct buffer *out)
+{
+    if (!offset_bytes && whole->kind == part->kind && whole->size_bytes == part->size_bytes)
+        return true;
+    size_t start = out->size;
+    for (size_t index = 0; whole->kind == DATATYPE_RECORD && index < whole->count; index++) {
+        const struct datatype_member *member = &whole->members[index];
+        uint64_t inner = (uint64_t)offset_bytes - (uint64_t)member->value;
+        buffer_format(out, ".%s", member->name);
+        if (inner < member->type->size_bytes && add_path(member->type, (int64_t)inner, part, out))
+            return true;
+        buffer_truncate(out, start);
+    }
+    if (whole->kind != DATATYPE_ARRAY && whole->kind != DATATYPE_VECTOR)
+        return false;
+    int64_t unit = (int64_t)whole->element->size_bytes;
+    if (unit <= 0)
+        return false;
+    int64_t rest = offset_bytes % unit, index = offset_bytes / unit - (rest < 0);
+    if (whole->kind == DATATYPE_VECTOR && (uint64_t)index >= whole->count)
+        return false;
+    buffer_format(out, whole->kind == DATATYPE_ARRAY ? "[%ld]" : ".", index);
+    if (whole->kind == DATATYPE_VECTOR)
+        add_component(whole, (uint64_t)index, out);
+    return add_path(whole->element, rest < 0 ? rest + unit : rest, part, out);
+}
+
+void display_place(struct expression_memory memory, const struct datatype *type, struct buffer *out)
+{
+    size_t start = out->size;
+    buffer_append_text(out, memory.name);
+    if (memory.type && add_path(memory.type, memory.offset_bytes, type, out))
+        return;
+    buffer_truncate(out, start);
+    if (memory.offset_bytes)
+        buffer_format(out, "byte %ld of ", memory.offset_bytes);
+    buffer_append_text(out, memory.name);
 }
 
 static void add_pointer(struct display *display, const struct datatype *type, uint64_t pointer)
@@ -68,11 +106,13 @@ static void add_pointer(struct display *display, const struct datatype *type, ui
         buffer_format(display->out, pointer ? "0x%lx (no memory)" : "NULL", pointer);
         return;
     }
+    size_t start = display->out->size;
     buffer_append_byte(display->out, '&');
-    if (type->element->size_bytes || memory.offset_bytes)
-        display_place(memory, type->element->size_bytes, display->out);
-    else
-        buffer_append_text(display->out, memory.name);
+    display_place(memory, type->element, display->out);
+    if (strchr(display->out->data + start, ' ')) {
+        buffer_truncate(display->out, start);
+        buffer_format(display->out, "(char *)%s + %ld", memory.name, memory.offset_bytes);
+    }
     if ((uint64_t)memory.offset_bytes > memory.size_bytes)
         buffer_append_text(display->out, " (out of bounds)");
 }
@@ -136,10 +176,10 @@ void display_child(const struct datatype *type, const char *parent, uint64_t ind
 {
     if (type->kind == DATATYPE_RECORD)
         buffer_append_text(name, type->members[index].name);
-    else if (type->kind == DATATYPE_VECTOR && type->count <= 4)
-        buffer_append_byte(name, "xyzw"[index]);
+    else if (type->kind == DATATYPE_VECTOR)
+        add_component(type, index, name);
     else
-        buffer_format(name, type->kind == DATATYPE_VECTOR ? "s%lx" : "[%lu]", index);
+        buffer_format(name, "[%lu]", index);
     const char *dot = *name->data == '[' ? "" : ".";
     const char *repeat = strrchr(parent, '@');
     if (repeat)

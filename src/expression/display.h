@@ -8,8 +8,9 @@
 void display_value(struct expression_world *world, const struct datatype *type,
                    const uint8_t *bytes, char format, struct buffer *out);
 
-// A place in memory, such as c[17], or "byte 6 of c" where it is no whole element of this size.
-void display_place(struct expression_memory memory, uint64_t element_bytes, struct buffer *out);
+// Where a value of this type lies, such as c[17].mass, or else "byte 6 of c".
+void display_place(struct expression_memory memory, const struct datatype *type,
+                   struct buffer *out);
 
 // Its elements, components or members; of a pointer, the elements from there to its memory's end.
 uint64_t display_child_count(struct expression_world *world, const struct datatype *type,

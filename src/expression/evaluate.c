@@ -14,7 +14,26 @@ struct evaluation {
         (union scalar){0};                                                                         \
     })
 
-static union scalar evaluate(struct evaluation *evaluation, tree node, unsigned lane);
+static union scalar evaluate_operation(struct evaluation *evaluation, tree node, unsigned lane);
+static union scalar evaluate_pair(struct evaluation *evaluation, tree node, unsigned lane);
+
+// Most nodes of a condition are constants, plain variables and arithmetic.
+static inline __attribute__((always_inline)) union scalar evaluate(struct evaluation *evaluation,
+                                                                   tree node, unsigned lane)
+{
+    if (node->operation == OPERATION_CONSTANT)
+        return node->constant;
+    if (node->operation >= OPERATION_EQUAL)
+        return evaluate_pair(evaluation, node, lane);
+    if (node->operation == OPERATION_LOAD && node->operands[0]->operation == OPERATION_VARIABLE &&
+        node->type->kind != DATATYPE_VECTOR) {
+        const uint8_t *bytes =
+            evaluation->world->bytes_of(evaluation->world, node->operands[0]->constant.bits);
+        if (bytes)
+            return scalar_load(node->type, bytes);
+    }
+    return evaluate_operation(evaluation, node, lane);
+}
 
 static const uint8_t *find_bytes(struct evaluation *evaluation, tree load)
 {
@@ -133,8 +152,9 @@ static uint64_t divide(struct evaluation *evaluation, bool is_quotient, bool is_
     return (uint64_t)(is_quotient ? left.integer / right.integer : left.integer % right.integer);
 }
 
-static uint64_t compute_integer(struct evaluation *evaluation, enum operation operation,
-                                const struct datatype *type, union scalar left, union scalar right)
+static inline __attribute__((always_inline)) uint64_t
+compute_integer(struct evaluation *evaluation, enum operation operation,
+                const struct datatype *type, union scalar left, union scalar right)
 {
     unsigned places = right.bits & (8 * type->size_bytes - 1);
     switch (operation) {
@@ -159,8 +179,9 @@ static uint64_t compute_integer(struct evaluation *evaluation, enum operation op
     }
 }
 
-static union scalar compute(struct evaluation *evaluation, enum operation operation,
-                            const struct datatype *type, union scalar left, union scalar right)
+static inline __attribute__((always_inline)) union scalar
+compute(struct evaluation *evaluation, enum operation operation, const struct datatype *type,
+        union scalar left, union scalar right)
 {
     if (type->kind == DATATYPE_REAL)
         left.real = compute_real(operation, left.real, right.real);
@@ -211,13 +232,12 @@ static bool chooses_first(struct evaluation *evaluation, tree condition, unsigne
     return evaluate(evaluation, condition, lane).bits >> top & 1;
 }
 
-static union scalar evaluate(struct evaluation *evaluation, tree node, unsigned lane)
+static union scalar evaluate_operation(struct evaluation *evaluation, tree node, unsigned lane)
 {
     struct expression_world *world = evaluation->world;
     tree first = node->operands[0], second = node->operands[1];
     switch (node->operation) {
-    case OPERATION_CONSTANT:
-        return node->constant;
+
     case OPERATION_VARIABLE:
         return (union scalar){world->pointer_to(world, node->constant.bits)};
     case OPERATION_FACT:

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "expression/datatype.h"
+#include "expression/scalar.h"
 
 #define EXPRESSION_TOKEN_LIMIT 4096 // with macros expanded
 #define EXPRESSION_DEPTH_LIMIT 100
@@ -50,6 +50,7 @@ struct expression_memory {
     const uint8_t *bytes; // NULL where the pointer leads nowhere
     uint64_t size_bytes;
     int64_t offset_bytes;
+    const struct datatype *type; // as declared, an array for a buffer; NULL where it is not known
 };
 
 // Whoever has variables embeds this as its first member.
@@ -58,6 +59,9 @@ struct expression_world {
     struct expression_name (*find_name)(struct expression_world *world, const char *name);
     struct expression_macro (*find_macro)(struct expression_world *world, const char *name);
     uint64_t (*pointer_to)(struct expression_world *world, uint64_t variable);
+    // A short cut past `find_memory`, for conditions that are tested millions of times. May give
+    // NULL.
+    const uint8_t *(*bytes_of)(struct expression_world *world, uint64_t variable);
     struct expression_memory (*find_memory)(struct expression_world *world, uint64_t pointer);
     uint64_t (*fact)(struct expression_world *world, enum expression_fact fact, uint64_t dimension);
 };

@@ -51,7 +51,8 @@ bool inspect_arguments(struct kernel_session *session,
                        UNUSED const struct stepper_question *question, UNUSED struct error *error)
 {
     for (size_t number = 0; number < session->machine.build.parameters.count; number++) {
-        const struct datatype *type = session_parameter_type(session, number);
+        const struct datatype *type =
+            outline_parameter_type(&session->machine.outline, &session->machine.build, number);
         const struct datatype *element = type->kind == DATATYPE_POINTER ? type->element : type;
         const struct datatype *lane = datatype_lane(element);
         const char *plain = element->kind == DATATYPE_VECTOR

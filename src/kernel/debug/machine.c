@@ -148,8 +148,19 @@ static void on_finding(struct item *item, const struct replay_finding *finding)
                       finding->actor.place.line, finding->message);
 }
 
+// A region's `tool_data` is its declared type.
 static void start_run(struct run *run)
 {
+    struct outline *outline = run->build->tool_data;
+    FOR_EACH (variable, &outline->variables)
+        if (variable->pointer)
+            run->regions.items[region_number(variable->pointer)].tool_data = (void *)variable->type;
+    for (size_t number = 0; number < run->build->parameters.count; number++) {
+        const struct datatype *type = outline_parameter_type(outline, run->build, number);
+        if (type->kind == DATATYPE_POINTER)
+            run->regions.items[number + 1].tool_data =
+                (void *)datatype_array(&outline->arena, type->element, 0);
+    }
     FOR_EACH (region, &run->regions)
         if (region->memory)
             region->unwatched_write_bytes = 0;

@@ -71,7 +71,8 @@ static bool list_suspects(struct kernel_session *session, const struct stepper_q
     if (!*question->expression) {
         const struct build *build = &session->machine.build;
         for (size_t number = 0; number < build->parameters.count; number++) {
-            const struct datatype *type = session_parameter_type(session, number);
+            const struct datatype *type =
+                outline_parameter_type(&session->machine.outline, &session->machine.build, number);
             if (run_may_write(&session->machine.run, number + 1) &&
                 is_suspect(session, region_pointer(number + 1), type))
                 array_push(suspects, (struct suspect){region_pointer(number + 1), type->element});

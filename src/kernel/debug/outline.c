@@ -20,6 +20,18 @@ const struct snapshot_file *outline_file(const struct outline *outline, const ch
     return NULL;
 }
 
+const struct datatype *outline_parameter_type(const struct outline *outline,
+                                              const struct build *build, size_t number)
+{
+    const struct datatype *type = &datatype_void;
+    // The kernel's variables follow those of the functions that it calls.
+    FOR_EACH (variable, &outline->variables)
+        if (variable->is_argument &&
+            strcmp(variable->name, build->parameters.items[number].name) == 0)
+            type = variable->type;
+    return type;
+}
+
 uint32_t outline_scope(struct outline *outline, LLVMValueRef scope)
 {
     LLVMMetadataKind kind = scope ? metadata_kind(scope) : LLVMDICompileUnitMetadataKind;

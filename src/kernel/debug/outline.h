@@ -74,6 +74,10 @@ void outline_read(struct outline *outline, struct build *build);
 // A source or a header, or NULL.
 const struct snapshot_file *outline_file(const struct outline *outline, const char *name);
 
+// Void where debug information has none.
+const struct datatype *outline_parameter_type(const struct outline *outline,
+                                              const struct build *build, size_t number);
+
 // These take metadata.
 uint32_t outline_scope(struct outline *outline, LLVMValueRef scope);
 const struct datatype *outline_type(struct outline *outline, LLVMValueRef type);

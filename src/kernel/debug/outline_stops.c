@@ -34,7 +34,7 @@ struct layout {
     struct map block_numbers;
     ARRAY(struct probe) probes; // added last, so that they are not taken for code
     size_t first_stop;
-    uint32_t undeclared; // the first variable whose declaration lies ahead
+    uint32_t declared; // one more than the last variable declared since the last stop, or 0
 };
 
 static void layout_free(struct layout *layout)
@@ -155,12 +155,13 @@ static void add_stop(struct layout *layout, const struct block *block, LLVMValue
             outline->stops.items[index].loop == stop.loop)
             stop.is_breakable = false;
     // What this very line declares has no value yet.
-    for (uint32_t number = layout->undeclared; number--;) {
+    for (uint32_t number = layout->declared; number--;) {
         struct outline_variable *variable = &outline->variables.items[number];
         if (variable->first_stop != outline->stops.count || variable->is_argument)
             break;
         variable->first_stop += variable->line == stop.place.line;
     }
+    layout->declared = 0;
     if (strcmp(stop.place.file, function->place.file) == 0)
         function->last_line = GREATER(function->last_line, stop.place.line);
     array_push(&layout->probes, (struct probe){before, PROBE_STOP, outline->stops.count});
@@ -227,7 +228,7 @@ void outline_add_stops(struct outline *outline, struct build *build, LLVMValueRe
             const uint64_t *variable = map_find(declarations, (uintptr_t)instruction);
             if (variable) {
                 outline->variables.items[*variable].first_stop = (uint32_t)outline->stops.count;
-                layout.undeclared = (uint32_t)*variable + 1;
+                layout.declared = (uint32_t)*variable + 1;
             }
             if (!block->loop && (variable = map_find(settling, (uintptr_t)instruction)))
                 outline->variables.items[*variable].settled_stop = (uint32_t)outline->stops.count;

@@ -49,6 +49,18 @@ static uint64_t pointer_to(struct expression_world *world, uint64_t variable)
     return ((const struct scope *)world)->machine->outline.variables.items[variable].pointer;
 }
 
+static const uint8_t *bytes_of(struct expression_world *world, uint64_t number)
+{
+    const struct scope *scope = (const struct scope *)world;
+    const struct outline_variable *variable = &scope->machine->outline.variables.items[number];
+    const struct runner *runner = scope->machine->runner;
+    const struct region *region = &runner->regions[region_number(variable->pointer)];
+    const struct item *item = &runner->items[scope->item];
+    return item->private_memory && variable->type->size_bytes <= region->size_bytes
+               ? run_region_start(item, region)
+               : NULL;
+}
+
 static struct expression_memory find_memory(struct expression_world *world, uint64_t pointer)
 {
     const struct scope *scope = (const struct scope *)world;
@@ -59,7 +71,7 @@ static struct expression_memory find_memory(struct expression_world *world, uint
     if (!region->size_bytes || (region->private_mask && !item->private_memory))
         return (struct expression_memory){0};
     return (struct expression_memory){region->name, run_region_start(item, region),
-                                      region->size_bytes, (int64_t)offset};
+                                      region->size_bytes, (int64_t)offset, region->tool_data};
 }
 
 unsigned scope_group_size(const struct machine *machine, uint64_t group, uint64_t size[3])
@@ -114,8 +126,11 @@ static uint64_t find_fact(struct expression_world *world, enum expression_fact f
 
 struct scope scope_make(const struct machine *machine, uint64_t group, unsigned item, uint32_t stop)
 {
-    return (struct scope){
-        {find_name, find_macro, pointer_to, find_memory, find_fact}, machine, group, item, stop};
+    return (struct scope){{find_name, find_macro, pointer_to, bytes_of, find_memory, find_fact},
+                          machine,
+                          group,
+                          item,
+                          stop};
 }
 
 bool scope_find_caller(const struct machine *machine, unsigned item, uint32_t *stop)

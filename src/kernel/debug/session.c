@@ -101,15 +101,3 @@ bool session_arrive_at_halt(struct kernel_session *session, struct error *error)
     }
     return session_arrive(session, machine->halt, STEPPER_INTERRUPTED, 0, error);
 }
-
-const struct datatype *session_parameter_type(const struct kernel_session *session, size_t number)
-{
-    const struct machine *machine = &session->machine;
-    const struct datatype *type = &datatype_void;
-    // The kernel's variables follow those of the functions that it calls.
-    FOR_EACH (variable, &machine->outline.variables)
-        if (variable->is_argument &&
-            strcmp(variable->name, machine->build.parameters.items[number].name) == 0)
-            type = variable->type;
-    return type;
-}

@@ -72,9 +72,6 @@ bool session_arrive_at_halt(struct kernel_session *session, struct error *error)
 void session_show(struct scope *scope, const struct expression *expression, struct buffer *out);
 void session_show_arguments(struct scope *scope, struct buffer *out);
 
-// Of the kernel's parameter; void where debug information has none.
-const struct datatype *session_parameter_type(const struct kernel_session *session, size_t number);
-
 // The first trap that holds for an item at a stop, or NULL. One holds where its condition fails.
 const struct trap *breakpoints_find(struct kernel_session *session, struct scope *scope);
 

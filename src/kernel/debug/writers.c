@@ -154,7 +154,7 @@ static bool go_to_writer(struct kernel_session *session, struct scope *scope, ui
     if (!target.memory.bytes)
         return fail(error, "the pointer leads to no memory");
     AUTO(buffer_free) struct buffer name = {0};
-    display_place(target.memory, type->size_bytes, &name);
+    display_place(target.memory, type, &name);
     if (offset >= target.memory.size_bytes || type->size_bytes > target.memory.size_bytes - offset)
         return fail(error, "%s is out of bounds: %s has %lu bytes", name.data, target.memory.name,
                     target.memory.size_bytes);
@@ -209,7 +209,8 @@ bool writers_find_by_bytes(struct kernel_session *session, const struct stepper_
     if (!size_bytes || offset >= region->size_bytes)
         return fail(error, "%s has no such bytes: it has %lu", region->name, region->size_bytes);
     const struct datatype *type =
-        session_parameter_type(session, number)->element ?: &datatype_void;
+        outline_parameter_type(&machine->outline, &machine->build, number)->element
+            ?: &datatype_void;
     if (type->size_bytes != size_bytes)
         type = datatype_lane(type);
     if (type->size_bytes != size_bytes)
