@@ -7,7 +7,7 @@ void scalar_store(const struct datatype *type, union scalar value, void *bytes)
     if (type->kind == DATATYPE_REAL && type->size_bytes == 4)
         memcpy(bytes, &(float){(float)value.real}, 4);
     else if (type->kind == DATATYPE_REAL && type->size_bytes == 2)
-        memcpy(bytes, &(_Float16){(_Float16)value.real}, 2);
+        memcpy(bytes, &(uint16_t){half_bits(value.real)}, 2);
     else
         memcpy(bytes, &value, type->size_bytes);
 }

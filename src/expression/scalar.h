@@ -1,6 +1,7 @@
 // Single values. Every function here takes scalar types.
 #pragma once
 
+#include "base/half.h"
 #include "expression/datatype.h"
 
 #include <string.h>
@@ -19,7 +20,7 @@ static inline union scalar scalar_fit(const struct datatype *type, union scalar 
         return value;
     if (type->kind == DATATYPE_REAL)
         return (union scalar){.real = type->size_bytes == 4 ? (double)(float)value.real
-                                                            : (double)(_Float16)value.real};
+                                                            : half_value(half_bits(value.real))};
     unsigned spare = 64 - 8 * (unsigned)type->size_bytes;
     value.bits <<= spare;
     if (type->is_signed)
@@ -41,8 +42,9 @@ static inline union scalar scalar_load(const struct datatype *type, const void *
     if (type->size_bytes == 8)
         return SCALAR_READ(union scalar, bytes);
     if (type->kind == DATATYPE_REAL)
-        return (union scalar){.real = type->size_bytes == 4 ? (double)SCALAR_READ(float, bytes)
-                                                            : (double)SCALAR_READ(_Float16, bytes)};
+        return (union scalar){.real = type->size_bytes == 4
+                                          ? (double)SCALAR_READ(float, bytes)
+                                          : half_value(SCALAR_READ(uint16_t, bytes))};
     uint64_t bits = type->size_bytes == 4   ? SCALAR_READ(uint32_t, bytes)
                     : type->size_bytes == 2 ? SCALAR_READ(uint16_t, bytes)
                                             : SCALAR_READ(uint8_t, bytes);

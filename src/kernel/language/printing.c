@@ -1,6 +1,7 @@
 #include "kernel/language/printing.h"
 
 #include "base/cursor.h"
+#include "base/half.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -58,15 +59,6 @@ static bool read_conversion(const char **format, struct conversion *conversion)
     conversion->integer_bytes = read_length(format);
     conversion->letter = **format;
     return **format && strchr("diouxXfFeEgGaAcsp", *(*format)++);
-}
-
-static double half_value(uint64_t bits)
-{
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                  : exponent     ? (1024 + fraction) * 0x1p-25 * (1 << exponent)
-                                 : fraction * 0x1p-24;
-    return bits >> 15 ? -size : size;
 }
 
 static double real_value(uint64_t bits, int bytes)
