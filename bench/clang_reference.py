@@ -28,7 +28,9 @@ def make_device_libraries(folder: Path) -> Path:
 
 def clang_command(source: Path, target: str, libraries: Path,
                   options: Sequence[str] = ()) -> List[str]:
-    return ["clang-19", "-x", "cl", "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-O3",
+    # A level on the command line would override the option.
+    level = "-O0" if "-cl-opt-disable" in options else "-O3"
+    return ["clang-19", "-x", "cl", "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", level,
             "-gline-tables-only", f"--rocm-device-lib-path={libraries}", "-fno-crash-diagnostics",
             "-mllvm", "-amdgpu-internalize-symbols", *options, "-S", str(source), "-o", "-"]
 

@@ -46,11 +46,17 @@ install(DIRECTORY include/ DESTINATION include)
 
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/hetscope)
 install(DIRECTORY docs DESTINATION share/doc/hetscope)
+
+# Man pages and the reference, from what the built hetscope says of itself.
 set(generated ${CMAKE_BINARY_DIR}/generated)
-install(DIRECTORY ${generated}/man/ DESTINATION share/man/man1 OPTIONAL FILES_MATCHING PATTERN *.1)
-install(FILES ${generated}/completion/hetscope.bash RENAME hetscope OPTIONAL
-        DESTINATION share/bash-completion/completions)
-install(FILES ${generated}/completion/_hetscope DESTINATION share/zsh/vendor-completions OPTIONAL)
+add_custom_command(OUTPUT ${generated}/reference.md
+    COMMAND ${PYTHON} ${CMAKE_SOURCE_DIR}/cmake/manual.py $<TARGET_FILE:hetscope> ${generated}
+    DEPENDS hetscope cmake/manual.py COMMENT "Writing the manual")
+add_custom_target(manual ALL DEPENDS ${generated}/reference.md)
+add_dependencies(products manual)
+install(DIRECTORY ${generated}/man/ DESTINATION share/man/man1)
+install(FILES completion/hetscope.bash RENAME hetscope DESTINATION share/bash-completion/completions)
+install(FILES completion/_hetscope DESTINATION share/zsh/vendor-completions)
 
 # A group of packages.txt, as a package's control file lists them.
 function(read_package_group group out)

@@ -9,51 +9,58 @@
 
 // clang-format off
 #define EACH_RULE(RULE) \
-    RULE("out-of-bounds", kernel_fault) \
-    RULE("data-race", kernel_fault) \
-    RULE("barrier-divergence", kernel_fault) \
-    RULE("uninitialized", kernel_fault) \
-    RULE("misaligned", kernel_fault) \
-    RULE("read-only", kernel_fault) \
-    RULE("write-only", kernel_fault) \
-    RULE("endless-loop", kernel_fault) \
-    RULE("api-error", api_error) \
-    RULE("leak", leak) \
-    RULE("deprecated", deprecated) \
-    RULE("leak", opengl_leak) \
-    RULE("deprecated", opengl_deprecated) \
-    RULE("redundant-state", redundant_state) \
-    RULE("rebuild", rebuild) \
-    RULE("device-idle", device_idle) \
-    RULE("blocking-write", blocking_write) \
-    RULE("redundant-sync", redundant_sync) \
-    RULE("polling", polling) \
-    RULE("work-group-size", work_group_size) \
-    RULE("kernel-limit", kernel_limit) \
-    RULE("uncoalesced", uncoalesced) \
-    RULE("bank-conflicts", bank_conflicts) \
-    RULE("divergence", divergence) \
-    RULE("lane-utilization", lane_utilization) \
-    RULE("reread", reread) \
-    RULE("accidental-double", accidental_double) \
-    RULE("atomics", atomics) \
-    RULE("tiny-kernels", tiny_kernels) \
-    RULE("tiny-transfers", tiny_transfers) \
-    RULE("host-memory", host_memory) \
-    RULE("overlap", overlap) \
-    RULE("resend", resend) \
-    RULE("allocation-in-loop", allocation_in_loop)
+    RULE("out-of-bounds", kernel_fault, "An access outside its buffer, variable or image") \
+    RULE("data-race", kernel_fault, "Two accesses, one a write, that nothing orders") \
+    RULE("barrier-divergence", kernel_fault, "A barrier that not all of a group reach") \
+    RULE("uninitialized", kernel_fault, "A read of what nothing has written") \
+    RULE("misaligned", kernel_fault, "An access at no multiple of its type's alignment") \
+    RULE("read-only", kernel_fault, "A write to read-only memory") \
+    RULE("write-only", kernel_fault, "A read of write-only memory") \
+    RULE("endless-loop", kernel_fault, "A group that runs past the time limit") \
+    RULE("api-error", api_error, "A call or a command that failed") \
+    RULE("leak", leak, "OpenCL objects that were never released") \
+    RULE("deprecated", deprecated, "OpenCL functions that have a successor") \
+    RULE("leak", opengl_leak, "OpenGL objects that were never deleted") \
+    RULE("deprecated", opengl_deprecated, "OpenGL functions that core profiles lack") \
+    RULE("redundant-state", redundant_state, "OpenGL state set to what it was") \
+    RULE("rebuild", rebuild, "One source built again in the same way") \
+    RULE("device-idle", device_idle, "A device that waits for the host") \
+    RULE("blocking-write", blocking_write, "Blocking writes that the next command would wait for") \
+    RULE("redundant-sync", redundant_sync, "Waits that the queue's order makes needless") \
+    RULE("polling", polling, "An event's status asked for in a loop") \
+    RULE("work-group-size", work_group_size, "Groups that leave lanes or compute units empty") \
+    RULE("kernel-limit", kernel_limit, "What limits a kernel, by hardware counters") \
+    RULE("uncoalesced", uncoalesced, "A line whose waves touch sectors they hardly use") \
+    RULE("bank-conflicts", bank_conflicts, "A line whose lanes meet in a bank of local memory") \
+    RULE("divergence", divergence, "A branch at which a wave's lanes part") \
+    RULE("lane-utilization", lane_utilization, "Waves with many lanes idle") \
+    RULE("reread", reread, "Global memory read again that a tile would hold") \
+    RULE("accidental-double", accidental_double, "Double precision in a single-precision kernel") \
+    RULE("atomics", atomics, "Many atomic operations on global memory") \
+    RULE("tiny-kernels", tiny_kernels, "Many dispatches that take little more than a launch") \
+    RULE("tiny-transfers", tiny_transfers, "Many transfers that take little more than a launch") \
+    RULE("host-memory", host_memory, "Needless copies, and slow host memory") \
+    RULE("overlap", overlap, "Transfers and kernels that take turns") \
+    RULE("resend", resend, "A write of what the buffer already holds") \
+    RULE("allocation-in-loop", allocation_in_loop, "A loop that allocates what it has just released")
 // clang-format on
 
-#define DECLARE(title, name) void rule_##name(struct advisor *advisor);
-#define ENTRY(title, name) {title, rule_##name},
+#define DECLARE(title, name, summary) void rule_##name(struct advisor *advisor);
+#define ENTRY(title, name, summary) {title, rule_##name, summary},
 
 EACH_RULE(DECLARE)
 
 static const struct {
     const char *name;
     void (*check)(struct advisor *advisor);
+    const char *summary;
 } rules[] = {EACH_RULE(ENTRY)};
+
+void advice_list_rules(struct table *table)
+{
+    for (size_t index = 0; index < LENGTH(rules); index++)
+        TABLE_ADD(table, cell_text(rules[index].name), cell_text(rules[index].summary));
+}
 
 const char *severity_name(enum severity severity)
 {

@@ -36,3 +36,6 @@ struct advice {
 // The filter's name chooses rules.
 struct advice advice_find(struct model *model, const struct filter *filter);
 void advice_free(struct advice *advice);
+
+// A row for each rule: its name, and what it finds.
+void advice_list_rules(struct table *table);

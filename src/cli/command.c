@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "base/progress.h"
+#include "cli/completion.h"
 #include "cli/options.h"
 #include "cli/program_options.h"
 #include "cli/project_options.h"
@@ -34,7 +35,7 @@ static void list_commands(FILE *stream, const struct command *const *commands, s
           "Usage: hetscope COMMAND [OPTION]...\n\nCommands:\n",
           stream);
     for (size_t index = 0; index < command_count; index++)
-        fprintf(stream, "  %-9s %s\n", commands[index]->name, commands[index]->summary);
+        fprintf(stream, "  %-10s %s\n", commands[index]->name, commands[index]->summary);
     fputs("\nStart with `hetscope record -- PROGRAM`. Each command explains itself with --help.\n",
           stream);
 }
@@ -78,6 +79,10 @@ int command_main(const struct command *const *commands, size_t command_count, in
     }
     if (strcmp(argv[1], "--version") == 0)
         return puts("hetscope " HETSCOPE_VERSION) < 0;
+    if (strcmp(argv[1], "--complete") == 0) {
+        completion_print(commands, command_count, argv + 2, (size_t)argc - 2);
+        return 0;
+    }
     bool wants_help =
         !strcmp(argv[1], "help") || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h");
     if (wants_help && argc == 2) {

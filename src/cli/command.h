@@ -79,11 +79,12 @@ struct command {
     const char *summary;
     struct option_placement groups[COMMAND_GROUP_LIMIT];
     size_t settings_bytes;
-    const void *defaults;          // NULL for all zeros
-    bool runs_program;             // options end at the first operand
-    bool takes_one_dash;           // long options may be spelled as gdb's are: -ex
-    bool edits_project;            // it reads the file by itself, and may make it
-    void (*print_more_help)(void); // may be NULL
+    const void *defaults;                       // NULL for all zeros
+    bool runs_program;                          // options end at the first operand
+    bool takes_one_dash;                        // long options may be spelled as gdb's are: -ex
+    bool edits_project;                         // it reads the file by itself, and may make it
+    const char *(*first_operand)(size_t index); // the words that it may be, then NULL; may be NULL
+    void (*print_more_help)(void);              // may be NULL
     bool (*run)(struct invocation *invocation, struct error *error);
 };
 

@@ -14,6 +14,7 @@ extern const struct command import_command;
 extern const struct command replay_command;
 extern const struct command report_command;
 extern const struct command query_command;
+extern const struct command reference_command;
 extern const struct command analyze_command;
 extern const struct command check_command;
 extern const struct command count_command;

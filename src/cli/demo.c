@@ -39,6 +39,11 @@ DEFINE_OPTION_GROUP(demo_options, "Options",
      "Only print where the sample is, to run it under another command"});
 // clang-format on
 
+static const char *sample_name(size_t index)
+{
+    return index < LENGTH(samples) ? samples[index].name : NULL;
+}
+
 static void list_samples(void)
 {
     puts("\nSamples:");
@@ -114,6 +119,7 @@ const struct command demo_command = {
     .defaults = &(const struct demo_settings){.record = {.cpu.frequency_hz = DEFAULT_FREQUENCY_HZ,
                                                          .duration_ns = NO_DURATION}},
     .runs_program = true,
+    .first_operand = sample_name,
     .print_more_help = list_samples,
     .run = run_demo,
 };

@@ -12,12 +12,17 @@ struct report_settings {
     struct print_settings print;
 };
 
+static const char *view_name(size_t index)
+{
+    return index < view_count ? view_list[index]->name : NULL;
+}
+
 static void list_views(void)
 {
     puts("\nViews:");
     for (size_t index = 0; index < view_count; index++)
         printf("  %-17s %s\n", view_list[index]->name, view_list[index]->summary);
-    puts("\n`hetscope query --help` lists their columns.");
+    puts("\n`hetscope reference columns` explains their columns.");
 }
 
 static bool run_report(struct invocation *invocation, struct error *error)
@@ -55,6 +60,7 @@ const struct command report_command = {
                {&print_options, offsetof(struct report_settings, print)}},
     .settings_bytes = sizeof(struct report_settings),
     .defaults = &(const struct report_settings){.filter = FILTER_DEFAULTS},
+    .first_operand = view_name,
     .print_more_help = list_views,
     .run = run_report,
 };

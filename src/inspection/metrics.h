@@ -19,6 +19,7 @@ enum modelled_metric {
 extern const struct metric_kind {
     const char *name;
     const char *unit;
+    const char *meaning;
     const char *if_undefined; // why a ratio may have no value
 } metric_kinds[MODELLED_METRIC_COUNT];
 

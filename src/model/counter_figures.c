@@ -15,14 +15,19 @@
 #define SMALLEST_KERNEL_NS 10000
 
 const struct figure_kind figure_kinds[] = {
-    [FIGURE_DRAM_BANDWIDTH] = {"dram_bytes_per_second", "bytes/s"},
-    [FIGURE_DRAM_PERCENT] = {"dram_peak_percent", "%"},
-    [FIGURE_L1_PERCENT] = {"l1_peak_percent", "%"},
-    [FIGURE_IPC] = {"ipc", "instructions/cycle"},
-    [FIGURE_ISSUE_PERCENT] = {"issue_peak_percent", "%"},
-    [FIGURE_FP64_PERCENT] = {"fp64_peak_percent", "%"},
-    [FIGURE_ACTIVITY_PERCENT] = {"sm_activity_percent", "%"},
-    [FIGURE_OCCUPANCY_PERCENT] = {"occupancy_percent", "%"},
+    [FIGURE_DRAM_BANDWIDTH] = {"dram_bytes_per_second", "bytes/s",
+                               "Read from and written to the GPU's memory"},
+    [FIGURE_DRAM_PERCENT] = {"dram_peak_percent", "%", "The same, of the memory's peak"},
+    [FIGURE_L1_PERCENT] = {"l1_peak_percent", "%", "Cycles in which L1 or local memory moved data"},
+    [FIGURE_IPC] = {"ipc", "instructions/cycle",
+                    "Instructions in a cycle of a busy multiprocessor"},
+    [FIGURE_ISSUE_PERCENT] = {"issue_peak_percent", "%",
+                              "Instructions, of the most that could be issued"},
+    [FIGURE_FP64_PERCENT] = {"fp64_peak_percent", "%",
+                             "Cycles in which the double-precision pipes worked"},
+    [FIGURE_ACTIVITY_PERCENT] = {"sm_activity_percent", "%",
+                                 "Cycles in which a multiprocessor had work"},
+    [FIGURE_OCCUPANCY_PERCENT] = {"occupancy_percent", "%", "Resident warps, of the most that fit"},
 };
 
 double counts_value(struct counts counts, size_t counter)

@@ -19,6 +19,7 @@ enum figure {
 extern const struct figure_kind {
     const char *name;
     const char *unit;
+    const char *meaning;
 } figure_kinds[FIGURE_COUNT];
 
 struct counts {

@@ -6,7 +6,7 @@
 
 // On Hopper, all of these fit one pass.
 // clang-format off
-static const struct cupti_metric usual[] = {
+const struct cupti_metric cupti_usual_metrics[] = {
     [SLOT_BUSY_CYCLES] = {COUNTER_BUSY_CYCLES, "sm__cycles_active.max", "cycles",
      "Cycles in which the busiest multiprocessor had work"},
     [SLOT_ELAPSED_CYCLES] = {COUNTER_ELAPSED_CYCLES, "sm__cycles_elapsed.avg", "cycles",
@@ -33,6 +33,7 @@ static const struct cupti_metric usual[] = {
      "Cycles of double-precision arithmetic, summed over its pipes"},
 };
 // clang-format on
+const size_t cupti_usual_count = LENGTH(cupti_usual_metrics);
 
 static bool open_host(const struct cupti_plan *plan, void **host, struct error *error)
 {
@@ -105,7 +106,7 @@ static bool add_to_pass(const struct cupti_plan *plan, struct cupti_pass *pass,
 static bool start_pass(const struct cupti_plan *plan, struct cupti_pass *pass)
 {
     for (size_t slot = 0; slot < SHARED_SLOT_COUNT; slot++)
-        if (!add_to_pass(plan, pass, usual[slot]) && slot != SLOT_SWITCH_CYCLES)
+        if (!add_to_pass(plan, pass, cupti_usual_metrics[slot]) && slot != SLOT_SWITCH_CYCLES)
             return false;
     return true;
 }
@@ -163,9 +164,9 @@ static bool describe(struct cupti_plan *plan, const char *name, struct cupti_met
 static bool choose_named(struct cupti_plan *plan, const char *name, struct error *error)
 {
     struct cupti_metric metric = {0};
-    for (size_t index = 0; index < LENGTH(usual); index++)
-        if (strcasecmp(name, usual[index].name) == 0)
-            metric = usual[index];
+    for (size_t index = 0; index < cupti_usual_count; index++)
+        if (strcasecmp(name, cupti_usual_metrics[index].name) == 0)
+            metric = cupti_usual_metrics[index];
     if (!metric.name && !describe(plan, name, &metric))
         return FAIL_AS(error, true, "see `hetscope info --counters`", "%s has no counter '%s'",
                        plan->chip, name);
@@ -184,9 +185,9 @@ bool cupti_plan_choose(struct cupti_plan *plan, const struct counter_settings *s
     for (size_t index = 0; index < settings->metric_count; index++)
         if (!choose_named(plan, settings->metrics[index], error))
             return false;
-    for (size_t index = 0; !settings->metric_count && index < LENGTH(usual); index++)
-        if (!place(plan, usual[index]))
-            array_push(&plan->missing, usual[index].name);
+    for (size_t index = 0; !settings->metric_count && index < cupti_usual_count; index++)
+        if (!place(plan, cupti_usual_metrics[index]))
+            array_push(&plan->missing, cupti_usual_metrics[index].name);
     return true;
 }
 
@@ -200,9 +201,9 @@ static void list_metric(struct table *table, const struct cupti_metric *metric, 
 void cupti_plan_list(struct cupti_plan *plan, struct table *table, bool has_all)
 {
     struct cupti_metric metric;
-    for (size_t index = 0; index < LENGTH(usual); index++)
-        if (describe(plan, usual[index].hardware_name, &metric))
-            list_metric(table, &usual[index], true);
+    for (size_t index = 0; index < cupti_usual_count; index++)
+        if (describe(plan, cupti_usual_metrics[index].hardware_name, &metric))
+            list_metric(table, &cupti_usual_metrics[index], true);
     for (int type = 0; has_all && type <= CUPTI_METRIC_THROUGHPUT; type++) {
         CUPTI_ARGUMENTS(ProfilerHostGetBaseMetrics, base, plan->host, type);
         if (cupti.ProfilerHostGetBaseMetrics(&base))

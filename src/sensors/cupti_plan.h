@@ -16,6 +16,10 @@ struct cupti_metric {
     bool is_level; // not a count
 };
 
+// Those that are sampled unless the user names others.
+extern const struct cupti_metric cupti_usual_metrics[];
+extern const size_t cupti_usual_count;
+
 // Counters that the hardware can sample together. These come first in each.
 enum {
     SLOT_BUSY_CYCLES,

@@ -1,0 +1,71 @@
+"""Modelled counters and the checker beside Oclgrind, which HETSCOPE_OCLGRIND names.
+
+Each side is timed from the start of the dispatch to its end, so neither's compiler counts.
+"""
+
+import json
+import re
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean, median
+from typing import Dict, List, Tuple
+
+from measure import BUILD, HETSCOPE, ROOT, peer, run_once, show, show_target
+
+# The kernel's n, and its global and local sizes.
+LAUNCHES = {
+    "matmul": (128, 128, 128, 16, 16),
+    "tiled": (128, 128, 128, 16, 16),
+    "reduce": (0, 1 << 18, 1, 256, 1),
+    "stencil": (512, 512, 512, 16, 16),
+    "histogram": (1 << 20, 16384, 1, 256, 1),
+    "mandelbrot": (256, 256, 256, 16, 16),
+    "bodies": (1024, 1024, 1, 64, 1),
+    "median": (65536, 65536, 1, 64, 1),
+}
+COUNT = ["record", "--quiet", "--no-cpu", "--no-power", "--counters=modelled", "--target", "sm_90"]
+
+
+def command_for(kernel: str, launch: Tuple[int, ...]) -> List[str]:
+    return [str(BUILD / "bench/programs/dispatch_once"), str(ROOT / "bench/replay/kernels.cl"),
+            kernel, *map(str, launch)]
+
+
+def replay(verb: List[str], command: List[str], capture: Path) -> Dict[str, float]:
+    rows = []
+    for _ in range(5):
+        run_once([HETSCOPE, *verb, "-o", capture, "--force", "--", *command])
+        rows += json.loads(run_once([HETSCOPE, "report", "replays", capture, "--format", "json"]).stdout)
+    return {name: median(row[name] for row in rows)
+            for name in ("compile_ns", "run_ns", "groups", "replayed_groups")}
+
+
+def compare(title: str, verb: List[str], flag: str, target: float, capture: Path) -> None:
+    print(title)
+    oclgrind = peer("HETSCOPE_OCLGRIND", "Oclgrind")
+    ratios, compile_times = [], []
+    for kernel, launch in LAUNCHES.items():
+        command = command_for(kernel, launch)
+        ours = replay(verb, command, capture)
+        assert ours["replayed_groups"] == ours["groups"]
+        compile_times.append(ours["compile_ns"] / 1e6)
+        show(f"{kernel}: hetscope", ours["run_ns"] / 1e6, "ms")
+        if oclgrind:
+            [theirs] = re.findall(r"dispatch_ms (\S+)", run_once([oclgrind, flag, *command]).stdout)
+            ratios.append(float(theirs) * 1e6 / ours["run_ns"])
+            show(f"{kernel}: oclgrind {flag}", float(theirs), f"ms, {ratios[-1]:.0f} times as long")
+    show("compiling for the host, median", median(compile_times), "ms")
+    if ratios:
+        show_target("geometric mean", geometric_mean(ratios), "times faster", at_least=target)
+
+
+def run() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        capture = Path(folder) / "run.hets"
+        compare("Counters", COUNT, "--inst-counts", 100, capture)
+        compare("Checking", ["check"], "--data-races", 50, capture)
+        print("Counters of a large dispatch")
+        for size in (512, 1024):
+            ours = replay(COUNT, command_for("matmul", (size, size, size, 16, 16)), capture)
+            show(f"matmul {size} x {size}", ours["run_ns"] / 1e6,
+                 f"ms, for {ours['replayed_groups']:.0f} of {ours['groups']:.0f} groups")

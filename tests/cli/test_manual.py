@@ -1,0 +1,57 @@
+"""The reference, the man pages and completion, all made from hetscope's own tables."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from support.harness import BUILD, ROOT
+
+pytestmark = pytest.mark.plain_only
+
+
+def complete(hetscope, line):
+    script = (f"source {ROOT}/completion/hetscope.bash; COMP_LINE=$1 COMP_POINT=${{#1}}; "
+              '_hetscope hetscope; echo "${COMPREPLY[@]}"')
+    return subprocess.run(["bash", "-c", script, "bash", line], capture_output=True, text=True,
+                          env={"PATH": f"{BUILD}:{os.environ['PATH']}"}, check=True).stdout.split()
+
+
+@pytest.mark.parametrize("line, expected", [
+    ("hetscope rec", ["record"]),
+    ("hetscope help imp", ["import"]),
+    ("hetscope record --no-c", ["--no-cpu"]),
+    ("hetscope record --counters=m", ["modelled"]),
+    ("hetscope report --format ", ["text", "csv", "json"]),
+    ("hetscope report --format csv transf", ["transfers"]),
+    ("hetscope demo t", ["teapot"]),
+    ("hetscope report kernels ", []),
+    ("hetscope record -o ", []),
+    ("hetscope record ./program --no-c", []),
+    ("hetscope nonsense -", []),
+])
+def test_bash_completes(hetscope, line, expected):
+    assert complete(hetscope, line) == expected
+
+
+def test_reference_finds_a_word_in_any_case(hetscope):
+    [row] = hetscope.rows("reference", "metrics", "Multiply-Add")
+    assert row["metric"] == "flops"
+    assert "name a topic" in hetscope.run("reference", "colours", status=2).stderr
+
+
+@pytest.mark.parametrize("topic", ["views", "columns", "metrics", "rules"])
+def test_everything_is_explained(hetscope, topic):
+    rows = hetscope.rows("reference", topic)
+    assert rows and [row for row in rows if not all(row.values())] == []
+
+
+def test_each_option_has_an_entry_in_its_man_page(hetscope):
+    commands = re.findall(r"(?m)^  (\w+) ", hetscope.run("--help").stdout)
+    assert "record" in commands
+    for command in commands:
+        page = (BUILD / "generated" / "man" / f"hetscope-{command}.1").read_text()
+        terms = " ".join(re.findall(r"(?m)^\.TP\n(.*)", page)).replace("\\-", "-")
+        options = re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", hetscope.run(command, "--help").stdout)
+        assert set(options) <= set(re.findall(r"--[\w-]+", terms)), command
