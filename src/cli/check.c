@@ -2,10 +2,11 @@
 
 #include "capture/format.h"
 #include "cli/print_options.h"
+#include "cli/program_options.h"
+#include "cli/project_options.h"
 #include "cli/snapshot_options.h"
 #include "inspection/checking.h"
 #include "record/session.h"
-#include "table/escape.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -118,10 +119,12 @@ static bool run_check(struct invocation *invocation, struct error *error)
 
 const struct command check_command = {
     .name = "check",
-    .usage = "[OPTION]... (-- PROGRAM [ARGUMENT]... | FILE)",
+    .usage = "[OPTION]... (-- PROGRAM [ARGUMENT]... | --project | FILE)",
     .summary = "Find memory errors and races in a program's kernels",
     .groups = {{&check_options},
                {&snapshot_choice_options},
+               {&program_options},
+               {&project_options},
                {&print_options, offsetof(struct check_settings, print)}},
     .settings_bytes = sizeof(struct check_settings),
     .defaults = &(const struct check_settings){{.is_quiet = true,

@@ -113,3 +113,12 @@ kernel void spin(global float *data, int rounds)
         value = value * 0.5f + 1;
     data[get_global_id(0)] = value;
 }
+
+// A device's compiler drops the loop, and a replay counts it.
+kernel void needless(global float *data, int rounds)
+{
+    float value = data[get_global_id(0)];
+    for (int round = 0; round < rounds; round++)
+        value = value * 0.5f + 1;
+    data[get_global_id(0)] = 0;
+}

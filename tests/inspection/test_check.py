@@ -1,0 +1,127 @@
+"""`hetscope check` on planted faults, and on what only looks like one."""
+
+import json
+import signal
+
+import pytest
+
+from support.harness import TIMEOUT_SECONDS, Hetscope
+from support.inspection import COUNTED, NAIVE, PLANTED, STRIDED, launching, line_of
+from support.opencl import ONLY_OPENCL
+
+# The launch, then the rule, the variable and the first work-item. Its line bears the kernel's name.
+FAULTS = [
+    ("global_overrun 64 64 f:64 z:64", "out-of-bounds", "in", "63"),
+    ("local_overrun 64 64 z:64", "out-of-bounds", "tile", "63"),
+    ("private_overrun 64 64 z:64 i:4", "out-of-bounds", "weights", "5"),
+    ("constant_overrun 64 64 z:64 i:4", "out-of-bounds", "table", "6"),
+    ("image_overrun 9 1 m:8 z:9", "out-of-bounds", "picture", "8"),
+    ("unwritten_local 64 64 z:64", "uninitialized", "tile", "9"),
+    ("unwritten_buffer 64 64 u:64 z:64", "uninitialized", "in", "0"),
+    ("misaligned 64 64 f:64 z:64", "misaligned", "in", "0"),
+    ("breaks_read_only 64 64 r:64", "read-only", "data", "0"),
+    ("breaks_write_only 64 64 w:64", "write-only", "data", "0"),
+]
+RACES = ["local_race 64 64 z:64", "global_race 256 64 z:1"]
+CORRECT = ["own_local 64 64 z:64", "components 64 64 z:128", "padding 64 64 z:128"]
+OVERRUN = FAULTS[0][0]
+
+
+def check(hetscope, *launches, flags=(), source=PLANTED, **options):
+    return hetscope.run("check", *flags, "--", *launching(source, *launches), **options)
+
+
+@pytest.fixture(scope="module")
+def checked(tmp_path_factory):
+    hetscope = Hetscope(tmp_path_factory.mktemp("checked"))
+    hetscope.result = check(hetscope, *[fault[0] for fault in FAULTS], *RACES, status=1,
+                            flags=["-o", "run.hets", "--snapshot"])
+    return hetscope
+
+
+def test_each_fault_is_found_on_its_line(checked):
+    rows = checked.report("faults")
+    assert len(rows) == len(FAULTS) + len(RACES)
+    for row, (launch, rule, variable, item) in zip(rows, FAULTS):
+        kernel = launch.split()[0]
+        line = line_of(PLANTED, kernel)
+        assert [row[name] for name in ("kernel", "rule", "line", "variable", "work_item")] == [
+            kernel, rule, line, variable, item]
+        assert f":{line}: {rule} in kernel {kernel}" in checked.result.stderr
+        assert PLANTED.read_text().splitlines()[line - 1].strip() in checked.result.stderr
+    assert "Checked 12 of 12 dispatches, in 12 of 12 kernels: 12 findings" in checked.result.stderr
+    assert checked.result.stdout == "done\n"
+
+
+def test_a_race_has_both_sides(checked):
+    within, across = checked.report("faults", "--name", "data-race")
+    assert {within["line"], within["other_line"]} == {line_of(PLANTED, "local_race"),
+                                                      line_of(PLANTED, "local_race write")}
+    assert int(within["work_item"]) + int(within["other_work_item"]) == 63
+    assert f"<- work-item {within['other_work_item']}" in checked.result.stderr
+    assert across["line"] == across["other_line"] == line_of(PLANTED, "global_race")
+    items = {int(across["work_item"]), int(across["other_work_item"])}
+    assert len(items) == 2 and items < {0, 64, 128, 192}
+    assert (within["variable"], across["variable"]) == ("tile", "total")
+
+
+def test_faults_are_findings_with_their_call(checked):
+    rows = checked.query("""SELECT rule, line, name FROM findings JOIN calls ON id = call_id
+                            WHERE severity = 'error'""")
+    assert sorted((row["rule"], row["line"]) for row in rows) == sorted(
+        (row["rule"], row["line"]) for row in checked.report("faults"))
+    assert {row["name"] for row in rows} == {"clEnqueueNDRangeKernel"}
+
+
+def test_a_capture_is_checked_without_its_program(checked):
+    rows = json.loads(checked.run("check", "--format", "json", "run.hets", status=1).stdout)
+    assert [(row["rule"], row["text"]) for row in rows] == [
+        (row["rule"], row["text"]) for row in checked.report("faults")]
+
+
+def test_no_false_alarms(hetscope):
+    result = check(hetscope, *CORRECT)
+    assert result.stderr == "Checked 3 of 3 dispatches, in 3 of 3 kernels: no findings.\n"
+    assert not list(hetscope.folder.iterdir())
+
+
+def test_a_kernel_that_crashes_the_driver_is_diagnosed(hetscope):
+    result = check(hetscope, "wild_write 64 64 z:64 i:1000000", status=1)
+    assert f":{line_of(PLANTED, 'wild_write')}: out-of-bounds" in result.stderr
+    assert "The program crashed" in result.stderr and "Checked 1 of 1" in result.stderr
+
+
+def test_a_divergent_barrier_is_told_before_the_driver_hangs_on_it(hetscope):
+    with hetscope.start("check", "--", *launching(PLANTED, "lone_barrier 64 64 z:64")) as process:
+        heading = process.stderr.readline()
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(TIMEOUT_SECONDS) == 1
+    assert f":{line_of(PLANTED, 'lone_barrier')}: barrier-divergence" in heading
+
+
+def test_all_finds_what_only_a_later_dispatch_does(hetscope):
+    launches = ["global_overrun 64 64 f:65 z:64", OVERRUN, OVERRUN]
+    result = check(hetscope, *launches)
+    assert "Checked 1 of 3 dispatches" in result.stderr and "--all" in result.stderr
+    result = check(hetscope, *launches, flags=["--all"], status=1)
+    assert "dispatch 2" in result.stderr and "3 of 3 dispatches" in result.stderr
+    assert "1 finding." in result.stderr
+
+
+def test_a_kernel_that_went_unchecked_fails_unless_it_was_left_out(hetscope):
+    result = check(hetscope, STRIDED, source=COUNTED, env={"FROM_BINARY": "1"}, status=1)
+    assert "strided was not checked" in result.stderr and "--source" in result.stderr
+    assert "Checked 0 of 1 dispatch" in result.stderr
+    result = check(hetscope, STRIDED, NAIVE, source=COUNTED, flags=["--kernel", "naive"])
+    assert "in 1 of 2 kernels" in result.stderr
+    check(hetscope, STRIDED, source=COUNTED, flags=["--kernel", "misspelt"], status=1)
+
+
+def test_a_program_that_fails_and_wrong_usage(hetscope):
+    assert "exit status 3" in hetscope.run("check", "--", "sh", "-c", "exit 3", status=1).stderr
+    assert "No OpenCL kernel" in hetscope.run("check", "--", "true").stderr
+    hetscope.record("true", flags=ONLY_OPENCL)
+    assert "--snapshot" in hetscope.run("check", "run.hets", status=1).stderr
+    assert "--force" in hetscope.run("check", "-o", "run.hets", "--", "true", status=1).stderr
+    hetscope.run("check", "--all", "run.hets", status=2)
+    hetscope.run("check", status=2)
