@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/program_options.h"
-
-#include <ctype.h>
+#include "cli/remote_options.h"
+#include "project/program.h"
 
 // clang-format off
 DEFINE_OPTION_GROUP(project_options, "Project",
@@ -84,45 +84,31 @@ static void add_option(struct applier *applier, const char *name, const char *te
                (struct given_option){placed.option, placed.offset, keep(applier, text)});
 }
 
-// $NAME and ${NAME} stand for our own variables, except between single quotes; $$ is a $.
-static void add_variable(struct applier *applier, const struct project_entry *entry)
-{
-    AUTO(buffer_free) struct buffer text = {0};
-    buffer_format(&text, "%s=", entry->name);
-    for (const char *next = entry->value; *next;) {
-        char name[128];
-        int length = 0;
-        if (*entry->written != '\'' && *next == '$' && !isdigit((unsigned char)next[1]))
-            sscanf(next, next[1] == '{' ? "${%127[A-Za-z0-9_]}%n" : "$%127[A-Za-z0-9_]%n", name,
-                   &length);
-        if (length)
-            buffer_append_text(&text, getenv(name) ?: "");
-        else
-            buffer_append_byte(&text, *next);
-        next += length ?: 1 + (*entry->written != '\'' && strncmp(next, "$$", 2) == 0);
-    }
-    add_option(applier, "env", text.data);
-}
-
 static void add_options(struct applier *applier)
 {
     struct project *project = &applier->project;
     bool records = applier->command == &record_command;
     FOR_EACH (entry, &project->entries) {
         const struct project_key *key = entry->key;
-        if (key->kind == KEY_VARIABLES)
-            add_variable(applier, entry);
-        else if (*entry->value && records && strcmp(key->section, "record") == 0)
+        if (*entry->value && records && strcmp(key->section, "record") == 0)
             add_option(applier, key->name, entry->value);
         for (size_t index = 0; *entry->value && index < LENGTH(meanings); index++)
             if (strcmp(key->name, meanings[index].key) == 0)
                 add_option(applier, meanings[index].option, entry->value);
     }
+    AUTO(array_free) shell_words variables = {0};
+    project_environment(project, &variables);
+    for (char **variable = variables.items; *variable; variable++)
+        add_option(applier, "env", *variable);
     const struct project_entry *folder = project_find(project, "program", "folder");
     if (folder || !applier->is_remote)
         add_option(applier, "folder", folder ? folder->value : "");
     if (records && !project_find(project, "record", "captures"))
         add_option(applier, "captures", "");
+    FOR_EACH (given, &applier->invocation->given)
+        array_push(&applier->added, *given);
+    array_free(&applier->invocation->given);
+    applier->invocation->given = applier->added;
 }
 
 static bool add_operands(struct applier *applier, struct error *error)
@@ -131,20 +117,31 @@ static bool add_operands(struct applier *applier, struct error *error)
     if (!applier->command->runs_program || invocation->operand_count ||
         options_given(invocation, "pid"))
         return true;
-    const struct project_entry *command = project_find(&applier->project, "program", "command");
-    const struct project_entry *arguments = project_find(&applier->project, "program", "arguments");
-    if (!command)
-        return options_given(invocation, "system") || options_given(invocation, "cgroup") ||
-               fail_with_remedy(error, "add `command = ./program` under [program]",
-                                "%s names no program", applier->project.path);
     AUTO(array_free) shell_words words = {0};
-    words_split(command->value, &invocation->texts, &words);
-    words_split(arguments ? arguments->value : "", &invocation->texts, &words);
-    invocation->operand_count = words.count;
-    array_push(&words, NULL);
-    invocation->operands = memcpy(arena_allocate(&invocation->texts, words.count * sizeof(char *)),
-                                  words.items, words.count * sizeof(char *));
+    if (!project_command_words(&applier->project, &words, error))
+        return options_given(invocation, "system") || options_given(invocation, "cgroup");
+    invocation->operand_count = words.count - 1;
+    invocation->operands = arena_allocate(&invocation->texts, words.count * sizeof(char *));
+    for (size_t index = 0; index < invocation->operand_count; index++)
+        invocation->operands[index] = (char *)keep(applier, words.items[index]);
     return true;
+}
+
+static bool apply(struct applier *applier, struct error *error)
+{
+    const struct command *command = applier->command;
+    if (!project_read(&applier->project, command->edits_project, error))
+        return false;
+    if (command->edits_project)
+        return true;
+    if (options_find(command, "host").option)
+        applier->is_remote = options_given(applier->invocation, "host")
+                                 ? options_host(applier->invocation) != NULL
+                                 : project_find(&applier->project, "record", "host") != NULL;
+    else if (command->runs_program && !project_check_is_local(&applier->project, error))
+        return false;
+    add_options(applier);
+    return add_operands(applier, error);
 }
 
 bool project_apply(const struct command *command, struct invocation *invocation,
@@ -154,23 +151,7 @@ bool project_apply(const struct command *command, struct invocation *invocation,
     if (!path)
         return true;
     struct applier applier = {command, invocation, {path, project_all_keys()}};
-    bool succeeded = project_read(&applier.project, command->edits_project, error);
-    if (succeeded && !command->edits_project) {
-        const struct project_entry *host = project_find(&applier.project, "record", "host");
-        const char *given_host = options_given(invocation, "host");
-        applier.is_remote = given_host ? *given_host != 0 : host != NULL;
-        if (applier.is_remote && command->runs_program && !options_find(command, "host").option)
-            succeeded = fail_with_remedy(
-                error, "log in there, and run it with a project of its own",
-                "%s, line %d: only `record` runs on another machine", path, host->line);
-        applier.is_remote &= command->runs_program;
-        add_options(&applier);
-        FOR_EACH (given, &invocation->given)
-            array_push(&applier.added, *given);
-        array_free(&invocation->given);
-        invocation->given = applier.added;
-        succeeded = succeeded && add_operands(&applier, error);
-    }
+    bool succeeded = apply(&applier, error);
     project_free(&applier.project);
     return succeeded;
 }

@@ -2,6 +2,7 @@
 
 #include "capture/cpu_tables.h"
 #include "capture/opencl_tables.h"
+#include "capture/replay_tables.h"
 #include "capture/run_tables.h"
 #include "capture/scan.h"
 
@@ -149,10 +150,13 @@ static void place_identifiers(struct merge *merge)
 {
     int64_t process_offset = 0;
     int64_t call_offset = 0;
+    int64_t replay_offset = 0;
     FOR_EACH (member, &merge->members) {
         place_tasks(merge, member);
         member->process_offset = process_offset;
         member->call_offset = call_offset;
+        member->replay_offset = replay_offset;
+        replay_offset += largest(member, &replays_table, STORED_REPLAY_ID, CALL_ID_LIMIT);
         process_offset += largest(member, &processes_table, PROCESS_ID, PROCESS_ID_LIMIT) + 1;
         // A command may outlast its call, in a capture that was cut short.
         call_offset += GREATER(largest(member, &calls_table, CALL_ID, CALL_ID_LIMIT),

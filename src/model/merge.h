@@ -20,6 +20,7 @@ enum merge_dictionary {
     DICTIONARY_FRAMES,
     DICTIONARY_STACKS,
     DICTIONARY_SENSORS,
+    DICTIONARY_KERNEL_FILES,
     DICTIONARY_COUNT,
 };
 
@@ -33,6 +34,7 @@ struct member {
     int64_t task_offset;
     int64_t process_offset;
     int64_t call_offset;
+    int64_t replay_offset;
     ARRAY(uint32_t) new_ids[DICTIONARY_COUNT]; // by its own
 
     int64_t uncertainty_ns; // of offset_ns; NULL where its host's clock was not synchronized

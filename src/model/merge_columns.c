@@ -6,6 +6,7 @@ enum meaning {
     MEANS_TASK,
     MEANS_PROCESS,
     MEANS_CALL,
+    MEANS_REPLAY,
     MEANS_NOTHING,
 };
 
@@ -21,6 +22,10 @@ static const struct {
     {"commands", "function", DICTIONARY_API_FUNCTIONS},
     {"opengl_work", "function", DICTIONARY_API_FUNCTIONS},
     {"commands", "event", MEANS_NOTHING},
+    {"replays", "id", MEANS_REPLAY},
+    {"line_counts", "file", DICTIONARY_KERNEL_FILES},
+    {"kernel_faults", "file", DICTIONARY_KERNEL_FILES},
+    {"kernel_faults", "other_file", DICTIONARY_KERNEL_FILES},
     {"stack_nodes", "parent", DICTIONARY_STACKS},
     {NULL, "time_ns", MEANS_TIME},
     {NULL, "start_ns", MEANS_TIME},
@@ -30,6 +35,7 @@ static const struct {
     {NULL, "tid", MEANS_TASK},
     {NULL, "process", MEANS_PROCESS},
     {NULL, "call_id", MEANS_CALL},
+    {NULL, "replay", MEANS_REPLAY},
     {NULL, "event", DICTIONARY_EVENTS},
     {NULL, "module", DICTIONARY_MODULES},
     {NULL, "file", DICTIONARY_FILES},
@@ -68,6 +74,8 @@ void merge_translate(const struct member *member, const char *table, const char 
         shift(values, count, 0, member->process_offset);
     else if (meaning == MEANS_CALL)
         shift(values, count, 1, member->call_offset);
+    else if (meaning == MEANS_REPLAY)
+        shift(values, count, 1, member->replay_offset);
     for (size_t row = 0; meaning < DICTIONARY_COUNT && row < count; row++)
         values[row] = (uint64_t)values[row] < member->new_ids[meaning].count
                           ? member->new_ids[meaning].items[values[row]]

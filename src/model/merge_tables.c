@@ -10,6 +10,7 @@
 #include "capture/run_tables.h"
 #include "capture/scan.h"
 #include "capture/sensor_tables.h"
+#include "capture/snapshot_tables.h"
 #include "model/calls.h"
 
 #include <xxhash.h>
@@ -21,7 +22,7 @@ static const struct stored_table *const lent_tables[] = {
     &thread_names_table, &processes_table,     &calls_table,      &commands_table,   &timings_table,
     &objects_table,      &releases_table,      &properties_table, &builds_table,     &stalls_table,
     &samples_table,      &switches_table,      &waits_table,      &tasks_table,      &markers_table,
-    &readings_table,     &sensor_faults_table, &work_table,       &work_times_table,
+    &readings_table,     &sensor_faults_table, &work_table,       &work_times_table, &snapshots_table, &replays_table, &line_counts_table, &kernel_faults_table,
 };
 
 // Equal rows become one. Each comes after those that it refers to. In a dictionary, the first
@@ -38,16 +39,18 @@ static const struct united_table {
     {&frames_table, DICTIONARY_FRAMES},
     {&stack_nodes_table, DICTIONARY_STACKS},
     {&sensors_table, DICTIONARY_SENSORS},
+    {&replay_files_table, DICTIONARY_KERNEL_FILES},
     {&ceilings_table, NO_DICTIONARY},
     {&code_table, NO_DICTIONARY},
     {&code_lines_table, NO_DICTIONARY},
     {&source_texts_table, NO_DICTIONARY},
 };
 
-// Written by merge_run.c, or by a function of their own below.
+// Written by merge_run.c, or by a function of their own below. The contents of snapshots are only
+// ever loaded from one capture.
 static const struct stored_table *const other_tables[] = {
     &facts_table, &anchors_table,       &pauses_table,
-    &gaps_table,  &frame_symbols_table, &cpu_totals_table,
+    &gaps_table,  &frame_symbols_table, &cpu_totals_table, &snapshot_blocks_table,
 };
 
 struct event_total {
@@ -220,7 +223,7 @@ static void note_left_out(struct uniter *uniter)
             is_known |= is_among(name, &united_tables[index].table, 1);
         if (!is_known && table->row_count)
             capture_add_gap(uniter->writer, "counters",
-                            "counters and saved dispatches are not merged",
+                            "hardware counters, and any tables of a newer hetscope, are not merged",
                             "open one capture, or report with --apart", NULL_INTEGER);
     }
 }

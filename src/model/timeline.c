@@ -49,11 +49,13 @@ struct track *thread_tracks_get(struct thread_tracks *tracks, int64_t pid, int64
         const struct run *run = model_run(tracks->model);
         const char *process = run_thread_name(run, pid, pid);
         const char *thread = run_thread_name(run, pid, tid);
+        const struct merge *merge = tracks->model->merge;
+        const struct member *member = merge ? merge_member_of(merge, pid) : NULL;
         AUTO_FREE char *rank = merge_label(tracks->model, pid);
         AUTO_FREE char *section =
             memory_format("%s%s (pid %ld)", rank, process ? process : "Process", pid);
         timeline_add_track(timeline, tracks->kind,
-                           (struct track_owner){pid, tid, section, thread ? thread : "Thread"});
+                           (struct track_owner){pid, tid, section, thread ? thread : "Thread", .rank = member ? member->rank : 0});
         *slot = timeline->tracks.count;
     }
     tracks->last = timeline->tracks.items[*slot - 1];
@@ -125,6 +127,7 @@ static int compare_tracks(const void *first_item, const void *second_item)
     const struct track *first = *(struct track *const *)first_item;
     const struct track *second = *(struct track *const *)second_item;
     int order = COMPARE(first->kind->side, second->kind->side);
+    order = order ? order : COMPARE(first->owner.rank, second->owner.rank);
     order = order ? order : COMPARE(first->owner.section, second->owner.section);
     order = order ? order : COMPARE(first->owner.number, second->owner.number);
     return order ? order : COMPARE(first->serial, second->serial);

@@ -31,6 +31,7 @@ struct track_owner {
     const char *section_name;
     const char *name;
     const char *unit; // may be NULL
+    int64_t rank;     // among merged captures; it comes before the other numbers
 };
 
 struct track {

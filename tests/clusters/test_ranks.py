@@ -101,6 +101,19 @@ def test_a_job_under_open_mpi(hetscope, tmp_path):
     assert hetscope.rows("query", *files, by_stack) == hetscope.query(by_stack, "run.2.hets")
 
 
+def test_modelled_counters_and_snapshots_stay_with_their_rank(hetscope):
+    for rank, sample in enumerate([["blur"], ["matmul", "32"]]):
+        hetscope.record(BUILD / sample[0], *sample[1:], output="run.%r.hets", status=None,
+                        flags=["--no-cpu", "--counters=modelled"], env={"PMI_RANK": str(rank)})
+    files = ["run.0.hets", "run.1.hets"]
+    for sql in ["SELECT c.name, m.name AS metric, value FROM metrics m",
+                "SELECT c.name, file, line, m.name AS metric, value FROM line_metrics m"]:
+        sql += " JOIN commands c ON c.id = command_id"
+        apart = [hetscope.query(sql, file) for file in files]
+        assert all(apart)
+        assert sorted(hetscope.rows("query", *files, sql), key=str) == sorted(sum(apart, []), key=str)
+
+
 def test_imbalance_is_the_most_less_the_mean(hetscope):
     captures = [made_rank(rank, 3, start_ns=rank * MS) for rank in range(3)]
     for capture, kernel_ms in zip(captures, (1, 7, 4)):

@@ -17,11 +17,15 @@ def test_the_page_in_a_browser(hetscope, tmp_path):
     make_scene(tmp_path / "after.hets", 400, 1000)
     make_scene(tmp_path / "before.hets", 200, 500)
     (tmp_path / "empty").mkdir()
+    (tmp_path / "project").mkdir()
     with serving(hetscope, "run.hets") as recorded, serving(hetscope, "tiny.hets") as tiny, \
             serving(hetscope, "after.hets", "before.hets") as scenes, \
-            serving(Hetscope(tmp_path / "empty")) as empty, recording(hetscope) as live:
+            serving(Hetscope(tmp_path / "empty")) as empty, recording(hetscope) as live, \
+            serving(Hetscope(tmp_path / "project"), "--project") as project, \
+            serving(hetscope, "--together", "after.hets", "before.hets") as ranks:
         addresses = {"RECORDED": recorded.url, "SCENES": scenes.url, "EMPTY": empty.url,
-                     "LIVE": live.url, "TINY": tiny.url}
+                     "LIVE": live.url, "TINY": tiny.url, "PROJECT": project.url,
+                     "RANKS": ranks.url}
         walks = subprocess.run(["node", ROOT / "web/tests/page.mjs"], text=True,
                                env={**os.environ, **addresses}, stdout=subprocess.PIPE,
                                timeout=3 * TIMEOUT_SECONDS)

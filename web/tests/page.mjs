@@ -1,12 +1,13 @@
 // Walks the page in one Chromium. tests/page/test_browser.py makes the captures, starts the servers
 // and runs this: RECORDED serves a real recording, SCENES two made-up ones, EMPTY an empty folder,
-// LIVE a recording that is under way, and TINY one of many tiny kernels.
+// LIVE a recording that is under way, TINY one of many tiny kernels, PROJECT a new project, and
+// RANKS the two made-up captures as one.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
 import { launchBrowser, settle } from "./browser.mjs";
 
-const { RECORDED, SCENES, EMPTY, LIVE, TINY } = process.env;
+const { RECORDED, SCENES, EMPTY, LIVE, TINY, PROJECT, RANKS } = process.env;
 const MARKUP = "<img src=x onerror=alert(1)>";
 const SCENE_END_NS = 404_000;
 
@@ -24,7 +25,7 @@ page.on(
   (message) => /Policy|Trusted/.test(message.text()) && faults.push(message.text()),
 );
 page.on("request", (request) => {
-  const isOurs = [RECORDED, SCENES, EMPTY, LIVE, TINY].some(
+  const isOurs = [RECORDED, SCENES, EMPTY, LIVE, TINY, PROJECT, RANKS].some(
     (url) => new URL(url).origin === new URL(request.url()).origin,
   );
   if (!isOurs) faults.push(`a request for ${request.url()}`);
@@ -197,4 +198,24 @@ walk("a recording under way grows by itself", LIVE, async () => {
   const length = page.locator(".capture .dim");
   for (let step = 0; step < 2; step++)
     await length.filter({ hasNotText: await length.textContent() }).waitFor();
+});
+
+walk("captures that are taken as one are set side by side", RANKS, async () => {
+  await button("Ranks").click();
+  await shows(".rank-bars div:nth-child(2) span");
+  await shows(".panel table", "kernel");
+  await button("List the ranks").click();
+  await shows(".panel table", "Host");
+});
+
+walk("a project is written, recorded and stopped", PROJECT, async () => {
+  await page.getByLabel("Delay").fill("soon");
+  await page.getByLabel("Command").fill(`sh -c 'echo "${MARKUP}"; exec sleep 1000'`);
+  await shows(".refused", "takes seconds");
+  await button(/^Record$/).click();
+  await shows(".output", MARKUP);
+  await button("Stop").click();
+  await shows(".actions", "exit status 143");
+  await button(/sh-1.hets/).click();
+  await shows(".command", "sleep 1000");
 });

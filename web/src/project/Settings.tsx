@@ -18,7 +18,9 @@ let saving: Promise<unknown> = Promise.resolve();
 
 /** A click on a button first takes the focus from a field, whose change must reach the file. */
 export function whenSaved() {
-  return saving;
+  const pending = saving;
+  saving = pending.catch(() => {});
+  return pending;
 }
 
 interface InputProps {
