@@ -42,7 +42,7 @@ static bool run_report(struct invocation *invocation, struct error *error)
     AUTO(filter_free) struct filter filter = {0};
     view = view ?: view_list[0];
     struct merge_settings merge = settings->merge;
-    merge.is_together |= view->compares_captures && !merge.is_apart;
+    merge.is_together |= view->compares_captures && paths[1] && !merge.is_apart;
     AUTO(model_close_at_exit) struct model *merged = NULL;
     if (!filter_from_settings(&settings->filter, &filter, error) ||
         !merge_if_wanted(merge, paths, &merged, error))

@@ -19,10 +19,12 @@
 
 // Their rows stay in the members' files.
 static const struct stored_table *const lent_tables[] = {
-    &thread_names_table, &processes_table,     &calls_table,      &commands_table,   &timings_table,
-    &objects_table,      &releases_table,      &properties_table, &builds_table,     &stalls_table,
-    &samples_table,      &switches_table,      &waits_table,      &tasks_table,      &markers_table,
-    &readings_table,     &sensor_faults_table, &work_table,       &work_times_table, &snapshots_table, &replays_table, &line_counts_table, &kernel_faults_table,
+    &thread_names_table,  &processes_table,   &calls_table,         &commands_table,
+    &timings_table,       &objects_table,     &releases_table,      &properties_table,
+    &builds_table,        &stalls_table,      &samples_table,       &switches_table,
+    &waits_table,         &tasks_table,       &markers_table,       &readings_table,
+    &sensor_faults_table, &work_table,        &work_times_table,    &snapshots_table,
+    &replays_table,       &line_counts_table, &kernel_faults_table,
 };
 
 // Equal rows become one. Each comes after those that it refers to. In a dictionary, the first
@@ -49,8 +51,8 @@ static const struct united_table {
 // Written by merge_run.c, or by a function of their own below. The contents of snapshots are only
 // ever loaded from one capture.
 static const struct stored_table *const other_tables[] = {
-    &facts_table, &anchors_table,       &pauses_table,
-    &gaps_table,  &frame_symbols_table, &cpu_totals_table, &snapshot_blocks_table,
+    &facts_table,         &anchors_table,    &pauses_table,          &gaps_table,
+    &frame_symbols_table, &cpu_totals_table, &snapshot_blocks_table,
 };
 
 struct event_total {

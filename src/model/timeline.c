@@ -18,11 +18,7 @@ static void add_pauses(struct timeline *timeline, struct model *model)
 
 // A thread's tracks stand in this order.
 static void (*const sources[])(struct timeline *timeline, struct model *model) = {
-    add_pauses,
-    timeline_add_cpu,
-    timeline_add_opencl,
-    timeline_add_opengl,
-    timeline_add_readings,
+    add_pauses, timeline_add_cpu, timeline_add_opencl, timeline_add_opengl, timeline_add_readings,
 };
 
 struct track *timeline_add_track(struct timeline *timeline, const struct track_kind *kind,
@@ -55,7 +51,8 @@ struct track *thread_tracks_get(struct thread_tracks *tracks, int64_t pid, int64
         AUTO_FREE char *section =
             memory_format("%s%s (pid %ld)", rank, process ? process : "Process", pid);
         timeline_add_track(timeline, tracks->kind,
-                           (struct track_owner){pid, tid, section, thread ? thread : "Thread", .rank = member ? member->rank : 0});
+                           (struct track_owner){pid, tid, section, thread ? thread : "Thread",
+                                                .rank = member ? member->rank : 0});
         *slot = timeline->tracks.count;
     }
     tracks->last = timeline->tracks.items[*slot - 1];

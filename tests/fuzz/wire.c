@@ -1,6 +1,6 @@
 // The input is what another machine has sent.
-#include "fuzz/driver/target.h"
 #include "remote/wire.h"
+#include "fuzz/driver/target.h"
 
 #include <stdlib.h>
 
