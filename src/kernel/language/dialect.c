@@ -22,7 +22,16 @@ static int version_in(const char *text, int otherwise)
                : otherwise;
 }
 
-// Options that tune the code or allow it to be less exact, which exact code also satisfies.
+// The specification says the highest 1.x, but PoCL takes the device's own.
+static int default_version(const struct snapshot_device *device)
+{
+    if (strcasestr(device->version ?: "", "pocl"))
+        return LESSER(version_in(device->version, 120), 300);
+    return LESSER(version_in(device->c_version, 120), 120);
+}
+
+// Options that tune the code or allow it to be less exact, which exact code also satisfies. The
+// engine itself flushes denormals.
 static bool keeps_meaning(const char *word)
 {
     // clang-format off
@@ -32,7 +41,7 @@ static bool keeps_meaning(const char *word)
         "-cl-unsafe-math-*", "-cl-finite-math-only", "-cl-fast-relaxed-math", "-cl-fp32-*",
         "-cl-strict-aliasing", "-cl-uniform-*", "-f*bin-*", "-save-temps*", "-f*unroll*",
         "-f*inline*", "-f*strict-aliasing", "-f*signed-zeros", "-ffast-math", "-m*cumode",
-        "-m*wavefrontsize64", "-legacy", "-create-library", "-enable-link-options"};
+        "-m*wavefrontsize64", "-legacy", "-fno-builtin", "-create-library", "-enable-link-options"};
     // clang-format on
     for (size_t index = 0; index < LENGTH(patterns); index++)
         if (fnmatch(patterns[index], word, 0) == 0)
@@ -109,9 +118,7 @@ bool dialect_add_options(word_list *command, const struct snapshot_device *devic
     // Under C99's rules an inline function may have no body to call.
     ADD_WORDS(command, "-fgnu89-inline", "-Dinline=");
 
-    int version = LESSER(version_in(device->c_version, 120), 120);
-    if (dialect == DIALECT_NEWEST)
-        version = 300;
+    int version = dialect == DIALECT_NEWEST ? 300 : default_version(device);
     if (!add_program_options(command, options, &version, arena, error))
         return false;
     ADD_FORMATTED(command, arena, "-cl-std=CL%d.%d", version / 100, version / 10 % 10);
