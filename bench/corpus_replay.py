@@ -1,8 +1,8 @@
 """Runs piglit's OpenCL program tests on the replay engine, which piglit judges as a driver.
 
 Needs Debian's piglit and PoCL. Usage: corpus_replay.py [--check] [--all-on-pocl] [PATTERN...]
-PoCL compiles slowly, so by default it runs only the files in which the engine failed a test. Exits
-1 if the engine fails more than 2% of the tests that PoCL passes, or may pass.
+PoCL compiles slowly, so by default it runs only the files in which the engine failed or skipped a
+test. Exits 1 if the engine fails more than 2% of the tests that PoCL passes, or may pass.
 """
 
 import argparse
@@ -69,7 +69,8 @@ def main() -> int:
         "LD_PRELOAD": str(BUILD / "tests/programs/language/libreplayed_opencl.so"),
         "REPLAYED_WORKER": str(BUILD / "hetscope-kernel"),
         **({"REPLAYED_CHECKS": "1"} if options.check else {})})
-    doubtful = [path for path in paths if options.all_on_pocl or engine[path].named("fail")]
+    doubtful = [path for path in paths
+                if options.all_on_pocl or set(engine[path].results.values()) != {"pass"}]
     pocl = run_files(doubtful, {"POCL_CACHE_DIR": str(BUILD / "kernel-cache")})
 
     missed = 0

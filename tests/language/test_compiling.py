@@ -38,6 +38,13 @@ def test_a_driver_may_take_a_later_version_for_granted(engine):
     assert values(engine, "kernel void k(global int *out) { *out = work_group_reduce_add(4); }") == [4]
 
 
+def test_blocks_and_variables_of_the_program(engine):
+    source = """global int counted = 3;
+        kernel void k(global int *out) { int (^add)(int) = ^(int x) { return x + counted++; };
+                                         *out = add(1) * add(1); }"""
+    assert values(engine, source, options="-cl-std=CL2.0") == [20]
+
+
 def test_units_link_and_find_their_headers(engine):
     header = "\ufeff#pragma once\r\n#include \"../n.h\"\r\ninline int add(int x) { return x + N; }\r\n"
     program = engine.build("""#include <add.h>

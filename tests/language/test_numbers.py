@@ -104,6 +104,18 @@ def test_conversions_to_reals_round_each_way(engine, kind, result):
     numpy.testing.assert_array_equal(found, [nearest, down, up, numpy.where(x < 0, up, down)])
 
 
+def test_where_libclc_errs(engine):
+    tiny = float(numpy.float32(1e-39))
+    expected = {
+        "tgamma(20.0) / 121645100408832000.0": 1, "tgamma((float2)-0.0f).y": -math.inf,
+        "lgamma(-INFINITY)": math.inf, "remquo(9 * x, 4 * x, (int *)&other)": tiny,
+        "(vstore_half_rtp(x, 0, (half *)&other), *(half *)&other)": 2.0**-24,
+        "(vstorea_half2_rtn((double2)-x, 0, (half *)&other), ((half *)&other)[1])": -2.0**-24,
+    }
+    found = evaluate(engine, expected, "f8", numpy.array([tiny], "f4"))
+    assert dict(zip(expected, found[:, 0].tolist())) == pytest.approx(expected, rel=4e-16, abs=0)
+
+
 def test_half_has_its_own_limits(engine):
     x, y = reals("f2")
     found = evaluate(engine, ["nextafter(x, y)", "select(x, y, isnormal(x))", "select(x, y, signbit(y))",

@@ -67,6 +67,9 @@ long __hetscope_image_fact(PRIMITIVE_POINTER image, unsigned fact);
 // Reports coordinates for which OpenCL defines no result. The caller then leaves the access out.
 void __hetscope_image_fault(PRIMITIVE_POINTER image, int x, int y, int z, int is_write);
 
+// The C library's tgamma.
+double __hetscope_gamma(double x);
+
 // Adds to what the dispatch has printed; `arguments` is private memory of `size` bytes.
 int __hetscope_printf(PRIMITIVE_POINTER format, PRIMITIVE_POINTER arguments, unsigned size);
 

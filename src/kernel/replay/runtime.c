@@ -7,6 +7,7 @@
 #include "kernel/replay/primitives.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 // For each thread. A device's buffer is no larger.
 #define PRINTED_LIMIT_BYTES ((size_t)4 << 20)
@@ -215,6 +216,7 @@ const struct tool_symbol runtime_symbols[] = {
     {"__hetscope_space_of", runtime_space},
     {"__hetscope_image_fact", get_image_fact},
     {"__hetscope_image_fault", report_image_fault},
+    {"__hetscope_gamma", tgamma},
     {"__hetscope_printf", print},
     {0},
 };
