@@ -112,6 +112,18 @@ def compare_speed(capture: Path) -> None:
          statistics.median(b.wall_seconds - a.wall_seconds for a, b in pairs), "s")
 
 
+def compare_modelled(capture: Path) -> None:
+    run_once([HETSCOPE, "record", "--quiet", "--force", "-o", capture, "--no-cpu", "--counters=all",
+              "--kernel", "copy", "--kernel", "add", "--snapshot-limit", 2048, "--",
+              *workload("apart", 6)])
+    print("error of modelled traffic against measured")
+    for row in rows("report", "counters", capture):
+        for way in ("read", "write") if row["name"] in ("copy", "add") else ():
+            show_target(f"{row['name']}: global_{way}_bytes",
+                        error_percent(row[f"global_{way}_bytes"], row[f"dram_{way}_bytes"]), "%",
+                        at_most=5)
+
+
 def run() -> None:
     try:
         nvml = ctypes.CDLL("libnvidia-ml.so.1")
@@ -123,5 +135,6 @@ def run() -> None:
         apart = count(folder / "apart.hets", "apart", 10)
         compare_by_hand(apart, count(folder / "together.hets", "together", 100))
         compare_with_nsight(apart, Path(name))
+        compare_modelled(folder / "modelled.hets")
         compare_energy(nvml)
         compare_speed(folder / "timed.hets")
