@@ -1,7 +1,8 @@
 // Multiplies two square matrices in a classic and an improved way, and checks both results.
 //
-//     matmul [SIZE]          on the first OpenCL device: a naive and a tiled kernel
-//     matmul --cpu [SIZE]    on the processor: two orders of the same three loops
+//     matmul [SIZE]                  on the first OpenCL device: a naive and a tiled kernel
+//     matmul --source FILE [SIZE]    there, with your own kernel `multiply` in their place
+//     matmul --cpu [SIZE]            on the processor: two orders of the same three loops
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS // so that it runs on OpenCL 1.2 drivers too
 #include <CL/cl.h>
 #include <math.h>
@@ -140,7 +141,27 @@ static void run_kernel(cl_command_queue queue, cl_program program, const char *n
     clReleaseKernel(kernel);
 }
 
-static void run_on_device(const struct matrices *matrices)
+static const char *read_source(const char *path)
+{
+    static char source[1 << 16];
+    FILE *file = fopen(path, "r");
+    require(file && fread(source, 1, sizeof source - 1, file) && feof(file),
+            "cannot read the source, which may have up to 64 KiB");
+    fclose(file);
+    return source;
+}
+
+static void build(cl_program program, cl_device_id device)
+{
+    static char log[1 << 16];
+    cl_int status = clBuildProgram(program, 1, &device, "-DTILE=16", NULL, NULL);
+    if (status != CL_SUCCESS &&
+        !clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL))
+        fputs(log, stderr);
+    check(status, "building the program");
+}
+
+static void run_on_device(const struct matrices *matrices, const char *source_path)
 {
     cl_int status;
     cl_device_id device = find_device();
@@ -148,10 +169,10 @@ static void run_on_device(const struct matrices *matrices)
     check(status, "creating a context");
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, &status);
     check(status, "creating a queue");
-    cl_program program =
-        clCreateProgramWithSource(context, 1, &(const char *){kernel_source}, NULL, &status);
+    const char *source = source_path ? read_source(source_path) : kernel_source;
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
     check(status, "creating the program");
-    check(clBuildProgram(program, 1, &device, "-DTILE=16", NULL, NULL), "building the program");
+    build(program, device);
     const float *inputs[] = {matrices->a, matrices->b, NULL};
     cl_mem buffers[3];
     for (int index = 0; index < 3; index++) {
@@ -164,8 +185,9 @@ static void run_on_device(const struct matrices *matrices)
                                        inputs[index], 0, NULL, NULL),
                   "writing an input");
     }
-    run_kernel(queue, program, "matmul_naive", buffers, matrices);
-    run_kernel(queue, program, "matmul_tiled", buffers, matrices);
+    run_kernel(queue, program, source_path ? "multiply" : "matmul_naive", buffers, matrices);
+    if (!source_path)
+        run_kernel(queue, program, "matmul_tiled", buffers, matrices);
     for (int index = 0; index < 3; index++)
         clReleaseMemObject(buffers[index]);
     clReleaseProgram(program);
@@ -176,9 +198,12 @@ static void run_on_device(const struct matrices *matrices)
 int main(int argc, char **argv)
 {
     bool uses_processor = argc > 1 && strcmp(argv[1], "--cpu") == 0;
-    long size = argc > 1 + uses_processor ? strtol(argv[1 + uses_processor], NULL, 10) : 512;
-    require(size >= TILE && size <= 16384 && size % TILE == 0,
-            "usage: matmul [--cpu] [SIZE], where SIZE is a multiple of 16 up to 16384");
+    const char *source_path = argc > 2 && strcmp(argv[1], "--source") == 0 ? argv[2] : NULL;
+    const char *size_text = argv[source_path ? 3 : 1 + uses_processor];
+    long size = size_text ? strtol(size_text, NULL, 10) : 512;
+    require(
+        size >= TILE && size <= 16384 && size % TILE == 0,
+        "usage: matmul [--cpu | --source FILE] [SIZE], where SIZE is a multiple of 16 up to 16384");
     size_t count = (size_t)size * (size_t)size;
     float *memory = calloc(3 * count, sizeof *memory);
     require(memory, "out of memory");
@@ -186,7 +211,10 @@ int main(int argc, char **argv)
         memory[index] = (float)(index % 17 + 1) / 16;
     struct matrices matrices = {(int)size, count * sizeof *memory, memory, memory + count,
                                 memory + 2 * count};
-    (uses_processor ? run_on_processor : run_on_device)(&matrices);
+    if (uses_processor)
+        run_on_processor(&matrices);
+    else
+        run_on_device(&matrices, source_path);
     free(memory);
     return 0;
 }
