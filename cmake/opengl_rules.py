@@ -76,7 +76,6 @@ DUTIES = [
     (r"GetObjectLabel", "GET_LABEL", "NONE"),
     (r"GetQuery(Indexed)?iv", "GET_QUERY", "NONE"),
     (r"GetError", "GET_ERROR", "NONE"),
-    (r"DebugMessageCallback", "SET_CALLBACK", "NONE"),
 ]
 
 COUNTS_A_VERTEX = r"VertexP?[234].*|ArrayElement|Eval(Coord|Point).*"
@@ -106,3 +105,6 @@ STATES = [
         Viewport""".split()],
 ]
 CHANGES_ANY_STATE = r"Pop(Client)?Attrib|.*ClientAttribDefault|CallLists?|EndList|ActiveStencilFace"
+
+# Of what glGet answers, these are no state of a context, or have answers of any length.
+NOT_VARIABLES = r"GL_(MAX|MIN|NUM)_.*|.*(_FORMATS|UUID|LUID|_GRANULARITY)|GL_TIMESTAMP"

@@ -264,6 +264,13 @@ def constant_table(groups: Groups) -> str:
             f"static const struct constant constants[] = {{\n{rows}}};\n")
 
 
+def variable_table(groups: Groups) -> str:
+    codes = sorted({code for group in ("GetPName", "EnableCap")
+                    for code, name in groups[group].items()
+                    if not VENDOR.search(name) and not re.fullmatch(rules.NOT_VARIABLES, name)})
+    return f"const uint32_t opengl_variables[] = {{{', '.join(map(str, codes))}}};\n"
+
+
 def main() -> None:
     registry, headers, output = map(Path, sys.argv[1:])
     gl, glx = (ElementTree.parse(registry / name).getroot() for name in ("gl.xml", "glx.xml"))
@@ -272,7 +279,8 @@ def main() -> None:
                  for function in [*read_commands(gl), *read_commands(glx), *read_prototypes(egl)]}
     groups = read_constants(gl, glx, egl)
     output.mkdir(exist_ok=True)
-    (output / "opengl_calls.inc").write_text(function_table(functions, groups, read_removed(gl)))
+    (output / "opengl_calls.inc").write_text(
+        function_table(functions, groups, read_removed(gl)) + variable_table(groups))
     (output / "opengl_constants.inc").write_text(constant_table(groups))
 
 

@@ -31,7 +31,7 @@ static const char *remedy_for(int64_t status)
         return "Make the queue with CL_QUEUE_PROFILING_ENABLE, and ask once the command is "
                "complete.";
     case 1 ... INT32_MAX:
-        return "An earlier call raised it: stop at that one with `break gl-error` in "
+        return "An earlier call raised it: stop at that one with `break error` in "
                "`hetscope debug --opengl`.";
     default:
         return "Check the status where the call is made, and compare its arguments with the "

@@ -57,6 +57,8 @@ static bool send_report(struct stop *stop, enum stop_moment moment, bool is_name
         report->caller = (struct stack_record){stop->frame[FRAME_RETURN_ADDRESS],
                                                (uintptr_t)&stop->frame[FRAME_RETURN_ADDRESS + 1],
                                                stop->frame[FRAME_BASE_REGISTER]};
+        report->marks = stop->marks;
+        strncpy(report->message, stop->message ?: "", sizeof report->message - 1);
         strncpy(report->api, stop->api, sizeof report->api - 1);
         strncpy(report->function, stop->function, sizeof report->function - 1);
         strncpy(report->kernel, stop->kernel ?: "", sizeof report->kernel - 1);
@@ -118,6 +120,11 @@ bool stop_is_armed(struct thread *thread)
            (page.flags || *page.functions || *page.kernels || page.generation % 2);
 }
 
+bool stop_is_wanted(struct thread *thread, unsigned flags)
+{
+    return flags && stop_is_armed(thread) && page.flags & flags;
+}
+
 static bool is_listed(const char *patterns, size_t size_bytes, const char *name)
 {
     for (const char *next = patterns; next < patterns + size_bytes - 1 && *next;
@@ -142,7 +149,7 @@ void stop_before(struct stop *stop)
 {
     if (!stop_is_armed(stop->thread))
         return;
-    bool is_wanted = is_named(stop);
+    bool is_wanted = is_named(stop) || page.flags & stop->marks;
     if (is_wanted || page.flags & STOPS_AT_EVERY_CALL)
         converse(stop, STOP_BEFORE_CALL, is_wanted, NO_STATUS, false);
 }
@@ -150,6 +157,6 @@ void stop_before(struct stop *stop)
 void stop_after(struct stop *stop, int64_t status, bool is_failed)
 {
     if (stop->is_connected ||
-        (is_failed && stop_is_armed(stop->thread) && page.flags & STOPS_AT_ERRORS))
+        stop_is_wanted(stop->thread, stop->marks | (is_failed ? STOPS_AT_ERRORS : 0)))
         converse(stop, STOP_AFTER_CALL, true, status, is_failed);
 }

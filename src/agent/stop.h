@@ -24,6 +24,8 @@ struct stop {
     stop_server *const *servers; // by request kind; any may be NULL
     uint64_t kernel_number;      // of a dispatch, as is the name
     const char *kernel;
+    unsigned marks;      // enum stop_flag; they may differ before and after the call
+    const char *message; // may be NULL
 
     bool is_connected;
     int socket_fd;
@@ -36,6 +38,9 @@ void stop_after(struct stop *stop, int64_t status, bool is_failed);
 
 // Whether stop_before may stop anywhere, or wants to hear of dispatches. It costs little.
 bool stop_is_armed(struct thread *thread);
+
+// Whether the debugger has asked for any of these flags.
+bool stop_is_wanted(struct thread *thread, unsigned flags);
 
 // For a server: fills the reply's reason and remedy, and gives -1.
 int stop_refuse(struct stop_reply *reply, const char *reason, const char *remedy);

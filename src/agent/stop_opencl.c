@@ -3,6 +3,7 @@
 #include "agent/describe.h"
 #include "agent/encode.h"
 #include "agent/manners.h"
+#include "agent/opengl/stops.h"
 #include "agent/snapshots/on_demand.h"
 #include "protocol/channel.h"
 
@@ -95,6 +96,9 @@ static stop_server *const servers[STOP_REQUEST_KIND_COUNT] = {
     [ASK_DEVICE_RESULT] = serve_result,
     [ASK_MEMORY] = serve_memory,
     [ASK_ARGUMENTS] = serve_arguments,
+    [ASK_GL_CONTENTS] = opengl_serve_contents,
+    [ASK_GL_STATE] = opengl_serve_state,
+    [ASK_GL_UNIFORMS] = opengl_serve_uniforms,
 };
 
 static void name_kernel(struct opencl_stop *stop)

@@ -8,6 +8,7 @@
 #include "opengl_calls.inc"
 
 const size_t opengl_function_count = LENGTH(opengl_functions);
+const size_t opengl_variable_count = LENGTH(opengl_variables);
 
 static int compare_with_name(const void *name, const void *function)
 {

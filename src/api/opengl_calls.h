@@ -54,7 +54,6 @@ enum opengl_duty {
     OPENGL_DUTY_GET_LABEL,
     OPENGL_DUTY_GET_QUERY,
     OPENGL_DUTY_GET_ERROR,
-    OPENGL_DUTY_SET_CALLBACK,
     OPENGL_DUTY_COUNT,
 };
 
@@ -94,6 +93,10 @@ struct opengl_function {
 extern const struct opengl_function opengl_functions[];
 extern const size_t opengl_function_count;
 extern const char opengl_texts[];
+
+// The constants that glGet may take for a state variable, in some version or other.
+extern const uint32_t opengl_variables[];
+extern const size_t opengl_variable_count;
 
 // NULL where the registry lacks it.
 const struct opengl_function *opengl_function_named(const char *name);

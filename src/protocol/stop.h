@@ -11,6 +11,12 @@
 enum stop_flag {
     STOPS_AT_EVERY_CALL = 1 << 0,
     STOPS_AT_ERRORS = 1 << 1,
+    // These are marks too: the agent knows which of OpenGL's calls have them.
+    STOPS_AT_DRAWS = 1 << 8,
+    STOPS_AT_FRAMES = 1 << 9, // before the call that ends one
+    STOPS_AT_DEPRECATED = 1 << 10,
+    STOPS_AT_REDUNDANT = 1 << 11,
+    STOPS_AT_MESSAGES = 1 << 12, // after a call that made debug output
 };
 
 // Which calls are worth a stop; the debugger has the last word on each. One serves all processes.
@@ -36,6 +42,8 @@ struct stop_report {
     int64_t status;         // after the call; NO_STATUS where it has none
     uint64_t kernel_number; // 0 unless the call is a dispatch
     struct stack_record caller;
+    uint64_t marks;    // enum stop_flag
+    char message[512]; // with STOPS_AT_MESSAGES
     char api[16];
     char function[128];
     char kernel[256];
@@ -51,6 +59,9 @@ enum stop_request_kind {
     ASK_DEVICE_RESULT, // after that call: waits for the kernel, and completes the snapshot
     ASK_MEMORY,        // words: an object's kind and number
     ASK_ARGUMENTS,     // words: a kernel's number
+    ASK_GL_CONTENTS,   // these three are in protocol/stop_opengl.h
+    ASK_GL_STATE,
+    ASK_GL_UNIFORMS,
     STOP_REQUEST_KIND_COUNT,
 };
 

@@ -97,7 +97,7 @@ static void fill_plan(struct opengl_plan *plan, const struct opengl_binding *bin
         plan->function = *binding->function;
     else
         plan->stack_word_count = STACK_WORD_LIMIT;
-    plan->parameters = opengl_texts + (link_has_option(LINK_KEEPS_VALUES)
+    plan->parameters = opengl_texts + (link_has_option(LINK_KEEPS_VALUES | LINK_DEBUGGED)
                                            ? function->parameters_with_values
                                            : function->parameters);
     signature_read(plan->parameters, &plan->signature);
@@ -111,7 +111,7 @@ static void fill_plan(struct opengl_plan *plan, const struct opengl_binding *bin
         plan->has_lists |= parameter->type > TYPE_GIVEN;
     }
     plan->result_mask = mask_of(&plan->signature.result);
-    plan->is_plain = !function->duty && !function->takes_a_query;
+    plan->is_plain = !function->duty && !function->takes_a_query && !link_has_option(LINK_DEBUGGED);
     find_draw_parameters(plan, binding->name);
 }
 

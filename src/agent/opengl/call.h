@@ -49,6 +49,9 @@ extern const struct opengl_duty_steps opengl_get_query_duty, opengl_get_error_du
 void opengl_perform_on_queries(struct opengl_call *call); // one that makes or deletes them
 void opengl_perform_on_label(struct opengl_call *call);
 
+// As `plan->parameters` lays them out. Gives their end.
+uint64_t *opengl_encode_arguments(const struct opengl_call *call, uint64_t *out);
+
 // Sets `result`.
 void opengl_perform(struct opengl_call *call);
 

@@ -44,7 +44,7 @@ struct opengl_context {
 
     GLenum withheld_error; // the program's, which we took from the driver
 
-    bool has_driver, was_current;
+    bool has_driver, was_current, has_swapped;
     struct opengl_driver gl;
     struct opengl_timers timers;
     struct opengl_settings settings;
@@ -58,6 +58,9 @@ struct opengl_context {
 };
 
 extern __thread struct opengl_context *opengl_current;
+
+// A display list has glBegin without glEnd, or the reverse. After any list, we may be in between.
+extern atomic_bool opengl_has_open_lists;
 
 static inline bool opengl_may_ask(const struct opengl_context *context)
 {

@@ -41,6 +41,8 @@ bool opengl_driver_load(struct opengl_driver *gl, bool is_egl)
                                    GL_CONTEXT_COMPATIBILITY_PROFILE_BIT
          : gl->version == 31 ? opengl_driver_has_extension(gl, "GL_ARB_compatibility")
                              : true);
+    gl->has_debug_output = opengl_driver_is_at_least(gl, 43, 32) ||
+                           (!gl->is_embedded && opengl_driver_has_extension(gl, "GL_KHR_debug"));
     if (gl->is_embedded) {
 #define LOAD_EXTENSION(name, vendor) gl->name = find(look_up, "gl" #name #vendor)
         LOAD_EXTENSION(GenQueries, EXT);

@@ -8,23 +8,26 @@
 // clang-format off
 #define EACH_DRIVER_FUNCTION(FUNCTION) \
     FUNCTION(GetError) FUNCTION(GetString) FUNCTION(GetStringi) FUNCTION(GetIntegerv) \
-    FUNCTION(GetInteger64v) FUNCTION(GetFloatv) FUNCTION(GetIntegeri_v) FUNCTION(IsEnabled) \
+    FUNCTION(GetInteger64v) FUNCTION(GetFloatv) FUNCTION(GetPointerv) FUNCTION(IsEnabled) \
     FUNCTION(Enable) FUNCTION(Disable) FUNCTION(Flush) FUNCTION(PixelStorei) \
+    FUNCTION(DebugMessageCallback) \
     FUNCTION(GenQueries) FUNCTION(DeleteQueries) FUNCTION(QueryCounter) FUNCTION(GetQueryiv) \
     FUNCTION(GetQueryObjectuiv) FUNCTION(GetQueryObjectui64v) \
-    FUNCTION(BindBuffer) FUNCTION(GetBufferParameteriv) FUNCTION(GetBufferSubData) \
-    FUNCTION(MapBufferRange) FUNCTION(UnmapBuffer) FUNCTION(IsBuffer) \
-    FUNCTION(ActiveTexture) FUNCTION(BindTexture) FUNCTION(GetTexImage) FUNCTION(IsTexture) \
+    FUNCTION(IsBuffer) FUNCTION(BindBuffer) FUNCTION(GetBufferSubData) FUNCTION(MapBufferRange) \
+    FUNCTION(UnmapBuffer) \
+    FUNCTION(IsTexture) FUNCTION(ActiveTexture) FUNCTION(BindTexture) FUNCTION(GetTexImage) \
     FUNCTION(GetTexLevelParameteriv) FUNCTION(GetTextureLevelParameteriv) \
     FUNCTION(GetTextureParameteriv) \
-    FUNCTION(GetRenderbufferParameteriv) FUNCTION(GetNamedRenderbufferParameteriv) \
-    FUNCTION(BindFramebuffer) FUNCTION(GetFramebufferAttachmentParameteriv) FUNCTION(ReadBuffer) \
-    FUNCTION(ReadPixels) FUNCTION(IsFramebuffer) \
-    FUNCTION(IsShader) FUNCTION(GetShaderiv) FUNCTION(GetShaderSource) FUNCTION(GetShaderInfoLog) \
-    FUNCTION(IsProgram) FUNCTION(GetProgramiv) FUNCTION(GetAttachedShaders) \
-    FUNCTION(GetProgramInfoLog) FUNCTION(GetActiveUniform) FUNCTION(GetUniformLocation) \
-    FUNCTION(GetUniformfv) FUNCTION(GetUniformiv) FUNCTION(GetUniformuiv) \
-    FUNCTION(DebugMessageCallback)
+    FUNCTION(IsRenderbuffer) FUNCTION(GenRenderbuffers) FUNCTION(DeleteRenderbuffers) \
+    FUNCTION(BindRenderbuffer) FUNCTION(RenderbufferStorage) FUNCTION(GetRenderbufferParameteriv) \
+    FUNCTION(GetNamedRenderbufferParameteriv) \
+    FUNCTION(IsFramebuffer) FUNCTION(GenFramebuffers) FUNCTION(DeleteFramebuffers) \
+    FUNCTION(BindFramebuffer) FUNCTION(FramebufferRenderbuffer) FUNCTION(FramebufferTexture2D) \
+    FUNCTION(FramebufferTextureLayer) FUNCTION(GetFramebufferAttachmentParameteriv) \
+    FUNCTION(BlitFramebuffer) FUNCTION(ReadBuffer) FUNCTION(ReadPixels) \
+    FUNCTION(GetShaderiv) FUNCTION(GetShaderSource) FUNCTION(IsProgram) FUNCTION(GetProgramiv) \
+    FUNCTION(GetAttachedShaders) FUNCTION(GetActiveUniform) FUNCTION(GetUniformLocation) \
+    FUNCTION(GetUniformfv) FUNCTION(GetUniformiv)
 // clang-format on
 
 #define DRIVER_MEMBER(name) __typeof__(gl##name) *name;
@@ -34,6 +37,7 @@ struct opengl_driver {
     EACH_DRIVER_FUNCTION(DRIVER_MEMBER)
     bool is_embedded; // OpenGL ES
     bool has_old_functions; // those that the core profile lacks
+    bool has_debug_output;
     int version;      // 46 for 4.6
 };
 

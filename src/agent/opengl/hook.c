@@ -2,7 +2,7 @@
 #include "agent/call_stack.h"
 #include "agent/encode.h"
 #include "agent/manners.h"
-#include "agent/opengl/call.h"
+#include "agent/opengl/stops.h"
 #include "agent/sites.h"
 
 #define ITEM_LIMIT 64
@@ -35,7 +35,6 @@ static const struct opengl_duty_steps *const duties[OPENGL_DUTY_COUNT] = {
     [OPENGL_DUTY_GET_LABEL] = &opengl_get_label_duty,
     [OPENGL_DUTY_GET_QUERY] = &opengl_get_query_duty,
     [OPENGL_DUTY_GET_ERROR] = &opengl_get_error_duty,
-    [OPENGL_DUTY_SET_CALLBACK] = &(const struct opengl_duty_steps){0},
 };
 
 void opengl_perform(struct opengl_call *call)
@@ -97,6 +96,11 @@ static inline uint64_t *encode_arguments(struct thread *thread, const struct ope
     return out;
 }
 
+uint64_t *opengl_encode_arguments(const struct opengl_call *call, uint64_t *out)
+{
+    return encode_arguments(call->thread, call->plan, call->frame, out);
+}
+
 // Publishes the call before the driver sees it. Gives its start, or 0 where it is not recorded.
 static inline uint64_t record_enter(struct thread *thread, const struct opengl_binding *binding,
                                     const struct opengl_plan *plan, const uint64_t *frame)
@@ -155,9 +159,10 @@ static inline uint64_t recorded_result(const struct opengl_plan *plan, struct op
     return plan->signature.result.type == TYPE_REDUNDANT ? is_redundant : result.word;
 }
 
+// `stop` is NULL without a debugger.
 __attribute__((noinline)) static struct opengl_result
 run_with_duties(struct thread *thread, const struct opengl_binding *binding,
-                const struct opengl_plan *plan, uint64_t *frame)
+                const struct opengl_plan *plan, uint64_t *frame, struct opengl_stop *stop)
 {
     struct opengl_call call = {thread, binding, plan, frame, opengl_current, .status = NO_STATUS};
     const struct opengl_duty_steps *duty =
@@ -166,6 +171,8 @@ run_with_duties(struct thread *thread, const struct opengl_binding *binding,
         duty = duties[OPENGL_DUTY_NONE];
     call.is_redundant = count_call(call.context, plan, frame);
     int saved_errno = errno;
+    if (UNLIKELY(stop))
+        opengl_stop_before(stop, &call);
     if (duty->before)
         duty->before(&call);
     errno = saved_errno;
@@ -178,8 +185,18 @@ run_with_duties(struct thread *thread, const struct opengl_binding *binding,
                                         call.status);
     if (duty->after)
         duty->after(&call);
+    if (UNLIKELY(stop))
+        opengl_stop_after(stop);
     errno = saved_errno;
     return call.result;
+}
+
+RARELY_CALLED static struct opengl_result run_debugged(struct thread *thread,
+                                                       const struct opengl_binding *binding,
+                                                       const struct opengl_plan *plan, uint64_t *frame)
+{
+    struct opengl_stop stop;
+    return run_with_duties(thread, binding, plan, frame, &stop);
 }
 
 static inline struct opengl_result run_plain(struct thread *thread,
@@ -209,7 +226,9 @@ __attribute__((used)) struct opengl_result opengl_hook_run(size_t thunk_index, u
     thread->depth++;
     struct opengl_result result = LIKELY(plan->is_plain)
                                       ? run_plain(thread, binding, plan, frame)
-                                      : run_with_duties(thread, binding, plan, frame);
+                                  : UNLIKELY(link_has_option(LINK_DEBUGGED))
+                                      ? run_debugged(thread, binding, plan, frame)
+                                      : run_with_duties(thread, binding, plan, frame, NULL);
     thread->depth--;
     return result;
 }

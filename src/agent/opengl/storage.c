@@ -11,26 +11,41 @@ static bool is_cube_face(GLenum target)
     return target >= GL_TEXTURE_CUBE_MAP_POSITIVE_X && target <= GL_TEXTURE_CUBE_MAP_NEGATIVE_Z;
 }
 
-GLenum opengl_binding_query(GLenum target)
-{
-    // clang-format off
+// Targets, and the queries for what is bound to them.
+// clang-format off
 #define TEXTURE(name) {GL_TEXTURE_##name, GL_TEXTURE_BINDING_##name}
 #define BOUND(name) {GL_##name, GL_##name##_BINDING}
-    static const GLenum pairs[][2] = {
-        TEXTURE(1D), TEXTURE(2D), TEXTURE(3D), TEXTURE(1D_ARRAY), TEXTURE(2D_ARRAY),
-        TEXTURE(RECTANGLE), TEXTURE(CUBE_MAP), TEXTURE(CUBE_MAP_ARRAY), TEXTURE(2D_MULTISAMPLE),
-        TEXTURE(2D_MULTISAMPLE_ARRAY), BOUND(RENDERBUFFER), BOUND(ARRAY_BUFFER),
-        BOUND(ELEMENT_ARRAY_BUFFER), BOUND(PIXEL_PACK_BUFFER), BOUND(PIXEL_UNPACK_BUFFER),
-        BOUND(UNIFORM_BUFFER), BOUND(TEXTURE_BUFFER), BOUND(TRANSFORM_FEEDBACK_BUFFER),
-        BOUND(COPY_READ_BUFFER), BOUND(COPY_WRITE_BUFFER), BOUND(DRAW_INDIRECT_BUFFER),
-        BOUND(DISPATCH_INDIRECT_BUFFER), BOUND(ATOMIC_COUNTER_BUFFER), BOUND(SHADER_STORAGE_BUFFER),
-        BOUND(QUERY_BUFFER), BOUND(PARAMETER_BUFFER),
-    };
-    // clang-format on
-    for (size_t index = 0; index < LENGTH(pairs); index++)
-        if (pairs[index][0] == (is_cube_face(target) ? GL_TEXTURE_CUBE_MAP : target))
-            return pairs[index][1];
+static const GLenum textures[][2] = {
+    TEXTURE(1D), TEXTURE(2D), TEXTURE(3D), TEXTURE(1D_ARRAY), TEXTURE(2D_ARRAY), TEXTURE(RECTANGLE),
+    TEXTURE(CUBE_MAP), TEXTURE(CUBE_MAP_ARRAY), TEXTURE(2D_MULTISAMPLE),
+    TEXTURE(2D_MULTISAMPLE_ARRAY),
+};
+static const GLenum buffers[][2] = {
+    BOUND(ARRAY_BUFFER), BOUND(ELEMENT_ARRAY_BUFFER), BOUND(PIXEL_PACK_BUFFER),
+    BOUND(PIXEL_UNPACK_BUFFER), BOUND(UNIFORM_BUFFER), BOUND(TEXTURE_BUFFER),
+    BOUND(TRANSFORM_FEEDBACK_BUFFER), BOUND(COPY_READ_BUFFER), BOUND(COPY_WRITE_BUFFER),
+    BOUND(DRAW_INDIRECT_BUFFER), BOUND(DISPATCH_INDIRECT_BUFFER), BOUND(ATOMIC_COUNTER_BUFFER),
+    BOUND(SHADER_STORAGE_BUFFER), BOUND(QUERY_BUFFER), BOUND(PARAMETER_BUFFER),
+};
+// clang-format on
+
+GLenum opengl_binding_query(GLenum target)
+{
+    for (size_t index = 0; index < LENGTH(textures); index++)
+        if (textures[index][0] == (is_cube_face(target) ? GL_TEXTURE_CUBE_MAP : target))
+            return textures[index][1];
+    for (size_t index = 0; index < LENGTH(buffers); index++)
+        if (buffers[index][0] == target)
+            return buffers[index][1];
     return 0;
+}
+
+bool opengl_is_texture_binding(GLenum query)
+{
+    for (size_t index = 0; index < LENGTH(textures); index++)
+        if (textures[index][1] == query)
+            return true;
+    return false;
 }
 
 struct level {

@@ -1,8 +1,7 @@
 // Draws and the like, and the calls that end frames and bound debug groups.
 #include "agent/opengl/call.h"
 
-// A display list has glBegin without glEnd, or the reverse. After any list, we may be in between.
-static atomic_bool has_open_lists;
+atomic_bool opengl_has_open_lists;
 
 static struct work_record new_record(void)
 {
@@ -49,7 +48,7 @@ static int64_t count_vertices(const struct opengl_call *call)
 
 static void start_work(struct opengl_call *call)
 {
-    if (opengl_may_ask(call->context) && !has_open_lists)
+    if (opengl_may_ask(call->context) && !opengl_has_open_lists)
         opengl_timers_start(call->thread, call->context);
 }
 
@@ -93,7 +92,7 @@ const struct opengl_duty_steps opengl_begin_duty = {.before = start_work, .after
 
 static void note_open_list(const struct opengl_call *call)
 {
-    if (!atomic_exchange(&has_open_lists, true))
+    if (!atomic_exchange(&opengl_has_open_lists, true))
         opengl_write_gap(call->thread,
                          "a display list leaves glBegin or glEnd to its caller, so later draws have "
                          "no GPU times",
@@ -137,6 +136,7 @@ const struct opengl_duty_steps opengl_list_duty = {.after = note_list};
 static void note_boundary(struct opengl_call *call)
 {
     enum opengl_duty duty = call->plan->function.duty;
+    call->context->has_swapped |= duty == OPENGL_DUTY_SWAP;
     write_work(call,
                duty == OPENGL_DUTY_SWAP     ? WORK_SWAP
                : duty == OPENGL_DUTY_FINISH ? WORK_FINISH
