@@ -2,6 +2,7 @@
 
 #include "advice/rule.h"
 #include "model/critical_path.h"
+#include "model/graphics.h"
 #include "model/losses.h"
 #include "model/stacks.h"
 
@@ -89,6 +90,11 @@ static void survey(struct advisor *advisor)
     advisor->unseen = losses_and_pauses(advisor->model, advisor->filter);
     FOR_EACH (span, &advisor->unseen)
         spans_add(&others, *span, range);
+    FOR_EACH (context, &model_graphics(advisor->model)->contexts)
+        FOR_EACH (draw, &(*context)->draws)
+            spans_add(&others,
+                      (struct span){draw->call.start_ns, GREATER(draw->call.end_ns, draw->gpu.end_ns)},
+                      range);
     FOR_EACH (build, &advisor->objects->builds)
         spans_add(&others, span_from(build->start_ns, GREATER(build->duration_ns, 0)), range);
     spans_merge(&others);

@@ -173,9 +173,10 @@ bool input_add_capture(struct analysis *analysis, struct model *model, const cha
     collect(model, kernel, &variants);
     if (!capture_check(model->capture, error))
         return false;
-    if (!variants.all.count)
+    if (!variants.all.count && !model_objects(model)->of_kind[OBJECT_SHADER].count)
         return fail_with_remedy(error, "analyze the kernels' source file",
-                                "the capture has no OpenCL program that was built from source");
+                                "the capture has no OpenCL program that was built from source, and "
+                                "no shader");
     size_t sourceless_count = 0;
     FOR_EACH (program, &model_objects(model)->of_kind[OBJECT_PROGRAM])
         sourceless_count += !(*program)->source_hash;
@@ -186,5 +187,5 @@ bool input_add_capture(struct analysis *analysis, struct model *model, const cha
         if (variants.all.items[index].is_wanted &&
             !add_variant(analysis, &variants, index, wishes, error))
             return false;
-    return true;
+    return input_add_shaders(analysis, model, kernel, wishes, error);
 }

@@ -28,7 +28,7 @@ static int compare_with_key(const void *key_item, const void *constant_item)
     return order ? order : group[key->length] ? -1 : COMPARE(key->value, constant->value);
 }
 
-static const char *find_name(const char *group, uint64_t value)
+const char *opengl_name_in_group(const char *group, uint64_t value)
 {
     const struct constant *found = bsearch(&(struct key){group, strcspn(group, " ["), value},
                                            constants, LENGTH(constants), sizeof *found,
@@ -40,7 +40,7 @@ const char *opengl_enum_name(const char *group, uint64_t value)
 {
     // The registry's groups lack some of their members.
     bool is_of_window = !strncmp(group, "EGL", 3) || !strncmp(group, "GLX", 3);
-    return find_name(group, value) ?: is_of_window ? NULL : find_name("Any", value);
+    return opengl_name_in_group(group, value) ?: is_of_window ? NULL : opengl_name_in_group("Any", value);
 }
 
 void opengl_append_enum(struct buffer *out, const char *group, uint64_t value)
@@ -58,12 +58,12 @@ void opengl_append_enum(struct buffer *out, const char *group, uint64_t value)
 
 void opengl_append_flags(struct buffer *out, const char *group, uint64_t flags)
 {
-    const char *whole = flags ? find_name(group, flags) : NULL;
+    const char *whole = flags ? opengl_name_in_group(group, flags) : NULL;
     if (whole)
         return buffer_append_text(out, whole);
     const char *separator = "";
     for (uint64_t bit = UINT64_C(1) << 31; bit; bit >>= 1) {
-        const char *name = flags & bit ? find_name(group, bit) : NULL;
+        const char *name = flags & bit ? opengl_name_in_group(group, bit) : NULL;
         if (!name)
             continue;
         buffer_append_text(out, separator);

@@ -9,6 +9,9 @@
 // A group's name ends at a NUL, a space or a `[`. Gives NULL where the value has no name.
 const char *opengl_enum_name(const char *group, uint64_t value);
 
+// The same, only of that group.
+const char *opengl_name_in_group(const char *group, uint64_t value);
+
 // The name, or else the number.
 void opengl_append_enum(struct buffer *out, const char *group, uint64_t value);
 

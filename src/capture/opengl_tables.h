@@ -4,7 +4,7 @@
 //   storage   bytes, target, format, width, height, depth, levels and samples, between spaces
 //   label     as the program gave it
 //   type      of a shader, with its `source`
-//   shaders   the names of those that a program was linked from
+//   linked    of a program: how many shaders there had been, then the names of its own
 #pragma once
 
 #include "api/kinds.h"

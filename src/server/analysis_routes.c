@@ -68,6 +68,11 @@ static bool compile(const struct request *request, struct project *project,
 {
     AUTO(job_free)
     struct job job = {"kernel.cl", request->body, strlen(request->body), DEFAULT_JOB_SETTINGS};
+    const char *stage = input_guess_shader_stage(request->body);
+    if (stage) {
+        job.name = !strcmp(stage, "vert") ? "shader.vert" : !strcmp(stage, "frag") ? "shader.frag" : "shader.comp";
+        job.settings.language = LANGUAGE_GLSL;
+    }
     job.settings.is_isolated = true;
     job.settings.wants_il = true;
     job.settings.wants_trace = true;
@@ -81,8 +86,11 @@ static bool compile(const struct request *request, struct project *project,
                           request_text(request, "arguments") ?: "", &launch, error))
         return false;
     array_push(&job.launches, launch);
-    return (!targets_wanted || target_select(targets_wanted, &job.targets, error)) &&
-           add_project_options(project, analysis, &job, error) &&
+    if (targets_wanted && !target_select(targets_wanted, &job.targets, error))
+        return false;
+    if (stage)
+        input_keep_shader_targets(&job.targets);
+    return add_project_options(project, analysis, &job, error) &&
            add_options(request, analysis, &job, error) && input_add_job(analysis, &job, error) &&
            analysis_check_arguments(analysis, launch.arguments, error);
 }

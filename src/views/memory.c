@@ -1,5 +1,6 @@
 #include "api/names.h"
 #include "model/commands.h"
+#include "model/opengl_objects.h"
 #include "views/view.h"
 
 static const struct column memory_columns[] = {
@@ -15,6 +16,7 @@ static const struct column memory_columns[] = {
     {"flags", COLUMN_TEXT, "The flags that it was made with; in OpenGL, its format and shape"},
     {"shape", COLUMN_TEXT, "Of an image", true},
     {"part_of", COLUMN_TEXT, "The buffer whose memory it uses", true},
+    {"shared_with", COLUMN_TEXT, "The same memory, as OpenCL or OpenGL knows it", true},
     {"context", COLUMN_TEXT, "Its context", true},
     {"call_id", COLUMN_INTEGER, "The call that made it", true},
 };
@@ -85,6 +87,7 @@ static bool fill_memory(struct model *model, const struct filter *filter, struct
                        cell_text(buffer_text(&flags)),
                        cell_text(object_property(object, "shape", NULL)),
                        cell_text(object_label(object->related)),
+                       cell_text(object_label(model_shared_with(model, object))),
                        cell_text(object_label(object->parent)), cell_call(object->create_call_id)))
             break;
     }

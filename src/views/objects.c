@@ -81,7 +81,7 @@ static void add_properties(const struct objects *objects, const struct object *o
     AUTO(array_free) ARRAY(const struct property *) newest_first = {0};
     for (const struct property *property = object->properties; property; property = property->older)
         if (strcmp(property->name, "source") != 0 && !property_header_name(property) &&
-            strcmp(property->name, "storage") != 0 &&
+            strcmp(property->name, "storage") != 0 && strcmp(property->name, "linked") != 0 &&
             (filter_has_name(filter, property->name) || object_matches(object, filter)))
             array_push(&newest_first, property);
     while (newest_first.count) {

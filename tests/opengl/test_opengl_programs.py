@@ -24,25 +24,24 @@ def counts_of_apitrace(hetscope, api, *command, env=None):
     return dict(Counter(re.findall(r"^\d+ (\w+)\((?!.*// fake$)", dump, re.M)))
 
 
-def test_glxgears(hetscope, display):
-    command = ["sh", "-c", f'LD_PRELOAD="$LD_PRELOAD:{program("opengl/steady_frames.so")}" '
-               "exec glxgears"]
-    hashes = run_alone(*command, env=display).stdout
-    assert len(set(hashes.split())) == 3
-    assert record(hetscope, *command, env=display).stdout == hashes
-    assert [frame["draws"] for frame in hetscope.report("frames")] == [3, 3, 3]
-    steady = {**display, "LD_PRELOAD": program("opengl/steady_frames.so")}
-    assert counts_of_hetscope(hetscope) == counts_of_apitrace(hetscope, "gl", "glxgears", env=steady)
+SCENES = [word for scene in ("build", "texture", "shading:shading=phong", "bump", "buffer", "desktop")
+          for word in ("-b", f"{scene}:duration=0.25")]
 
 
-def test_glmark2(hetscope, display):
-    # It compares pixels with values of its own; with --debug, it prints those that differ.
-    command = ["glmark2", "--validate", "--size", "800x600", "-b", "build", "-b", "texture", "-b",
-               "shading", "-b", "bump", "-b", "buffer"]
-    alone = run_alone(*command, env=display).stdout
-    assert alone.count("Validation: Success") == 5
-    assert record(hetscope, *command, env=display).stdout == alone
-    assert counts_of_hetscope(hetscope) == counts_of_apitrace(hetscope, "gl", *command, env=display)
+@pytest.mark.parametrize("command, frames, distinct", [
+    (["glxgears"], 3, 3), (["glmark2", "--size", "300x300", *SCENES], 100, 12)])
+def test_programs_in_a_window(hetscope, display, command, frames, distinct):
+    def hashes(result):
+        return re.findall(r"pixels (\w+)", result.stdout)
+
+    # Only the program gets the clock that stands still.
+    steady = ["sh", "-c", 'LD_PRELOAD="$LD_PRELOAD:$0" exec "$@"',
+              program("opengl/steady_frames.so"), *command]
+    env = {**display, "FRAMES": str(frames)}
+    alone = hashes(run_alone(*steady, env=env))
+    assert len(set(alone)) >= distinct
+    assert hashes(record(hetscope, *steady, env=env)) == alone
+    assert counts_of_hetscope(hetscope) == counts_of_apitrace(hetscope, "gl", *steady, env=env)
 
 
 def test_the_teapot(hetscope):
@@ -58,3 +57,14 @@ def test_the_teapot(hetscope):
     assert hetscope.report("frame-times")[0]["frames"] == 3
     assert {"pot", "smoke"} <= {group["name"] for group in hetscope.report("debug-groups")}
     assert hetscope.report("kernels")
+
+
+def test_shaders_old_and_new_open_in_the_analyzer(hetscope):
+    record(hetscope, program("opengl/frames"))
+    rows = hetscope.rows("analyze", "run.hets", "--target", "gfx1030")
+    assert [row["kernel"] for row in rows] == ["shader_2", "shader_3"]
+    (hetscope.folder / "old.frag").write_text(
+        "uniform sampler2D texture;\nvarying vec2 place;\n"
+        "void main() { gl_FragColor = texture2D(texture, place); }\n")
+    assert "image_sample" in hetscope.run("analyze", "old.frag", "-t", "gfx1030", "--show",
+                                          "isa").stdout

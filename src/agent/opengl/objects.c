@@ -232,10 +232,13 @@ static void note_shaders(struct opengl_call *call)
     GLuint names[32];
     GLsizei count = 0;
     call->context->gl.GetAttachedShaders(program.name, LENGTH(names), &count, names);
-    char text[LENGTH(names) * 12] = "";
+    char text[(2 + LENGTH(names)) * 12];
+    pthread_mutex_lock(&lock);
+    snprintf(text, sizeof text, "%" PRIu64, last_numbers[OBJECT_SHADER]);
+    pthread_mutex_unlock(&lock);
     for (GLsizei index = 0; index < count; index++)
-        snprintf(text + strlen(text), 12, "%s%u", index ? " " : "", names[index]);
-    opengl_write_property(call->thread, program.kind, program.number, "shaders", text_of(text));
+        snprintf(text + strlen(text), 12, " %u", names[index]);
+    opengl_write_property(call->thread, program.kind, program.number, "linked", text_of(text));
 }
 
 const struct opengl_duty_steps opengl_link_duty = {.before = note_shaders};

@@ -3,6 +3,7 @@
 #include "base/cleanup.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "kernel/analyze/glsl.h"
 #include "kernel/analyze/radv.h"
 #include "kernel/analyze/step.h"
 
@@ -12,15 +13,27 @@ static bool compile_glsl(const struct step *step, struct buffer *spirv, struct e
 {
     const struct job *job = step->job;
     const char *stage = job_shader_stage(job->name);
-    if (!stage || job->settings.is_isolated)
+    if (!stage)
         return fail(error, "GLSL has to be in a file whose name has .comp, .vert or .frag");
     // glslang gets the text as it was read, without a byte-order mark, under another name.
     AUTO_FREE char *name = memory_copy_text(job->name);
     AUTO_FREE char *folder = memory_format("-I%s", dirname(name));
+    // A capture's shaders would otherwise all be called main.
+    AUTO_FREE char *entry = job->settings.is_isolated
+                                ? memory_format("%.*s", (int)strcspn(job->name, "."), job->name)
+                                : memory_copy_text("main");
+    AUTO(buffer_free) struct buffer source = {0};
+    AUTO_FREE char *given = memory_format("%.*s", (int)job->source_size, job->source);
+    glsl_prepare(given, stage, job->settings.is_isolated, &source);
     const char *start[] = {tool_path(TOOL_GLSLANG),
                            "--target-env",
                            "vulkan1.2",
                            "--quiet",
+                           "-R", // allows OpenGL's uniforms outside blocks
+                           "--source-entrypoint",
+                           "main",
+                           "-e",
+                           entry,
                            "--auto-map-bindings",
                            "--auto-map-locations",
                            "-S",
@@ -36,7 +49,7 @@ static bool compile_glsl(const struct step *step, struct buffer *spirv, struct e
         if (strchr("DUI", (*option)[1]))
             array_push(&command, *option);
     array_push(&command, NULL);
-    return step_write(step, "source", job->source, job->source_size, error) &&
+    return step_write(step, "source", buffer_text(&source), source.size, error) &&
            step_run(step, command.items, NULL, error) &&
            file_read(step_path(step, "spv"), SOURCE_LIMIT_BYTES, spirv, error);
 }

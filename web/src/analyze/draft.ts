@@ -57,3 +57,9 @@ export async function analyzeRecorded({ name, program, options, global_size, loc
   const launch = { global: global_size, local: local_size, arguments: null };
   go({ mode: "analyze", kernel: name, options, ...launch });
 }
+
+/** The server tells GLSL, and its stage, from the text. */
+export function analyzeShader(source: string) {
+  setDraft(source);
+  go({ mode: "analyze", kernel: null, options: null, global: null, local: null, arguments: null });
+}

@@ -1,12 +1,19 @@
+import type { Row } from "../api";
 import { title } from "../format";
 import { useSession } from "../session";
 import { FRESH_TABLE, field, go } from "../state";
 import { ViewTable } from "../table/DataTable";
+import type { Link } from "../table/links";
 
-/** Every view that the server has, so a new one appears with no code here. */
-export function Tables() {
-  const { views } = useSession();
-  const current = field("table") || views[0]?.name;
+interface ChooserProps {
+  only?: string[];
+  links?: Record<string, (row: Row) => Link | null>;
+}
+
+export function ViewChooser({ only, links }: ChooserProps) {
+  const all = useSession().views;
+  const views = only?.flatMap((wanted) => all.filter(({ name }) => name === wanted)) ?? all;
+  const current = (views.find(({ name }) => name === field("table")) ?? views[0])?.name;
   return (
     <div class="beside">
       <nav class="list" aria-label="Tables">
@@ -22,7 +29,12 @@ export function Tables() {
           </button>
         ))}
       </nav>
-      {current && <ViewTable view={current} />}
+      {current && <ViewTable view={current} link={links?.[current]} />}
     </div>
   );
+}
+
+/** Every view that the server has, so a new one appears with no code here. */
+export function Tables() {
+  return <ViewChooser />;
 }

@@ -7,6 +7,7 @@ import { Advice } from "./Advice";
 import { CallTree } from "./CallTree";
 import { Compare } from "./Compare";
 import { Functions } from "./Functions";
+import { Graphics } from "./Graphics";
 import { KernelSource } from "./KernelSource";
 import { Kernels } from "./Kernels";
 import { Overview } from "./Overview";
@@ -39,12 +40,6 @@ const Power = () => (
     <ViewTable view="frequencies" />
   </div>
 );
-const Frames = () => (
-  <div class="beside">
-    <ViewTable view="frames" />
-    <ViewTable view="draws" />
-  </div>
-);
 const Energy = () => <ViewTable view="energy" />;
 const Flame = () => (
   <FlameGraph caption="Callers above callees: the program blue, libraries green, the kernel amber. Click to zoom." />
@@ -56,7 +51,7 @@ export const panels: [Panel, ...Panel[]] = [
   { name: "ranks", title: "Ranks", Body: Ranks, suits: (run) => run.has_ranks > 0 },
   { name: "advice", title: "Advice", Body: Advice, suits: withCalls },
   { name: "kernels", title: "Kernels", Body: Kernels, suits: withCalls },
-  { name: "frames", title: "Frames", Body: Frames, suits: (run) => run.has_opengl > 0 },
+  { name: "opengl", title: "OpenGL", Body: Graphics, suits: (run) => run.has_opengl > 0 },
   {
     name: "counters",
     title: "Counters",
