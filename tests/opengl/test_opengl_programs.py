@@ -12,7 +12,10 @@ pytestmark = pytest.mark.plain_only
 
 
 def counts_of_hetscope(hetscope):
-    return {row["name"]: row["calls"] for row in hetscope.report("api") if row["api"] == "opengl"}
+    """Less the calls that point vertices at the program's memory, which apitrace drops and fakes."""
+    return {row["name"]: row["calls"] for row in hetscope.query(
+        "SELECT name, count(*) AS calls FROM calls WHERE api = 'opengl' AND NOT "
+        "(name = 'glVertexAttribPointer' AND args GLOB '*pointer=0x?????????*') GROUP BY name")}
 
 
 def counts_of_apitrace(hetscope, api, *command, env=None):
