@@ -10,11 +10,11 @@
 //   source       subject: a file    line text has_code
 //   history      subject, count     id tid name status args site stack_id (the last `count` calls)
 //   call_stack   subject: stack_id  as `stack`
-//   explorer                        object parent kind depth name details
+//   explorer                        object parent kind depth name has_contents details
 //   arguments    subject: Kernel#2  index name type value object (NULL: of the present dispatch)
 //   memory                          object size_bytes flags shape state site stack_id
 //   leaks                           object size_bytes site stack_id
-//   dispatches                      number kernel dispatch global_size local_size (of a capture)
+//   dispatches                      number kernel dispatch global_size local_size reason (of a capture)
 //   findings                        rule message file line item count
 //   layout       as `contents`      type components width height depth count size_bytes minimum
 //                                   maximum nans infinities is_image
@@ -27,7 +27,7 @@
 //   displays     frame              the same, and id
 //   grid         subject, frame,    x y z item_x item_y item_z state value; a note sums it up
 //                is_whole_range, count
-//   printed                         text
+//   printed, comparison             text
 // Every view of `hetscope report` works on the calls so far too; `api` has the call statistics.
 #pragma once
 
@@ -62,10 +62,10 @@ struct debug_view {
     const char *summary;
     const struct column *columns;
     size_t column_count;
-    // Runs with the session's lock, unless `is_unlocked`.
+    // Runs on the session's thread, and so does the table's consumer; but see below.
     bool (*fill)(struct debugger *debugger, const struct debug_question *question,
                  struct table *table, struct error *error);
-    bool is_unlocked;
+    bool runs_anywhere; // it never waits for the session's work
     const struct view *report; // in place of `fill`; the subject is its filter's name
 };
 

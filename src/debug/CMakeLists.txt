@@ -1,0 +1,6 @@
+get_property(parts GLOBAL PROPERTY HETSCOPE_PARTS)
+foreach(library jansson edit tinfo bsd md png z)
+    find_archive(${library})
+    list(APPEND libraries ${${library}_LIBRARY})
+endforeach()
+add_part(debug ${parts} ${libraries} m)

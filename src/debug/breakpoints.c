@@ -1,0 +1,252 @@
+#include "base/memory.h"
+#include "debug/control.h"
+#include "model/snapshots.h"
+
+#include <fnmatch.h>
+
+#define BREAKPOINT_LIMIT 1000
+#define LISTED_KERNEL_LIMIT 20
+
+struct breakpoint *breakpoints_find(struct breakpoints *breakpoints, int64_t id)
+{
+    FOR_EACH (breakpoint, &breakpoints->all)
+        if (breakpoint->id == id)
+            return breakpoint;
+    return NULL;
+}
+
+// A list that does not fit becomes one that matches all.
+static void write_patterns(char *room, size_t size_bytes, const struct buffer *patterns)
+{
+    memset(room, 0, size_bytes);
+    if (patterns->size >= size_bytes - 1)
+        *room = '*';
+    else if (patterns->size)
+        memcpy(room, patterns->data, patterns->size);
+}
+
+void breakpoints_arm(struct debugger *debugger)
+{
+    struct stop_wishes wishes = {0};
+    FOR_EACH (breakpoint, &debugger->breakpoints.all)
+        if (breakpoint->is_enabled && breakpoint->kind->arm)
+            breakpoint->kind->arm(breakpoint, &wishes);
+    if (debugger->goal == GOAL_DISPATCH || debugger->goal == GOAL_KERNEL)
+        buffer_append(&wishes.kernels, "*", 2);
+    if (debugger->goal == GOAL_CALL || debugger->pause_since_ns || session_is_stopped(debugger))
+        wishes.flags |= STOPS_AT_EVERY_CALL;
+    struct stop_page *page = debugger->holds.page;
+    page->generation++;
+    write_patterns(page->functions, sizeof page->functions, &wishes.functions);
+    write_patterns(page->kernels, sizeof page->kernels, &wishes.kernels);
+    page->flags = wishes.flags;
+    page->generation++;
+    buffer_free(&wishes.functions);
+    buffer_free(&wishes.kernels);
+}
+
+bool breakpoints_have(const struct breakpoints *breakpoints, enum phase phase)
+{
+    FOR_EACH (breakpoint, &breakpoints->all)
+        if (breakpoint->is_enabled && breakpoint->kind->phase == phase)
+            return true;
+    return false;
+}
+
+bool breakpoint_hit(struct breakpoint *breakpoint)
+{
+    breakpoint->hits++;
+    if (!breakpoint->ignore_count)
+        return true;
+    breakpoint->ignore_count--;
+    return false;
+}
+
+struct breakpoint *breakpoints_try(struct debugger *debugger, struct hold *hold, enum phase phase,
+                                   struct buffer *details)
+{
+    struct breakpoint *first = NULL;
+    FOR_EACH (breakpoint, &debugger->breakpoints.all) {
+        const struct breakpoint_kind *kind = breakpoint->kind;
+        size_t size = details->size;
+        if (breakpoint->is_enabled && kind->phase == phase && kind->fires &&
+            kind->fires(debugger, hold, breakpoint, details) && breakpoint_hit(breakpoint) && !first)
+            first = breakpoint;
+        else
+            buffer_truncate(details, size);
+    }
+    return first;
+}
+
+void breakpoint_set_note(struct breakpoint *breakpoint, const char *note)
+{
+    free(breakpoint->note);
+    breakpoint->note = note ? memory_copy_text(note) : NULL;
+}
+
+void breakpoint_free(struct breakpoint *breakpoint)
+{
+    char *texts[] = {breakpoint->place,     breakpoint->pattern,     breakpoint->file,
+                     breakpoint->condition, breakpoint->placed_file, breakpoint->note};
+    for (size_t index = 0; index < LENGTH(texts); index++)
+        free(texts[index]);
+    *breakpoint = (struct breakpoint){0};
+}
+
+static void remove_breakpoint(struct breakpoints *breakpoints, struct breakpoint *breakpoint)
+{
+    breakpoint_free(breakpoint);
+    struct breakpoint *end = breakpoints->all.items + --breakpoints->all.count;
+    memmove(breakpoint, breakpoint + 1, (size_t)(end - breakpoint) * sizeof *breakpoint);
+}
+
+void breakpoints_drop_watches(struct breakpoints *breakpoints)
+{
+    for (size_t index = breakpoints->all.count; index-- > 0;)
+        if (breakpoints->all.items[index].kind == &watch_breakpoint)
+            remove_breakpoint(breakpoints, &breakpoints->all.items[index]);
+}
+
+void breakpoints_free(struct breakpoints *breakpoints)
+{
+    FOR_EACH (breakpoint, &breakpoints->all)
+        breakpoint_free(breakpoint);
+    array_free(&breakpoints->all);
+    map_free(&breakpoints->lineless_kernels);
+}
+
+// Gives whether the pattern matches any.
+static bool list_kernels(struct model *model, const char *pattern, struct buffer *out)
+{
+    AUTO(intern_free) struct intern_set names = {0};
+    FOR_EACH (kernel, &model_objects(model)->of_kind[OBJECT_KERNEL])
+        intern_text(&names, (*kernel)->name);
+    bool matches = false;
+    FOR_EACH (name, &names.entries) {
+        matches |= fnmatch(pattern, name->data, 0) == 0;
+        if (name - names.entries.items < LISTED_KERNEL_LIMIT)
+            buffer_format(out, "%s%s", out->size ? ", " : "", name->data);
+    }
+    buffer_append_text(out, names.entries.count > LISTED_KERNEL_LIMIT ? "..." : "");
+    return matches;
+}
+
+void breakpoints_explain_unused(struct debugger *debugger, struct buffer *out)
+{
+    FOR_EACH (breakpoint, &debugger->breakpoints.all) {
+        const struct breakpoint_kind *kind = breakpoint->kind;
+        AUTO(buffer_free) struct buffer names = {0};
+        long long id = breakpoint->id;
+        if (breakpoint->hits || !breakpoint->is_enabled || breakpoint->placed_file ||
+            (kind != &kernel_breakpoint && kind != &line_breakpoint))
+            continue;
+        if (breakpoint->pattern && !list_kernels(debugger->model, breakpoint->pattern, &names))
+            buffer_format(out, "\nBreakpoint %lld was never reached: no kernel is named %s. %s%s.",
+                          id, breakpoint->pattern,
+                          names.size ? "The program made: " : "The program made none",
+                          buffer_text(&names));
+        else if (breakpoint->note)
+            buffer_format(out, "\nBreakpoint %lld was never reached: %s.", id, breakpoint->note);
+    }
+}
+
+struct change {
+    enum { ADD, WATCH, DISPLAY, DELETE, ENABLE, IGNORE } kind;
+    int64_t id;
+    int64_t number;
+    const char *text;
+};
+
+static bool add(struct debugger *debugger, struct change *change, struct error *error)
+{
+    struct breakpoints *breakpoints = &debugger->breakpoints;
+    if (breakpoints->all.count == BREAKPOINT_LIMIT)
+        return fail(error, "there can be at most %d breakpoints", BREAKPOINT_LIMIT);
+    AUTO(breakpoint_free)
+    struct breakpoint added = {breakpoints->last_id + 1, .frame = change->number, .is_enabled = true};
+    if (change->kind != ADD) {
+        added.kind = change->kind == WATCH ? &watch_breakpoint : &display_breakpoint;
+        added.place = memory_copy_text(change->text);
+    } else if (!breakpoint_parse(debugger, change->text, &added, error)) {
+        return false;
+    }
+    if (!*added.place)
+        return fail(error, "give an expression");
+    if (!dispatch_try_breakpoint(debugger, &added, error))
+        return false;
+    change->id = ++breakpoints->last_id;
+    array_push(&breakpoints->all, added);
+    added = (struct breakpoint){0};
+    return true;
+}
+
+static bool alter(struct debugger *debugger, const struct change *change, struct error *error)
+{
+    struct breakpoint *breakpoint = breakpoints_find(&debugger->breakpoints, change->id);
+    if (!breakpoint)
+        return fail_with_remedy(error, "`info breakpoints` lists them",
+                                "there is no breakpoint %lld", (long long)change->id);
+    if (change->kind == IGNORE) {
+        breakpoint->ignore_count = GREATER(change->number, 0);
+        return true;
+    }
+    breakpoint->is_enabled = change->kind == ENABLE && change->number;
+    struct stepper *stepper = debugger->held ? debugger->held->dispatch.stepper : NULL;
+    bool succeeded = breakpoint->is_enabled ? dispatch_try_breakpoint(debugger, breakpoint, error)
+                                            : !stepper || stepper_delete(stepper, change->id, error);
+    if (change->kind == DELETE)
+        remove_breakpoint(&debugger->breakpoints, breakpoint);
+    return succeeded || change->kind == DELETE;
+}
+
+static bool apply(struct debugger *debugger, void *context, struct error *error)
+{
+    struct change *change = context;
+    if (!(change->kind < DELETE ? add(debugger, change, error) : alter(debugger, change, error)))
+        return false;
+    map_free(&debugger->breakpoints.lineless_kernels);
+    debugger->breakpoints.lineless_kernels = (struct map){0};
+    breakpoints_arm(debugger);
+    session_publish(debugger, &debugger->status);
+    return true;
+}
+
+static bool ask_to_add(struct debugger *debugger, struct change change, int64_t *id,
+                       struct error *error)
+{
+    bool succeeded = session_call(debugger, apply, &change, error);
+    *id = change.id;
+    return succeeded;
+}
+
+bool debugger_break(struct debugger *debugger, const char *text, int64_t *id, struct error *error)
+{
+    return ask_to_add(debugger, (struct change){ADD, .text = text}, id, error);
+}
+
+bool debugger_watch(struct debugger *debugger, int64_t frame, const char *expression, int64_t *id,
+                    struct error *error)
+{
+    return ask_to_add(debugger, (struct change){WATCH, 0, frame, expression}, id, error);
+}
+
+bool debugger_display(struct debugger *debugger, const char *expression, int64_t *id,
+                      struct error *error)
+{
+    return ask_to_add(debugger, (struct change){DISPLAY, .text = expression}, id, error);
+}
+
+bool debugger_delete(struct debugger *debugger, int64_t id, struct error *error)
+{
+    return session_call(debugger, apply, &(struct change){DELETE, id}, error);
+}
+
+bool debugger_enable(struct debugger *debugger, int64_t id, bool is_enabled, struct error *error)
+{
+    return session_call(debugger, apply, &(struct change){ENABLE, id, is_enabled}, error);
+}
+
+bool debugger_ignore(struct debugger *debugger, int64_t id, int64_t count, struct error *error)
+{
+    return session_call(debugger, apply, &(struct change){IGNORE, id, count}, error);
+}

@@ -1,0 +1,195 @@
+#include "analysis/source_set.h"
+#include "base/text_file.h"
+#include "debug/session.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <libgen.h>
+#include <sys/stat.h>
+
+#define LOCAL_FILE_LIMIT 512
+#define LOCAL_FILE_BYTES_LIMIT (4 << 20)
+
+// Without a byte-order mark, carriage returns and blanks at the end, which programs add and drop.
+static char *normalize(const char *text)
+{
+    char *copy = memory_copy_text(text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3));
+    char *end = copy;
+    for (const char *letter = copy; *letter; letter++)
+        if (*letter != '\r')
+            *end++ = *letter;
+    while (end > copy && isspace((unsigned char)end[-1]))
+        end--;
+    *end = '\0';
+    return copy;
+}
+
+static char *resolve(const struct debugger *debugger, const char *path)
+{
+    AUTO_FREE char *in_folder = memory_format("%s/%s", debugger->target.folder ?: ".", path);
+    return realpath(*path == '/' ? path : in_folder, NULL) ?: realpath(path, NULL);
+}
+
+void files_offer(struct debugger *debugger, const char *path, bool is_named)
+{
+    struct files *files = &debugger->files;
+    AUTO_FREE char *real = resolve(debugger, path);
+    struct stat status;
+    if (!real || stat(real, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size > LOCAL_FILE_BYTES_LIMIT)
+        return;
+    // An editor knows a file by the path that it gave, links and all.
+    const char *shown = is_named && *path == '/' ? path : real;
+    struct local_file *file = NULL;
+    FOR_EACH (known, &files->local)
+        file = strcmp(known->path, shown) ? file : known;
+    AUTO(buffer_free) struct buffer text = {0};
+    struct error ignored;
+    if ((!file && !is_named && files->local.count >= LOCAL_FILE_LIMIT) ||
+        !text_file_read(real, LOCAL_FILE_BYTES_LIMIT, &text, &ignored))
+        return;
+    if (!file)
+        file = array_push(&files->local, (struct local_file){interned_text(
+                                             &files->tried, intern_text(&files->tried, shown))});
+    free(file->text);
+    file->text = normalize(buffer_text(&text));
+    file->is_named |= is_named;
+}
+
+void files_offer_folder(struct debugger *debugger, const char *folder)
+{
+    struct intern_set *tried = &debugger->files.tried;
+    size_t count = tried->entries.count;
+    DIR *entries = intern_text(tried, folder) == count ? opendir(folder) : NULL;
+    if (!entries)
+        return;
+    for (struct dirent *entry; (entry = readdir(entries));) {
+        const char *suffix = strrchr(entry->d_name, '.');
+        if (suffix && !strcasecmp(suffix, ".cl")) {
+            AUTO_FREE char *path = memory_format("%s/%s", folder, entry->d_name);
+            files_offer(debugger, path, false);
+        }
+    }
+    closedir(entries);
+}
+
+void files_offer_surroundings(struct debugger *debugger)
+{
+    const struct debug_target *target = &debugger->target;
+    const char *named = target->command ? *target->command : target->capture_path;
+    AUTO_FREE char *process_folder = memory_format("/proc/%lld/cwd", (long long)target->pid);
+    AUTO_FREE char *path = memory_copy_text(named ?: ".");
+    files_offer_folder(debugger, target->pid ? process_folder : target->folder ?: ".");
+    files_offer_folder(debugger, dirname(path));
+}
+
+void files_reload(struct debugger *debugger)
+{
+    for (size_t index = 0; index < debugger->files.local.count; index++) {
+        const struct local_file *file = &debugger->files.local.items[index];
+        files_offer(debugger, file->path, file->is_named);
+    }
+}
+
+kernel_file_list files_of_snapshot(const struct snapshot *snapshot)
+{
+    kernel_file_list all = {0};
+    FOR_EACH (unit, &snapshot->units) {
+        array_push(&all, unit->source);
+        FOR_EACH (header, &unit->headers)
+            array_push(&all, *header);
+    }
+    return all;
+}
+
+static int64_t count_newlines(const char *text, const char *end)
+{
+    int64_t count = 0;
+    for (; text < end; text++)
+        count += *text == '\n';
+    return count;
+}
+
+struct file_alias files_alias(const struct files *files, const struct snapshot_file *source)
+{
+    AUTO_FREE char *text = normalize(source->text);
+    struct file_alias alias = {0};
+    FOR_EACH (file, &files->local) {
+        const char *start = !*file->text     ? NULL
+                            : file->is_named ? strstr(text, file->text)
+                            : strcmp(text, file->text) ? NULL
+                                                       : text;
+        if (start && (!alias.path || file->is_named))
+            alias = (struct file_alias){file->path, count_newlines(text, start) + 1,
+                                        count_newlines(start, start + strlen(file->text)) + 1, !strcmp(text, file->text)};
+    }
+    return alias;
+}
+
+// One source may be several files that the program joined.
+static struct file_alias alias_in(const struct local_file *file, const struct snapshot_file *source)
+{
+    return files_alias(&(struct files){{(struct local_file *)file, 1}}, source);
+}
+
+struct replay_place files_shown(const struct files *files, const struct snapshot *snapshot,
+                                struct replay_place place)
+{
+    AUTO(array_free) kernel_file_list sources = files_of_snapshot(snapshot);
+    struct replay_place shown = place;
+    FOR_EACH (source, &sources) {
+        if (!place.file || strcmp(source->name, place.file) != 0)
+            continue;
+        FOR_EACH (file, &files->local) {
+            if (shown.file != place.file && !file->is_named)
+                continue;
+            struct file_alias alias = alias_in(file, source);
+            int64_t line = place.line - alias.first_line + 1;
+            if (alias.path && line >= 1 && line <= alias.line_count)
+                shown = (struct replay_place){alias.path, line};
+        }
+    }
+    return shown;
+}
+
+bool files_is_named(const char *path, const char *name)
+{
+    name = source_set_plain_path(name);
+    size_t path_length = strlen(path);
+    size_t length = strlen(name);
+    return length <= path_length && !strcmp(path + path_length - length, name) &&
+           (length == path_length || *name == '/' || path[path_length - length - 1] == '/');
+}
+
+bool files_replayed(const struct files *files, const struct snapshot *snapshot,
+                    struct replay_place *place)
+{
+    AUTO(array_free) kernel_file_list sources = files_of_snapshot(snapshot);
+    AUTO_FREE char *real = realpath(place->file, NULL);
+    FOR_EACH (file, &files->local) {
+        if (!files_is_named(file->path, place->file) && !(real && !strcmp(file->path, real)))
+            continue;
+        FOR_EACH (source, &sources) {
+            struct file_alias alias = alias_in(file, source);
+            if (alias.path) {
+                *place = (struct replay_place){source->name, place->line + alias.first_line - 1};
+                return true;
+            }
+        }
+    }
+    FOR_EACH (source, &sources) {
+        if (files_is_named(source->name, place->file) || files_is_named(place->file, source->name)) {
+            place->file = source->name;
+            return true;
+        }
+    }
+    return false;
+}
+
+void files_free(struct files *files)
+{
+    FOR_EACH (file, &files->local)
+        free(file->text);
+    array_free(&files->local);
+    intern_free(&files->tried);
+}

@@ -1,0 +1,53 @@
+// The driver gets a kernel's source as text, without a name: a replay calls it program-3.cl. Where
+// a file here has the same text, the user sees and says that file's name instead.
+#pragma once
+
+#include "base/intern.h"
+#include "debug/debugger.h"
+#include "replay/replay.h"
+
+struct local_file {
+    const char *path;
+    char *text;    // without what programs add and drop when they read it
+    bool is_named; // by the user, so it also counts where it is only a part of a source
+};
+
+struct files {
+    ARRAY(struct local_file) local;
+    struct intern_set tried; // files and folders
+};
+
+typedef ARRAY(struct snapshot_file) kernel_file_list;
+
+// Makes a file, or the *.cl in a folder, one that sources may turn out to be.
+void files_offer(struct debugger *debugger, const char *path, bool is_named);
+void files_offer_folder(struct debugger *debugger, const char *folder);
+
+// The target's folder, and the one that it runs in.
+void files_offer_surroundings(struct debugger *debugger);
+
+// The user may have edited them since the last run.
+void files_reload(struct debugger *debugger);
+
+// The sources and headers of a snapshot. The caller frees it with array_free.
+kernel_file_list files_of_snapshot(const struct snapshot *snapshot);
+
+// The file here that holds this source's lines from `first_line` on, `line_count` of them.
+struct file_alias {
+    const char *path; // NULL for none
+    int64_t first_line, line_count;
+    bool is_whole;
+};
+struct file_alias files_alias(const struct files *files, const struct snapshot_file *source);
+
+// From a replay's place to the user's, and back. The latter fails where the snapshot has no such
+// file.
+struct replay_place files_shown(const struct files *files, const struct snapshot *snapshot,
+                                struct replay_place place);
+bool files_replayed(const struct files *files, const struct snapshot *snapshot,
+                    struct replay_place *place);
+
+// Whether `name` is the path, or its last parts.
+bool files_is_named(const char *path, const char *name);
+
+void files_free(struct files *files);
