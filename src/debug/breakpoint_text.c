@@ -23,7 +23,8 @@ size_t breakpoint_name_distance(const char *first, const char *second)
             size_t changed = diagonal + (tolower((unsigned char)*first) !=
                                          tolower((unsigned char)second[column - 1]));
             diagonal = row[column];
-            row[column] = LESSER(changed, LESSER(row[column], row[column - 1]) + 1);
+            size_t shifted = LESSER(row[column], row[column - 1]) + 1;
+            row[column] = LESSER(changed, shifted);
         }
     }
     return row[length];

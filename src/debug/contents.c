@@ -1,5 +1,6 @@
 #include "debug/contents.h"
 
+#include "api/kinds.h"
 #include "base/memory.h"
 #include "debug/session.h"
 

@@ -45,7 +45,8 @@ enum debug_state {
 
 struct debug_status {
     uint64_t version; // rises with each change of this, of the breakpoints or of the watches
-    uint64_t stop_count;
+    uint64_t stop_count;  // the end counts as one
+    uint64_t entry_count; // of the dispatches that it has stopped inside
     uint64_t event_count; // rows of the view `events` so far
     enum debug_state state;
     // Of a stop: breakpoint, watchpoint, step, pause, fault, crash or exit; or failure, where

@@ -105,6 +105,7 @@ void dispatch_leave(struct debugger *debugger, struct dispatch *dispatch)
         return;
     set_interruptible(debugger, NULL);
     stepper_close(TAKE(dispatch->stepper));
+    dispatch->is_compared = false;
     breakpoints_drop_watches(&debugger->breakpoints);
 }
 

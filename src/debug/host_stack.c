@@ -8,7 +8,7 @@
 #define STACK_LIMIT_BYTES ((size_t)8 << 20)
 
 // A runaway recursion is told by its first frames.
-#define FRAME_LIMIT 2000
+#define SHOWN_FRAME_LIMIT 2000
 
 static const char *keep(struct frames *frames, const char *text)
 {
@@ -30,7 +30,7 @@ void frames_add_stack(struct frames *frames, struct model *model, int64_t stack_
     frames->site = keep(frames, stacks_call_site_label(stacks, stack, &label));
     for (struct stack_walk walk = {stacks, stack}; stack_walk_next(&walk);) {
         const struct location *location = walk.location;
-        if (frames->all.count == FRAME_LIMIT) {
+        if (frames->all.count == SHOWN_FRAME_LIMIT) {
             frames_add(frames, (struct frame){"[further frames are not shown]"});
             return;
         }

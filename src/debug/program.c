@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "capture/opencl_tables.h"
 #include "debug/session.h"
 #include "model/objects.h"
 #include "protocol/channel.h"

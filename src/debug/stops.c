@@ -6,7 +6,8 @@
 static struct debug_status fresh_status(const struct debugger *debugger, enum debug_state state,
                                         const char *reason, const struct breakpoint *breakpoint)
 {
-    struct debug_status status = {.stop_count = debugger->status.stop_count + (*reason != '\0'),
+    struct debug_status status = {.stop_count = debugger->status.stop_count + (state != DEBUG_RUNNING),
+.entry_count = debugger->status.entry_count,
                                   .state = state,
                                   .reason = reason,
                                   .breakpoint = breakpoint ? breakpoint->id : 0,
@@ -171,6 +172,7 @@ void stop_in_kernel(struct debugger *debugger, const struct stepper_stop *stop,
     struct debug_status status;
     AUTO_FREE char *message = take_kernel_stop(debugger, stop, breakpoint, &status);
     if (!dispatch->is_compared) {
+        status.entry_count++;
         read_host_frames(debugger);
         program_survey(debugger);
         dispatch_compare(dispatch, false);

@@ -79,7 +79,7 @@ static bool answer(struct debugger *debugger, void *context, struct error *error
     // That the capture is still being written is no news here.
     size_t kept = 0;
     FOR_EACH (note, &asking->table->notes)
-        if (debugger->program.link_fd >= 0 && strstr(*note, "cut short"))
+        if (debugger->program.link_fd >= 0 && strstr(*note, "is truncated"))
             free(*note);
         else
             asking->table->notes.items[kept++] = *note;

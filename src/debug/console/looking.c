@@ -1,0 +1,254 @@
+// Commands that show tables, stacks, source and values.
+#include "debug/console/verbs.h"
+#include "views/view.h"
+
+#include <ctype.h>
+
+#define LISTED_LINES 10
+#define SHOWN_HISTORY 30
+
+bool console_show_view(struct console *console, const char *name, struct debug_question question,
+                       struct error *error)
+{
+    struct debug_view view;
+    if (!debug_view_find(name, &view, error))
+        return false;
+    AUTO(printer_free)
+    struct printer printer = printer_make(console->out, console->print, view.columns, view.column_count);
+    question.frame = console->frame;
+    return debugger_view(console->debugger, &view, &question, &printer.table, error) &&
+           printer_finish(&printer, error);
+}
+
+static bool is_text(const struct console *console)
+{
+    return console->print.format == PRINT_TEXT;
+}
+
+// For views whose last column is many lines, such as build logs.
+static bool show_documents(struct console *console, const char *name, struct debug_question question,
+                           struct error *error)
+{
+    AUTO_ROWS rows = {0};
+    if (!debug_rows(console->debugger, name, question, &rows, error))
+        return false;
+    for (size_t row = 0; row < rows.row_count; row++) {
+        const struct cell *cells = kept_table_row(&rows, row);
+        for (size_t column = 0; column < rows.table.column_count; column++)
+            if (cells[column].kind == CELL_TEXT && *cells[column].text &&
+                !rows.table.columns[column].is_detail)
+                console_say(console, "%s", cells[column].text);
+    }
+    printer_print_notes(&rows.table, console->out);
+    return true;
+}
+
+static bool show_explorer(struct console *console, struct error *error)
+{
+    AUTO_ROWS rows = {0};
+    if (!debug_rows(console->debugger, "explorer", (struct debug_question){0}, &rows, error))
+        return false;
+    for (size_t row = 0; row < rows.row_count; row++) {
+        const char *name = debug_text(&rows, row, "name");
+        const char *details = debug_text(&rows, row, "details");
+        console_say(console, "%*s%s%s%s%s%s", 2 * (int)debug_number(&rows, row, "depth"), "",
+                    debug_text(&rows, row, "object"), name ? " " : "", name ?: "",
+                    details && *details ? ": " : "", details ?: "");
+    }
+    if (!rows.row_count)
+        console_say(console, "The program holds no objects.");
+    printer_print_notes(&rows.table, console->out);
+    return true;
+}
+
+CONSOLE_VERB(console_info)
+{
+    static const char *const aliases[][2] = {
+        {"b", "breakpoints"},  {"break", "breakpoints"}, {"watchpoints", "breakpoints"},
+        {"args", "arguments"}, {"display", "displays"},  {"objects", "explorer"},
+    };
+    const char *name = console_take_word(&text);
+    for (size_t index = 0; index < LENGTH(aliases); index++)
+        name = strcasecmp(name, aliases[index][0]) ? name : aliases[index][1];
+    struct debug_view view;
+    if (!*name)
+        return fail_with_remedy(error, "`help info` lists them", "name a view");
+    if (!debug_view_find(name, &view, error))
+        return false;
+    struct debug_question question = {text};
+    if (!strcmp(view.name, "history")) {
+        question.count = SHOWN_HISTORY;
+        question.subject = isdigit((unsigned char)*text) ? NULL : text;
+        if (!question.subject && !console_parse_number(text, &question.count, error))
+            return false;
+    }
+    if (is_text(console) && !strcmp(view.name, "explorer"))
+        return show_explorer(console, error);
+    if (is_text(console) && !strcmp(view.name, "locals"))
+        return console_locals(console, command, text, error);
+    if (is_text(console) && view.report && view.report->layout == LAYOUT_DOCUMENTS)
+        return show_documents(console, name, question, error);
+    return console_show_view(console, name, question, error);
+}
+
+CONSOLE_VERB(console_show_text)
+{
+    return (is_text(console) ? show_documents : console_show_view)(console, command->view,
+                                                                   (struct debug_question){0}, error);
+}
+
+static void show_frame(struct console *console, const struct kept_table *stack, size_t row)
+{
+    AUTO(buffer_free) struct buffer text = {0};
+    const char *arguments = debug_text(stack, row, "arguments");
+    const char *file = debug_text(stack, row, "file");
+    const char *module = debug_text(stack, row, "module");
+    buffer_format(&text, "#%-2zu %s", row, debug_text(stack, row, "function"));
+    if (arguments)
+        buffer_format(&text, " (%s)", arguments);
+    if (file)
+        buffer_format(&text, " at %s:%lld", console->print.is_wide ? file : basename(file),
+                      (long long)debug_number(stack, row, "line"));
+    else if (module)
+        buffer_format(&text, " in %s", module);
+    console_say(console, "%s", text.data);
+}
+
+CONSOLE_VERB(console_backtrace)
+{
+    AUTO_ROWS stack = {0};
+    if (!is_text(console))
+        return console_show_view(console, "stack", (struct debug_question){0}, error);
+    if (!debug_rows(console->debugger, "stack", (struct debug_question){0}, &stack, error))
+        return false;
+    for (size_t row = 0; row < stack.row_count; row++)
+        show_frame(console, &stack, row);
+    return true;
+}
+
+static bool show_lines(struct console *console, const char *file, int64_t first, int64_t count,
+                       int64_t marked, struct error *error)
+{
+    AUTO_ROWS lines = {0};
+    if (!debug_rows(console->debugger, "source", (struct debug_question){file, 0, first - 1, count},
+                    &lines, error))
+        return false;
+    for (size_t row = 0; row < lines.row_count; row++) {
+        int64_t line = debug_number(&lines, row, "line");
+        console_say(console, "%-5lld%s %s", (long long)line, line == marked ? ">" : " ",
+                    debug_text(&lines, row, "text"));
+    }
+    return lines.row_count || fail(error, "%s has no line %lld", file, (long long)first);
+}
+
+void console_show_line(struct console *console, int64_t frame)
+{
+    AUTO_ROWS stack = {0};
+    struct error ignored;
+    debug_rows(console->debugger, "stack", (struct debug_question){0}, &stack, &ignored);
+    for (size_t row = frame < 0 ? 0 : (size_t)frame; row < stack.row_count; row++) {
+        const char *file = debug_text(&stack, row, "file");
+        if ((file && show_lines(console, file, debug_number(&stack, row, "line"), 1, 0, &ignored)) ||
+            frame >= 0)
+            return;
+    }
+}
+
+CONSOLE_VERB(console_frame)
+{
+    AUTO_ROWS stack = {0};
+    bool is_absolute = !strcmp(command->name, "frame");
+    int64_t number = is_absolute ? console->frame : 1;
+    if ((*text && !console_parse_number(text, &number, error)) ||
+        !debug_rows(console->debugger, "stack", (struct debug_question){0}, &stack, error))
+        return false;
+    number = LESSER(number, (int64_t)INT32_MAX);
+    if (!is_absolute)
+        number = console->frame + (strcmp(command->name, "up") ? -number : number);
+    if ((uint64_t)number >= stack.row_count)
+        return fail(error, "there is no frame %lld; `backtrace` lists them", (long long)number);
+    console->frame = number;
+    console->listed_line = 0;
+    show_frame(console, &stack, (size_t)number);
+    console_show_line(console, number);
+    return true;
+}
+
+// Of the chosen frame or the first caller that has one; or else the first source of all.
+static int64_t find_present_line(struct console *console, char *file, size_t size)
+{
+    AUTO_ROWS stack = {0};
+    AUTO_ROWS sources = {0};
+    struct error ignored;
+    debug_rows(console->debugger, "stack", (struct debug_question){0}, &stack, &ignored);
+    for (size_t row = (size_t)console->frame; row < stack.row_count; row++) {
+        snprintf(file, size, "%s", debug_text(&stack, row, "file") ?: "");
+        if (*file)
+            return debug_number(&stack, row, "line");
+    }
+    debug_rows(console->debugger, "sources", (struct debug_question){0}, &sources, &ignored);
+    snprintf(file, size, "%s", debug_text(&sources, 0, "file") ?: "");
+    return 0;
+}
+
+CONSOLE_VERB(console_list)
+{
+    char present_file[sizeof console->listed_file];
+    int64_t present_line = find_present_line(console, present_file, sizeof present_file);
+    char *colon = strrchr(text, ':');
+    const char *number = colon ? colon + 1 : isdigit((unsigned char)*text) ? text : NULL;
+    int64_t line = *text ? 1 : present_line;
+    if (number && !console_parse_number(number, &line, error))
+        return false;
+    if (colon)
+        *colon = '\0';
+    // As in `break`, a kernel's name stands for its source.
+    bool names_file = *text && number != text && strcmp(text, debugger_status(console->debugger).kernel) != 0;
+    if (names_file || !console->listed_line || (*text && number != text))
+        snprintf(console->listed_file, sizeof console->listed_file, "%s", names_file ? text : present_file);
+    int64_t first = !*text && console->listed_line
+                        ? console->listed_line + 1
+                        : GREATER(line - LISTED_LINES / 2, (int64_t)1);
+    first = LESSER(first, (int64_t)INT32_MAX);
+    if (!show_lines(console, console->listed_file, first, LISTED_LINES,
+                    strcmp(console->listed_file, present_file) ? 0 : present_line, error))
+        return false;
+    console->listed_line = first + LISTED_LINES - 1;
+    return true;
+}
+
+void console_show_values(struct console *console, const struct kept_table *rows)
+{
+    for (size_t row = 0; row < rows->row_count; row++) {
+        int64_t id = debug_number(rows, row, "id");
+        if (id)
+            fprintf(console->out, "%lld: ", (long long)id);
+        console_say(console, "%s = %s", debug_text(rows, row, "name"), debug_text(rows, row, "value"));
+    }
+}
+
+static bool show_values(struct console *console, const char *view, struct debug_question question,
+                        struct error *error)
+{
+    AUTO_ROWS rows = {0};
+    question.frame = console->frame;
+    if (!is_text(console) || console->print.is_wide)
+        return console_show_view(console, view, question, error);
+    if (!debug_rows(console->debugger, view, question, &rows, error))
+        return false;
+    console_show_values(console, &rows);
+    return true;
+}
+
+CONSOLE_VERB(console_print)
+{
+    char format = *text == '/' ? 'x' : '\0';
+    if (format && strcmp(console_take_word(&text), "/x") != 0)
+        return fail(error, "the only format is /x");
+    return show_values(console, "value", (struct debug_question){text, .format = format}, error);
+}
+
+CONSOLE_VERB(console_locals)
+{
+    return show_values(console, "locals", (struct debug_question){0}, error);
+}
