@@ -2,9 +2,11 @@
 
 #include "agent/describe.h"
 #include "agent/encode.h"
+#include "agent/harvest.h"
 #include "agent/manners.h"
 #include "agent/opengl/stops.h"
 #include "agent/snapshots/on_demand.h"
+#include "base/clock.h"
 #include "protocol/channel.h"
 
 #include <fcntl.h>
@@ -47,11 +49,36 @@ static int serve_result(struct stop *stop, const struct stop_request *request,
     return share_job(job, snapshots_add_result(job, request->patience_ns, &error), &error, reply);
 }
 
+static uint64_t count_pending(struct thread *thread)
+{
+    uint64_t count = 0;
+    harvest_all(thread);
+    for (const struct queue *queue = all_queues; queue; queue = queue->next)
+        count += queue->pending_count;
+    return count;
+}
+
+// Memory is to be seen as the calls so far leave it. Gives how many commands are still unfinished:
+// they may wait for a user event, and then no wait helps.
+static uint64_t let_commands_finish(struct thread *thread, int64_t patience_ns)
+{
+    for (const struct queue *queue = all_queues; queue; queue = queue->next) {
+        const struct object *object = object_find((uint64_t)queue->handle, OBJECT_QUEUE);
+        if (queue->pending_count && object && (object->references || recorder_link.is_attached))
+            queue->driver->clFlush(queue->handle);
+    }
+    int64_t deadline_ns = clock_now_ns() + patience_ns;
+    while (count_pending(thread) && clock_now_ns() < deadline_ns)
+        futex_sleep(NS_PER_MS);
+    return count_pending(thread);
+}
+
 static int serve_memory(struct stop *stop, const struct stop_request *request,
                         struct stop_reply *reply)
 {
     struct snapshot_job *job = NULL;
     struct error error;
+    reply->words[0] = let_commands_finish(stop->thread, (int64_t)request->words[2]);
     bool succeeded =
         snapshots_read_memory(((struct opencl_stop *)stop)->call, (enum object_kind)request->words[0],
                               request->words[1], request->patience_ns, &job, &error);

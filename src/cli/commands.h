@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 
+extern const struct command debug_command;
 extern const struct command demo_command;
 extern const struct command diff_command;
 extern const struct command export_command;

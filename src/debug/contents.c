@@ -87,9 +87,12 @@ static bool read_from_program(struct debugger *debugger, const struct readable_k
         struct hold *hold;
         struct stop_reply reply;
         AUTO_CLOSE int fd = -1;
+        bool was_unsettled = last->is_unsettled;
         read_memory_free(last);
+        struct stop_request patient = request;
+        patient.words[2] = was_unsettled ? 0 : (uint64_t)debugger->target.patience_ns;
         if (!holds_find_server(debugger, &hold, error) ||
-            !hold_ask(debugger, hold, request, &reply, &fd, error) ||
+            !hold_ask(debugger, hold, patient, &reply, &fd, error) ||
             !snapshot_map(fd, &last->snapshot, error))
             return false;
         last->request = request;

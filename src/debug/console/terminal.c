@@ -160,8 +160,9 @@ size_t console_interact(struct console *console, void (*print_error)(const struc
         using_history();
         stifle_history(HISTORY_LINES);
     }
-    if (history_path)
-        read_history(history_path);
+    // Making it here makes its folder, and keeps it private.
+    if (history_path && read_history(history_path) != 0)
+        file_replace(history_path, "", 0, &(struct error){0});
     size_t failure_count = 0;
     AUTO_FREE char *repeated = NULL;
     while (!console->must_quit) {

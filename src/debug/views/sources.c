@@ -9,6 +9,7 @@ struct listed_source {
     const char *name;
     const char *kind;
     const char *text; // NULL where it is to be read from the file
+    bool is_file;
 };
 
 struct source_list {
@@ -22,12 +23,12 @@ static void source_list_free(struct source_list *list)
     intern_free(&list->names);
 }
 
-static void add(struct source_list *list, const char *name, const char *kind, const char *text)
+static void add(struct source_list *list, const char *name, const char *kind, const char *text, bool is_file)
 {
     size_t number = intern_text(&list->names, name);
     if (number == list->all.count)
         array_push(&list->all,
-                   (struct listed_source){interned_text(&list->names, number), kind, text});
+                   (struct listed_source){interned_text(&list->names, number), kind, text, is_file});
 }
 
 static void add_kernel_source(const struct files *files, struct source_list *list,
@@ -36,9 +37,9 @@ static void add_kernel_source(const struct files *files, struct source_list *lis
     struct file_alias alias = files_alias(files, source);
     FOR_EACH (file, &files->local)
         if (file->path == alias.path)
-            add(list, file->path, "kernel", file->text);
+            add(list, file->path, "kernel", file->text, true);
     if (!alias.is_whole)
-        add(list, source->name, "kernel", source->text);
+        add(list, source->name, "kernel", source->text, false);
 }
 
 static void add_program(const struct files *files, struct source_list *list,
@@ -84,17 +85,18 @@ static struct source_list list_sources(struct debugger *debugger)
     }
     add_programs(debugger, &list);
     FOR_EACH (file, &debugger->files.local)
-        add(&list, file->path, "local", file->text);
+        add(&list, file->path, "local", file->text, true);
     // A capture is someone else's, and must not have our files read.
     FOR_EACH (frame, &debugger->host_frames.all)
         if (frame->file && !session_is_capture(debugger) && access(frame->file, R_OK) == 0)
-            add(&list, frame->file, "host", NULL);
+            add(&list, frame->file, "host", NULL, true);
     return list;
 }
 
 static const struct column file_columns[] = {
     {"file", COLUMN_TEXT, "For `list` and `break FILE:LINE`"},
     {"kind", COLUMN_TEXT, "kernel; local for a file that no program is known to use; or host"},
+    {"is_file", COLUMN_INTEGER, "1 where it is a file on this machine", true},
 };
 
 static bool fill_sources(struct debugger *debugger, UNUSED const struct debug_question *question,
@@ -102,7 +104,7 @@ static bool fill_sources(struct debugger *debugger, UNUSED const struct debug_qu
 {
     AUTO(source_list_free) struct source_list list = list_sources(debugger);
     FOR_EACH (source, &list.all)
-        TABLE_ADD(table, cell_text(source->name), cell_text(source->kind));
+        TABLE_ADD(table, cell_text(source->name), cell_text(source->kind), cell_integer(source->is_file));
     return true;
 }
 
@@ -168,7 +170,7 @@ static bool fill_source(struct debugger *debugger, const struct debug_question *
     AUTO(source_list_free) struct source_list list = list_sources(debugger);
     const char *name = question->subject;
     if (name && is_in_history(debugger, name))
-        add(&list, name, "host", NULL);
+        add(&list, name, "host", NULL, true);
     FOR_EACH (source, &list.all) {
         AUTO(buffer_free) struct buffer text = {0};
         if (name && !files_is_named(source->name, name))
