@@ -79,9 +79,9 @@ static int serve_memory(struct stop *stop, const struct stop_request *request,
     struct snapshot_job *job = NULL;
     struct error error;
     reply->words[0] = let_commands_finish(stop->thread, (int64_t)request->words[2]);
-    bool succeeded =
-        snapshots_read_memory(((struct opencl_stop *)stop)->call, (enum object_kind)request->words[0],
-                              request->words[1], request->patience_ns, &job, &error);
+    bool succeeded = snapshots_read_memory(((struct opencl_stop *)stop)->call,
+                                           (enum object_kind)request->words[0], request->words[1],
+                                           request->patience_ns, &job, &error);
     int fd = share_job(job, succeeded, &error, reply);
     snapshot_job_release(job);
     return fd;
@@ -99,7 +99,8 @@ static void write_argument(void *context, const struct tracked_argument *argumen
                                  argument->object_kind, argument->number};
     if (argument->kind == SNAPSHOT_VALUE && argument->value)
         memcpy(told.value, argument->value, LESSER(argument->size_bytes, sizeof told.value));
-    list->count += list->count < ARGUMENT_LIMIT && write(list->fd, &told, sizeof told) == sizeof told;
+    list->count +=
+        list->count < ARGUMENT_LIMIT && write(list->fd, &told, sizeof told) == sizeof told;
 }
 
 static int serve_arguments(struct stop *stop, const struct stop_request *request,

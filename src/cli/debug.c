@@ -101,7 +101,8 @@ static bool run_debug(struct invocation *invocation, struct error *error)
         target->capture_path = *invocation->operands;
     else if (invocation->operand_count)
         target->command = invocation->operands;
-    if (settings->speaks_dap && (settings->is_batch || settings->commands.count || settings->scripts.count))
+    if (settings->speaks_dap &&
+        (settings->is_batch || settings->commands.count || settings->scripts.count))
         return fail_usage(error, "with --dap, commands come from the client");
     if (settings->speaks_dap)
         return dap_serve(target, error);

@@ -81,12 +81,8 @@ static void take_sample(struct ptrace_sampler *tracer, int tid,
                                                      : (uint64_t)tracer->period_ns,
                                    .details = NO_SAMPLE_DETAILS};
     *sampled_ns = used_ns;
-    struct thread_snapshot snapshot = {
-        task->pid,
-        tid,
-        (int64_t)sample.time_ns,
-        stopped_thread_registers(state),
-        .is_sampled = true};
+    struct thread_snapshot snapshot = {task->pid, tid, (int64_t)sample.time_ns,
+                                       stopped_thread_registers(state), .is_sampled = true};
     unwinder_read_stack(tasks->unwinder, &snapshot, STACK_BYTES);
     uint32_t stack = unwinder_unwind(tasks->unwinder, &snapshot);
     // No record tells of a new mapping.

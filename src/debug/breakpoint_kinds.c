@@ -83,13 +83,19 @@ static bool writes_nan(struct debugger *debugger, struct hold *hold,
     return dispatch_find_nan(debugger, hold, details);
 }
 
-const struct breakpoint_kind call_breakpoint = {"call", NULL, PHASE_CALL, true, arm_function, is_function};
-const struct breakpoint_kind kernel_breakpoint = {"kernel", NULL, PHASE_CALL, false, arm_kernel, is_kernel};
+const struct breakpoint_kind call_breakpoint = {"call", NULL,         PHASE_CALL,
+                                                true,   arm_function, is_function};
+const struct breakpoint_kind kernel_breakpoint = {"kernel", NULL,       PHASE_CALL,
+                                                  false,    arm_kernel, is_kernel};
 const struct breakpoint_kind line_breakpoint = {"line", NULL, PHASE_LINES, false, arm_kernel};
 const struct breakpoint_kind watch_breakpoint = {"watch", NULL, PHASE_DONE};
 const struct breakpoint_kind display_breakpoint = {"display", NULL, PHASE_DONE};
 
-#define KIND(...) &(const struct breakpoint_kind){__VA_ARGS__}
+#define KIND(...)                                                                                  \
+    &(const struct breakpoint_kind)                                                                \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
 
 // clang-format off
 const struct breakpoint_kind *const named_breakpoint_kinds[] = {

@@ -9,7 +9,8 @@
 
 #define TEXT_LIMIT_BYTES 4096
 #define NAME_LIMIT 255
-#define FORMS "try a function such as clFinish, a kernel, KERNEL:LINE or FILE:LINE; see `help break`"
+#define FORMS                                                                                      \
+    "try a function such as clFinish, a kernel, KERNEL:LINE or FILE:LINE; see `help break`"
 
 size_t breakpoint_name_distance(const char *first, const char *second)
 {
@@ -184,11 +185,12 @@ bool breakpoint_parse(struct debugger *debugger, const char *text, struct breakp
     char *place = trim(copy);
     char *colon = strrchr(place, ':');
     if (!*place || (condition && !*condition))
-        return fail_with_remedy(error, FORMS, *place ? "`if` needs an expression" : "say where to stop");
+        return fail_with_remedy(error, FORMS,
+                                *place ? "`if` needs an expression" : "say where to stop");
     breakpoint->place = memory_copy_text(place);
     breakpoint->condition = condition ? memory_copy_text(condition) : NULL;
     breakpoint->kind = &line_breakpoint;
-    if (!(colon                           ? parse_place(debugger, place, colon, breakpoint, error)
+    if (!(colon                            ? parse_place(debugger, place, colon, breakpoint, error)
           : isdigit((unsigned char)*place) ? parse_bare_line(debugger, place, breakpoint, error)
                                            : parse_name(debugger, place, breakpoint, error)))
         return false;

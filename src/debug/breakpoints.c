@@ -70,7 +70,8 @@ struct breakpoint *breakpoints_try(struct debugger *debugger, struct hold *hold,
         const struct breakpoint_kind *kind = breakpoint->kind;
         size_t size = details->size;
         if (breakpoint->is_enabled && kind->phase == phase && kind->fires &&
-            kind->fires(debugger, hold, breakpoint, details) && breakpoint_hit(breakpoint) && !first)
+            kind->fires(debugger, hold, breakpoint, details) && breakpoint_hit(breakpoint) &&
+            !first)
             first = breakpoint;
         else
             buffer_truncate(details, size);
@@ -151,7 +152,14 @@ void breakpoints_explain_unused(struct debugger *debugger, struct buffer *out)
 }
 
 struct change {
-    enum { ADD, WATCH, DISPLAY, DELETE, ENABLE, IGNORE } kind;
+    enum {
+        ADD,
+        WATCH,
+        DISPLAY,
+        DELETE,
+        ENABLE,
+        IGNORE
+    } kind;
     int64_t id;
     int64_t number;
     const char *text;
@@ -163,7 +171,8 @@ static bool add(struct debugger *debugger, struct change *change, struct error *
     if (breakpoints->all.count == BREAKPOINT_LIMIT)
         return fail(error, "there can be at most %d breakpoints", BREAKPOINT_LIMIT);
     AUTO(breakpoint_free)
-    struct breakpoint added = {breakpoints->last_id + 1, .frame = change->number, .is_enabled = true};
+    struct breakpoint added = {breakpoints->last_id + 1, .frame = change->number,
+                               .is_enabled = true};
     if (change->kind != ADD) {
         added.kind = change->kind == WATCH ? &watch_breakpoint : &display_breakpoint;
         added.place = memory_copy_text(change->text);
@@ -192,8 +201,9 @@ static bool alter(struct debugger *debugger, const struct change *change, struct
     }
     breakpoint->is_enabled = change->kind == ENABLE && change->number;
     struct stepper *stepper = debugger->held ? debugger->held->dispatch.stepper : NULL;
-    bool succeeded = breakpoint->is_enabled ? dispatch_try_breakpoint(debugger, breakpoint, error)
-                                            : !stepper || stepper_delete(stepper, change->id, error);
+    bool succeeded = breakpoint->is_enabled
+                         ? dispatch_try_breakpoint(debugger, breakpoint, error)
+                         : !stepper || stepper_delete(stepper, change->id, error);
     if (change->kind == DELETE)
         remove_breakpoint(&debugger->breakpoints, breakpoint);
     return succeeded || change->kind == DELETE;

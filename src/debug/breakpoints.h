@@ -13,8 +13,8 @@ struct stop_wishes {
 
 struct breakpoint_kind {
     const char *name;
-    const char *help;  // where set, `break NAME` alone makes one
-    enum phase phase;  // in which `fires` is asked
+    const char *help;   // where set, `break NAME` alone makes one
+    enum phase phase;   // in which `fires` is asked
     bool needs_program; // a capture will not do
     // Either may be NULL.
     void (*arm)(const struct breakpoint *breakpoint, struct stop_wishes *wishes);

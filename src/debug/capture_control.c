@@ -40,7 +40,8 @@ bool capture_load_dispatch(struct debugger *debugger, struct hold *hold, struct 
     struct dispatch *dispatch = &hold->dispatch;
     dispatch->has_tried_device = true;
     dispatch->has_result = recorded->has_result;
-    error_set(&dispatch->device_failure, false, "", "the capture does not hold the device's result");
+    error_set(&dispatch->device_failure, false, "",
+              "the capture does not hold the device's result");
     return model_load_snapshot(debugger->model, recorded, &dispatch->snapshot, error);
 }
 

@@ -101,9 +101,9 @@ static bool read_from_program(struct debugger *debugger, const struct readable_k
     const struct snapshot_argument *argument = last->snapshot.arguments.items;
     if (!last->snapshot.arguments.count || !is_memory(argument))
         return fail(error, "the object has no contents");
-    *found = (struct found){argument, last->snapshot.memories.items[argument->memory].before, NULL,
-                            last->is_unsettled ? "commands that may change it have not finished"
-                                               : NULL};
+    *found =
+        (struct found){argument, last->snapshot.memories.items[argument->memory].before, NULL,
+                       last->is_unsettled ? "commands that may change it have not finished" : NULL};
     return true;
 }
 
@@ -113,7 +113,8 @@ static bool find_object(struct debugger *debugger, const char *label, bool wants
     const struct readable_kind *kind = readable_kinds;
     while (strncasecmp(label, kind->prefix, strlen(kind->prefix)) != 0)
         if (++kind == readable_kinds + LENGTH(readable_kinds))
-            return fail_with_remedy(error, "`info memory` lists what has", "%s has no contents", label);
+            return fail_with_remedy(error, "`info memory` lists what has", "%s has no contents",
+                                    label);
     char *end;
     uint64_t number = strtoull(label + strlen(kind->prefix), &end, 10);
     if (*end || !number)
@@ -195,7 +196,8 @@ bool contents_open(struct debugger *debugger, const struct debug_question *quest
     const struct debug_layout *layout = &question->layout;
     if (!question->subject || !*question->subject)
         return fail(error, "name a buffer or an image, as in Buffer#1");
-    if (layout->offset_bytes < 0 || layout->stride_bytes < 0 || layout->width < 0 || layout->slice < 0)
+    if (layout->offset_bytes < 0 || layout->stride_bytes < 0 || layout->width < 0 ||
+        layout->slice < 0)
         return fail(error, "an offset, a stride, a width or a slice cannot be negative");
     AUTO_FREE char *name = memory_copy_text(question->subject);
     char *suffix = strchr(name, '@');

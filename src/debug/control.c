@@ -42,9 +42,8 @@ static bool reaches_goal(const struct debugger *debugger, const struct hold *hol
 {
     if (debugger->goal == GOAL_DISPATCH)
         return hold_is_dispatch(hold);
-    return debugger->goal == GOAL_CALL &&
-           (!debugger->goal_tid || debugger->goal_tid == hold->tid ||
-            !process_is_running((pid_t)debugger->goal_tid));
+    return debugger->goal == GOAL_CALL && (!debugger->goal_tid || debugger->goal_tid == hold->tid ||
+                                           !process_is_running((pid_t)debugger->goal_tid));
 }
 
 static void try_breakpoints(struct debugger *debugger, struct hold *hold, enum phase phase,
@@ -86,7 +85,8 @@ static void pass_phase(struct debugger *debugger, struct hold *hold)
                                                        : NULL);
     else if (phase == PHASE_CHECK || phase == PHASE_RESULT)
         try_breakpoints(debugger, hold, phase, NULL);
-    else if (phase == PHASE_LINES && !dispatch->is_replayed && dispatch_has_line_breakpoints(debugger, hold))
+    else if (phase == PHASE_LINES && !dispatch->is_replayed &&
+             dispatch_has_line_breakpoints(debugger, hold))
         kernel_run_to_breakpoint(debugger);
     else if (phase == PHASE_RETURN)
         pass_return(debugger, hold);
@@ -103,7 +103,8 @@ static void advance_held(struct debugger *debugger, struct hold *hold)
             return;
         dispatch_leave(debugger, &hold->dispatch);
         hold->dispatch.is_replayed = true;
-    } else if (debugger->goal == GOAL_KERNEL && hold_is_dispatch(hold) && hold->phase > PHASE_CALL) {
+    } else if (debugger->goal == GOAL_KERNEL && hold_is_dispatch(hold) &&
+               hold->phase > PHASE_CALL) {
         kernel_step_in(debugger);
     } else {
         pass_phase(debugger, hold);
@@ -202,7 +203,8 @@ bool control_advance(struct debugger *debugger)
 {
     holds_sweep(debugger);
     if (debugger->status.state == DEBUG_AT_HOST && program_has_ended(&debugger->program) &&
-        !debugger->program.is_past_exit && !(debugger->held && debugger->held->dispatch.has_snapshot))
+        !debugger->program.is_past_exit &&
+        !(debugger->held && debugger->held->dispatch.has_snapshot))
         take_exit(debugger);
     if (debugger->status.state != DEBUG_RUNNING)
         return false;
@@ -277,7 +279,8 @@ static bool resume(struct debugger *debugger, enum debug_action number, struct e
     const struct hold *hold = debugger->held;
     bool is_in_kernel = debugger->status.state == DEBUG_IN_KERNEL;
     if (!is_in_kernel && action->motion >= STEPPER_REVERSE_CONTINUE)
-        return fail_with_remedy(error, "stop inside one with `break KERNEL:LINE`, or `step` into it",
+        return fail_with_remedy(error,
+                                "stop inside one with `break KERNEL:LINE`, or `step` into it",
                                 "only a kernel can be run backwards");
     if (!is_in_kernel && number == DEBUG_FINISH &&
         (!hold || !hold_is_before_call(hold) || session_is_capture(debugger)))

@@ -44,7 +44,7 @@ enum debug_state {
 };
 
 struct debug_status {
-    uint64_t version; // rises with each change of this, of the breakpoints or of the watches
+    uint64_t version;     // rises with each change of this, of the breakpoints or of the watches
     uint64_t stop_count;  // the end counts as one
     uint64_t entry_count; // of the dispatches that it has stopped inside
     uint64_t event_count; // rows of the view `events` so far
@@ -76,8 +76,8 @@ struct debug_status debugger_await(struct debugger *debugger, const struct debug
 enum debug_action {
     DEBUG_RUN, // from the start, again if need be
     DEBUG_CONTINUE,
-    DEBUG_STEP, // at a dispatch, into its kernel; at another call, as DEBUG_NEXT_CALL
-    DEBUG_NEXT, // outside a kernel, as DEBUG_NEXT_CALL
+    DEBUG_STEP,   // at a dispatch, into its kernel; at another call, as DEBUG_NEXT_CALL
+    DEBUG_NEXT,   // outside a kernel, as DEBUG_NEXT_CALL
     DEBUG_FINISH, // outside a kernel, until the call has returned
     DEBUG_NEXT_CALL,
     DEBUG_NEXT_DISPATCH,

@@ -68,7 +68,9 @@ static bool run_on_device(struct debugger *debugger, struct hold *hold, struct e
 bool dispatch_run_on_device(struct debugger *debugger, struct hold *hold)
 {
     struct dispatch *dispatch = &hold->dispatch;
-    if (!dispatch->has_tried_device && dispatch_take_snapshot(debugger, hold, &dispatch->device_failure) && !session_is_capture(debugger))
+    if (!dispatch->has_tried_device &&
+        dispatch_take_snapshot(debugger, hold, &dispatch->device_failure) &&
+        !session_is_capture(debugger))
         dispatch->has_result = run_on_device(debugger, hold, &dispatch->device_failure);
     dispatch->has_tried_device = true;
     return dispatch->has_result;
@@ -198,8 +200,8 @@ static bool place_line(struct debugger *debugger, struct hold *hold, struct brea
                        struct replay_place place, struct error *error)
 {
     struct replay_place placed;
-    if (!stepper_break(hold->dispatch.stepper, breakpoint->id, place, breakpoint->condition, &placed,
-                       error))
+    if (!stepper_break(hold->dispatch.stepper, breakpoint->id, place, breakpoint->condition,
+                       &placed, error))
         return false;
     placed = files_shown(&debugger->files, &hold->dispatch.snapshot, placed);
     free(breakpoint->placed_file);
@@ -228,8 +230,8 @@ size_t dispatch_place_breakpoints(struct debugger *debugger, struct hold *hold,
             if (!breakpoint->file)
                 buffer_format(complaint, "%scannot place breakpoint %lld at %s: %s%s%s",
                               complaint->size ? "\n" : "", (long long)breakpoint->id,
-                              breakpoint->place, error.message,
-                              *error.remedy ? "\n  remedy: " : "", error.remedy);
+                              breakpoint->place, error.message, *error.remedy ? "\n  remedy: " : "",
+                              error.remedy);
         }
     }
     if (!count)

@@ -87,15 +87,17 @@ static bool scan_argument(const struct snapshot *snapshot, const struct snapshot
         return false;
     uint64_t start = argument->offset_bytes + argument->pointer_bytes;
     struct scanned scanned = {element.scalar, memory->before + start, memory->after + start,
-                              argument->size_bytes - LESSER(argument->pointer_bytes, argument->size_bytes)};
+                              argument->size_bytes -
+                                  LESSER(argument->pointer_bytes, argument->size_bytes)};
     scan(&scanned);
     if (scanned.count)
-        buffer_format(details,
-                      "\nThe device wrote %llu NaN%s or infinit%s to %s (%s); the first is %s[%llu] = %s.",
-                      (unsigned long long)scanned.count, scanned.count > 1 ? "s" : "",
-                      scanned.count > 1 ? "ies" : "y", parameter->name, memory->name, parameter->name,
-                      (unsigned long long)(scanned.first_offset / element.size_bytes),
-                      scalar_text(element.scalar, scanned.after + scanned.first_offset, 0).text);
+        buffer_format(
+            details,
+            "\nThe device wrote %llu NaN%s or infinit%s to %s (%s); the first is %s[%llu] = %s.",
+            (unsigned long long)scanned.count, scanned.count > 1 ? "s" : "",
+            scanned.count > 1 ? "ies" : "y", parameter->name, memory->name, parameter->name,
+            (unsigned long long)(scanned.first_offset / element.size_bytes),
+            scalar_text(element.scalar, scanned.after + scanned.first_offset, 0).text);
     return scanned.count;
 }
 
@@ -114,7 +116,8 @@ bool dispatch_find_nan(struct debugger *debugger, struct hold *hold, struct buff
         return false;
     }
     bool has_found = false;
-    for (size_t index = 0; index < LESSER(signature->count, dispatch->snapshot.arguments.count); index++)
+    for (size_t index = 0; index < LESSER(signature->count, dispatch->snapshot.arguments.count);
+         index++)
         has_found |= scan_argument(&dispatch->snapshot, &dispatch->snapshot.arguments.items[index],
                                    &signature->items[index], details);
     if (has_found)

@@ -45,13 +45,16 @@ struct element element_of_image(const struct snapshot_image *image)
     static const struct {
         int64_t order;
         const char *channels;
-    } orders[] = {{CL_A, "a"},       {CL_RA, "ra"},     {CL_BGRA, "bgra"},
+    } orders[] = {{CL_A, "a"},        {CL_RA, "ra"},     {CL_BGRA, "bgra"},
                   {CL_sBGRA, "bgra"}, {CL_ARGB, "argb"}, {CL_ABGR, "abgr"}};
     struct element element;
-    element_named(image->pixel_bytes == 4 ? "uint" : image->pixel_bytes == 2 ? "ushort" : "uchar",
+    element_named(image->pixel_bytes == 4   ? "uint"
+                  : image->pixel_bytes == 2 ? "ushort"
+                                            : "uchar",
                   &element);
     for (size_t index = 0; index < LENGTH(types); index++)
-        if (types[index].type == image->channel_type && element_named(types[index].scalar, &element))
+        if (types[index].type == image->channel_type &&
+            element_named(types[index].scalar, &element))
             element.is_normalized = types[index].is_normalized;
     size_t count = (size_t)GREATER(image->pixel_bytes, 0) / element.scalar->size_bytes;
     element.component_count = LESSER(GREATER(count, (size_t)1), (size_t)4);

@@ -6,7 +6,11 @@
 
 struct scalar_type {
     const char *name;
-    enum { SCALAR_SIGNED, SCALAR_UNSIGNED, SCALAR_FLOAT } kind;
+    enum {
+        SCALAR_SIGNED,
+        SCALAR_UNSIGNED,
+        SCALAR_FLOAT
+    } kind;
     size_t size_bytes;
 };
 

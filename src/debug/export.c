@@ -44,7 +44,8 @@ static void write_csv(const struct contents *contents, FILE *stream)
 
 static bool write_numpy(const struct contents *contents, FILE *stream, struct error *error)
 {
-    static const char kinds[] = {[SCALAR_SIGNED] = 'i', [SCALAR_UNSIGNED] = 'u', [SCALAR_FLOAT] = 'f'};
+    static const char kinds[] = {
+        [SCALAR_SIGNED] = 'i', [SCALAR_UNSIGNED] = 'u', [SCALAR_FLOAT] = 'f'};
     const struct element *element = &contents->element;
     if (contents->has_rows && contents->count % contents->size[0])
         return fail(error, "%llu elements do not make whole rows of %llu",
@@ -88,7 +89,8 @@ bool contents_write(const struct contents *contents, const struct debug_layout *
            ((fflush(stream) == 0 && !ferror(stream)) || fail(error, "cannot write the file: %m"));
 }
 
-struct export {
+struct export
+{
     struct debug_question question;
     const char *format;
     FILE *stream;

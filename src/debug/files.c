@@ -115,13 +115,14 @@ struct file_alias files_alias(const struct files *files, const struct snapshot_f
     AUTO_FREE char *text = normalize(source->text);
     struct file_alias alias = {0};
     FOR_EACH (file, &files->local) {
-        const char *start = !*file->text     ? NULL
-                            : file->is_named ? strstr(text, file->text)
+        const char *start = !*file->text               ? NULL
+                            : file->is_named           ? strstr(text, file->text)
                             : strcmp(text, file->text) ? NULL
                                                        : text;
         if (start && (!alias.path || file->is_named))
             alias = (struct file_alias){file->path, count_newlines(text, start) + 1,
-                                        count_newlines(start, start + strlen(file->text)) + 1, !strcmp(text, file->text)};
+                                        count_newlines(start, start + strlen(file->text)) + 1,
+                                        !strcmp(text, file->text)};
     }
     return alias;
 }
@@ -178,7 +179,8 @@ bool files_replayed(const struct files *files, const struct snapshot *snapshot,
         }
     }
     FOR_EACH (source, &sources) {
-        if (files_is_named(source->name, place->file) || files_is_named(place->file, source->name)) {
+        if (files_is_named(source->name, place->file) ||
+            files_is_named(place->file, source->name)) {
             place->file = source->name;
             return true;
         }

@@ -252,6 +252,7 @@ bool hold_unwind(struct debugger *debugger, const struct hold *hold, struct fram
 void hold_append_arguments(const struct hold *hold, struct buffer *out)
 {
     struct signature *signature = signature_parse(hold->report.parameters);
-    arguments_format(signature, hold->report.words, hold->report.word_count * sizeof(uint64_t), out);
+    arguments_format(signature, hold->report.words, hold->report.word_count * sizeof(uint64_t),
+                     out);
     signature_free(signature);
 }

@@ -34,10 +34,10 @@ void frames_add_stack(struct frames *frames, struct model *model, int64_t stack_
             frames_add(frames, (struct frame){"[further frames are not shown]"});
             return;
         }
-        frames_add(frames, (struct frame){stacks_function_name(stacks, location->function), NULL,
-                                          location->line ? stacks->files.items[location->file] : NULL,
-                                          location->line,
-                                          stacks_module_of(stacks, location->function)->name});
+        frames_add(frames, (struct frame){
+                               stacks_function_name(stacks, location->function), NULL,
+                               location->line ? stacks->files.items[location->file] : NULL,
+                               location->line, stacks_module_of(stacks, location->function)->name});
     }
 }
 

@@ -15,7 +15,8 @@ bool kernel_move(struct debugger *debugger, enum stepper_motion motion)
     for (;; motion = is_reverse ? STEPPER_REVERSE_CONTINUE : STEPPER_CONTINUE) {
         struct stepper_stop stop;
         struct error error;
-        if (!stepper_move(stepper, debugger->pause_since_ns ? STEPPER_STAY : motion, &stop, &error)) {
+        if (!stepper_move(stepper, debugger->pause_since_ns ? STEPPER_STAY : motion, &stop,
+                          &error)) {
             stop_for_failure(debugger, &error);
             return true;
         }
@@ -154,19 +155,22 @@ static bool find_byte_writer(struct debugger *debugger, const char *subject,
     char *end = NULL;
     uint64_t number = *rest ? strtoull(rest + 1, &end, 0) : 0;
     if (!end || end == rest + 1 || strcmp(end, *rest == '[' ? "]" : "") != 0)
-        return fail(error, "say which bytes, as in Buffer#3+68, or which element, as in Buffer#3[17]");
+        return fail(error,
+                    "say which bytes, as in Buffer#3+68, or which element, as in Buffer#3[17]");
     const kernel_signature *signature;
     if (!signatures_of_dispatch(debugger, debugger->held, &signature, error))
         return false;
-    for (size_t index = 0; index < LESSER(signature->count, dispatch->snapshot.arguments.count); index++) {
+    for (size_t index = 0; index < LESSER(signature->count, dispatch->snapshot.arguments.count);
+         index++) {
         const struct snapshot_argument *argument = &dispatch->snapshot.arguments.items[index];
         if (argument->kind != SNAPSHOT_BUFFER && argument->kind != SNAPSHOT_IMAGE)
             continue;
         const char *name = dispatch->snapshot.memories.items[argument->memory].name;
         struct element element;
         size_t size = argument->kind == SNAPSHOT_IMAGE ? (size_t)argument->image.pixel_bytes
-                      : element_named(signature->items[index].element, &element) ? element.size_bytes
-                                                                                 : 1;
+                      : element_named(signature->items[index].element, &element)
+                          ? element.size_bytes
+                          : 1;
         uint64_t offset = (*rest == '[' ? number * size : number) - argument->offset_bytes;
         if (strlen(name) == length && !strncasecmp(name, subject, length) &&
             offset < argument->size_bytes)
@@ -175,6 +179,20 @@ static bool find_byte_writer(struct debugger *debugger, const char *subject,
     }
     return fail_with_remedy(error, "`info arguments` lists what it was given",
                             "%s is in no argument of this dispatch", subject);
+}
+
+// A helper function does not see the kernel's buffers, but the user means them there too.
+static bool find_element_writer(struct debugger *debugger, int64_t frame, const char *expression,
+                                struct stepper_stop *stop, struct error *error)
+{
+    struct stepper *stepper = debugger->held->dispatch.stepper;
+    struct stepper_value value;
+    struct error ignored;
+    for (int64_t outer = frame; outer >= 0 && (size_t)outer < debugger->kernel_frames.all.count;
+         outer++)
+        if (stepper_print(stepper, outer, expression, 0, &value, &ignored))
+            return stepper_find_writer(stepper, outer, expression, stop, error);
+    return stepper_find_writer(stepper, frame, expression, stop, error);
 }
 
 static bool find_writer(struct debugger *debugger, void *context, struct error *error)
@@ -190,8 +208,9 @@ static bool find_writer(struct debugger *debugger, void *context, struct error *
     bool is_nan = !strncasecmp(subject, "nan", 3) && (!subject[3] || subject[3] == ' ');
     if (!(is_nan ? stepper_find_nan(stepper, search->frame, subject + 3 + strspn(subject + 3, " "),
                                     &stop, error)
-          : strchr(subject, '#') ? find_byte_writer(debugger, subject, &stop, error)
-                                 : stepper_find_writer(stepper, search->frame, subject, &stop, error)))
+          : strchr(subject, '#')
+              ? find_byte_writer(debugger, subject, &stop, error)
+              : find_element_writer(debugger, search->frame, subject, &stop, error)))
         return false;
     stop_in_kernel(debugger, &stop, NULL);
     return true;

@@ -15,7 +15,8 @@ object_list leaks_list(struct model *model)
 {
     object_list leaks = {0};
     for (enum object_kind kind = OBJECT_CONTEXT; kind < OBJECT_KIND_COUNT; kind++)
-        FOR_EACH (object, &(kind == OBJECT_EVENT ? model_events : model_objects)(model)->of_kind[kind])
+        FOR_EACH (object,
+                  &(kind == OBJECT_EVENT ? model_events : model_objects)(model)->of_kind[kind])
             // One from before an attach has references that we did not see.
             if ((*object)->released_ns == NULL_INTEGER && (*object)->create_call_id > 0)
                 array_push(&leaks, *object);

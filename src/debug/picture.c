@@ -36,7 +36,8 @@ static bool choose_channels(const struct element *element, const char *channels,
     for (size_t colour = 0; colour < 4; colour++) {
         char letter = "rgba"[colour];
         // A buffer's fourth component is as often padding as it is opacity.
-        bool is_shown = is_chosen ? strchr(channels, letter) != NULL : colour != ALPHA || element->channels;
+        bool is_shown =
+            is_chosen ? strchr(channels, letter) != NULL : colour != ALPHA || element->channels;
         palette->components[colour] = is_grey    ? (colour == ALPHA ? -1 : grey)
                                       : is_shown ? component_named(element, letter)
                                                  : -1;

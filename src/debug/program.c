@@ -70,9 +70,9 @@ static word_list list_environment(char *const *additions)
 static word_list list_arguments(const struct debug_target *target, const char *recorder,
                                 const char *capture_path, const char *pid)
 {
-    const char *const words[] = {recorder,     "record",        "--debugger=3", "--quiet",
-                                 "--no-cpu",   "--no-power",    "--arg-values", "--call-stacks",
-                                 "--output",   capture_path};
+    const char *const words[] = {recorder,   "record",     "--debugger=3", "--quiet",
+                                 "--no-cpu", "--no-power", "--arg-values", "--call-stacks",
+                                 "--output", capture_path};
     word_list all = {0};
     for (size_t index = 0; index < LENGTH(words); index++)
         array_push(&all, words[index]);
@@ -85,7 +85,8 @@ static word_list list_arguments(const struct debug_target *target, const char *r
     return all;
 }
 
-// In a session of its own, so that Ctrl-C is ours alone and the program may still read the terminal.
+// In a session of its own, so that Ctrl-C is ours alone and the program may still read the
+// terminal.
 static bool spawn_recorder(struct debugger *debugger, const char *capture_path, int link_fd,
                            const int output_fds[2], struct error *error)
 {
@@ -179,6 +180,7 @@ bool program_start(struct debugger *debugger, struct error *error)
                debugger->target.pid ? "attached to" : "started", program->pid);
     program_trace(debugger, program->pid);
     tell_recorder(program, NEWS_GO);
+    program->surveyed_ns = clock_now_ns(); // until its exec, it has the recorder's libraries
     return true;
 }
 
@@ -214,8 +216,8 @@ void program_take_output(struct debugger *debugger)
         int *fd = &debugger->program.output_fds[index];
         char text[16384];
         ssize_t size = 0;
-        for (int round = 0; *fd >= 0 && round < OUTPUT_ROUND_LIMIT &&
-                            (size = read(*fd, text, sizeof text)) > 0;
+        for (int round = 0;
+             *fd >= 0 && round < OUTPUT_ROUND_LIMIT && (size = read(*fd, text, sizeof text)) > 0;
              round++) {
             for (char *nul = text; (nul = memchr(nul, '\0', (size_t)(text + size - nul)));)
                 *nul = ' ';
@@ -293,8 +295,9 @@ static void survey_builds(struct debugger *debugger)
     program->build_count = count;
     FOR_EACH (build, &model_objects(debugger->model)->builds) {
         const struct object *built = build->program;
-        AUTO_FREE char *key = memory_format("%s %lld %lld", built->label, (long long)build->start_ns,
-                                            (long long)object_id(build->device));
+        AUTO_FREE char *key =
+            memory_format("%s %lld %lld", built->label, (long long)build->start_ns,
+                          (long long)object_id(build->device));
         size_t known_count = program->told.entries.count;
         if (intern_text(&program->told, key) == known_count)
             events_add(debugger, "build", GREATER(built->process->pid, 0), 0, "%s of %s %s%s%s",

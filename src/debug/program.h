@@ -9,10 +9,10 @@
 struct program {
     pid_t recorder_pid;
     pid_t pid;
-    int link_fd;       // -1 before the start, and once the recording has ended
-    int output_fds[2]; // stdout and stderr; -1 where they are not captured
-    bool is_started;   // and has not been left yet
-    bool is_past_exit; // its breakpoints have been tried
+    int link_fd;            // -1 before the start, and once the recording has ended
+    int output_fds[2];      // stdout and stderr; -1 where they are not captured
+    bool is_started;        // and has not been left yet
+    bool is_past_exit;      // its breakpoints have been tried
     int64_t interrupted_ns; // the pause for which a thread was interrupted
     bool has_failed;
     struct error failure;

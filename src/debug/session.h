@@ -55,7 +55,7 @@ struct debugger {
     size_t next_snapshot; // of a capture
 
     enum goal goal;
-    int64_t goal_tid; // of GOAL_CALL and GOAL_RETURN; 0 for any thread
+    int64_t goal_tid;           // of GOAL_CALL and GOAL_RETURN; 0 for any thread
     enum stepper_motion motion; // still to be made in the held dispatch; STEPPER_STAY for none
 
     // The present stop.

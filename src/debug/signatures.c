@@ -31,10 +31,10 @@ static bool learn(struct signatures *signatures, const struct dispatch *dispatch
     kernel_signature *signature = array_push(&signatures->all, (kernel_signature){0});
     for (size_t index = 0; index < arguments.count; index++) {
         const struct stepper_argument *argument = &arguments.items[index];
-        array_push(signature,
-                   (struct kernel_parameter){arena_copy_text(&signatures->texts, argument->name),
-                                             arena_copy_text(&signatures->texts, argument->type),
-                                             arena_copy_text(&signatures->texts, argument->element)});
+        array_push(signature, (struct kernel_parameter){
+                                  arena_copy_text(&signatures->texts, argument->name),
+                                  arena_copy_text(&signatures->texts, argument->type),
+                                  arena_copy_text(&signatures->texts, argument->element)});
     }
     return true;
 }
@@ -61,7 +61,8 @@ bool signatures_of_dispatch(struct debugger *debugger, struct hold *hold,
     *map_insert(&signatures->by_object,
                 key_in_process((uint64_t)hold->pid, hold->report.kernel_number)) = *place;
     *signature = &signatures->all.items[*place - 1];
-    for (size_t index = 0; index < LESSER((*signature)->count, snapshot->arguments.count); index++) {
+    for (size_t index = 0; index < LESSER((*signature)->count, snapshot->arguments.count);
+         index++) {
         const struct snapshot_argument *argument = &snapshot->arguments.items[index];
         const char *element = (*signature)->items[index].element;
         if (argument->kind == SNAPSHOT_BUFFER && *element)

@@ -6,8 +6,9 @@
 static struct debug_status fresh_status(const struct debugger *debugger, enum debug_state state,
                                         const char *reason, const struct breakpoint *breakpoint)
 {
-    struct debug_status status = {.stop_count = debugger->status.stop_count + (state != DEBUG_RUNNING),
-.entry_count = debugger->status.entry_count,
+    struct debug_status status = {.stop_count =
+                                      debugger->status.stop_count + (state != DEBUG_RUNNING),
+                                  .entry_count = debugger->status.entry_count,
                                   .state = state,
                                   .reason = reason,
                                   .breakpoint = breakpoint ? breakpoint->id : 0,
@@ -80,7 +81,8 @@ static void append_heading(const struct breakpoint *breakpoint, const char *reas
         buffer_append_text(out, "Stopped ");
 }
 
-static void append_site(const struct debugger *debugger, int64_t pid, int64_t tid, struct buffer *out)
+static void append_site(const struct debugger *debugger, int64_t pid, int64_t tid,
+                        struct buffer *out)
 {
     if (debugger->host_frames.site)
         buffer_format(out, "\n  in %s", debugger->host_frames.site);
@@ -148,7 +150,8 @@ static char *take_kernel_stop(struct debugger *debugger, const struct stepper_st
     frames_free(&debugger->kernel_frames);
     for (size_t index = 0; index < stop->frame_count; index++) {
         const struct stepper_frame *frame = &stop->frames[index];
-        struct replay_place place = files_shown(&debugger->files, &dispatch->snapshot, frame->place);
+        struct replay_place place =
+            files_shown(&debugger->files, &dispatch->snapshot, frame->place);
         frames_add(&debugger->kernel_frames,
                    (struct frame){frame->function, frame->arguments, place.file, place.line});
     }
@@ -213,8 +216,8 @@ void stop_at_exit(struct debugger *debugger, const struct breakpoint *breakpoint
 {
     struct debug_status status = fresh_status(debugger, DEBUG_AT_HOST, "exit", breakpoint);
     status.pid = status.tid = debugger->program.pid;
-    AUTO_FREE char *text =
-        memory_format("Breakpoint %lld, at the program's exit%s", (long long)breakpoint->id, details);
+    AUTO_FREE char *text = memory_format("Breakpoint %lld, at the program's exit%s",
+                                         (long long)breakpoint->id, details);
     announce(debugger, &status, text);
 }
 

@@ -61,10 +61,12 @@ static int take_signal(struct tracer *tracer, pid_t tid, int number)
     if (!is_ours && number < NSIG && tracer->signal_counts[number]++ < TOLD_SIGNAL_LIMIT)
         events_add(tracer->debugger, "signal", tracer->pid, tid, "SIG%s, %s%s",
                    sigabbrev_np(number) ?: "RT", sigdescr_np(number) ?: "real-time signal",
-                   tracer->signal_counts[number] == TOLD_SIGNAL_LIMIT ? "; later ones are not listed" : "");
+                   tracer->signal_counts[number] == TOLD_SIGNAL_LIMIT
+                       ? "; later ones are not listed"
+                       : "");
     if (is_ours || is_crash(tid, number)) {
-        tracer->trap = (struct trap){tid, is_ours ? (siginfo_t){0} : signal,
-                                     stopped_thread_registers(&state)};
+        tracer->trap =
+            (struct trap){tid, is_ours ? (siginfo_t){0} : signal, stopped_thread_registers(&state)};
         await_release(tracer);
     }
     return is_ours ? 0 : number;
@@ -96,8 +98,8 @@ static void *run_tracer(void *argument)
         pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
         // Only a look: a stop that was not taken keeps its signal when we go.
         siginfo_t news;
-        is_seized =
-            waitid(P_ALL, 0, &news, WEXITED | WNOWAIT | __WALL | __WNOTHREAD) == 0 || errno == EINTR;
+        is_seized = waitid(P_ALL, 0, &news, WEXITED | WNOWAIT | __WALL | __WNOTHREAD) == 0 ||
+                    errno == EINTR;
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
         int status;
         pid_t tid = waitpid(-1, &status, WNOHANG | __WALL | __WNOTHREAD);

@@ -14,9 +14,9 @@
 //   arguments    subject: Kernel#2  index name type value object (NULL: of the present dispatch)
 //   memory                          object size_bytes flags shape state site stack_id
 //   leaks                           object size_bytes site stack_id
-//   dispatches                      number kernel dispatch global_size local_size reason (of a capture)
-//   findings                        rule message file line item count
-//   layout       as `contents`      type components width height depth count size_bytes minimum
+//   dispatches                      number kernel dispatch global_size local_size reason (of a
+//   capture) findings                        rule message file line item count layout       as
+//   `contents`      type components width height depth count size_bytes minimum
 //                                   maximum nans infinities is_image
 //   contents     subject: Buffer#3, index x y z component offset_bytes value text
 //                layout, first, count
@@ -65,7 +65,7 @@ struct debug_view {
     // Runs on the session's thread, and so does the table's consumer; but see below.
     bool (*fill)(struct debugger *debugger, const struct debug_question *question,
                  struct table *table, struct error *error);
-    bool runs_anywhere; // it never waits for the session's work
+    bool runs_anywhere;        // it never waits for the session's work
     const struct view *report; // in place of `fill`; the subject is its filter's name
 };
 

@@ -12,7 +12,10 @@ static CONSOLE_VERB(help);
 static CONSOLE_VERB(set);
 static CONSOLE_VERB(quit);
 
-#define MOVE(name, aliases, help) {name, aliases, "[N]", help, console_act, .repeats = true}
+#define MOVE(name, aliases, help)                                                                  \
+    {                                                                                              \
+        name, aliases, "[N]", help, console_act, .repeats = true                                   \
+    }
 
 // clang-format off
 const struct console_command console_commands[] = {
@@ -92,7 +95,8 @@ void console_say(struct console *console, const char *format, ...)
     }
     AUTO(buffer_free) struct buffer safe = {0};
     escape_terminal_lines(&safe, text);
-    fprintf(console->out, "%s%s", buffer_text(&safe), length && text[length - 1] == '\n' ? "" : "\n");
+    fprintf(console->out, "%s%s", buffer_text(&safe),
+            length && text[length - 1] == '\n' ? "" : "\n");
 }
 
 char *console_take_word(char **text)
@@ -119,7 +123,8 @@ bool console_parse_number(const char *word, int64_t *number, struct error *error
 static void explain_break(struct console *console)
 {
     fputs("\n  clFinish, clEnqueue*   Before these API calls; `call NAME` for any name\n"
-          "  KERNEL                 Before its dispatches, even if it is not made yet; or `kernel NAME`\n"
+          "  KERNEL                 Before its dispatches, even if it is not made yet; or `kernel "
+          "NAME`\n"
           "  KERNEL:LINE            At a line of its program's source, in the replay\n"
           "  FILE:LINE, LINE        At a line of a kernel's file or header\n",
           console->out);
@@ -157,10 +162,12 @@ static CONSOLE_VERB(help)
     const struct console_command *asked = NULL;
     if (*text && !console_find(text, &asked, error))
         return false;
-    for (command = console_commands; command < console_commands + console_command_count; command++) {
+    for (command = console_commands; command < console_commands + console_command_count;
+         command++) {
         AUTO_FREE char *usage = memory_format("%s %s", command->name, command->usage);
         if (!asked && command->heading)
-            fprintf(console->out, "%s%s:\n", command == console_commands ? "" : "\n", command->heading);
+            fprintf(console->out, "%s%s:\n", command == console_commands ? "" : "\n",
+                    command->heading);
         if (!asked || asked == command)
             fprintf(console->out, "  %-26s%s %s\n", usage,
                     strlen(usage) > 26 ? "\n                            " : "", command->help);
@@ -178,7 +185,8 @@ static CONSOLE_VERB(help)
 
 static CONSOLE_VERB(set)
 {
-    static const char *const formats[] = {[PRINT_TEXT] = "text", [PRINT_CSV] = "csv", [PRINT_JSON] = "json"};
+    static const char *const formats[] = {
+        [PRINT_TEXT] = "text", [PRINT_CSV] = "csv", [PRINT_JSON] = "json"};
     const char *name = console_take_word(&text);
     if (!strcasecmp(name, "wide") && (!strcasecmp(text, "on") || !strcasecmp(text, "off"))) {
         console->print.is_wide = !strcasecmp(text, "on");
@@ -229,7 +237,8 @@ bool console_find(const char *line, const struct console_command **found, struct
             buffer_format(&starting, "%s%s", count++ ? ", " : "", command->name);
             *found = command;
         }
-        if (breakpoint_name_distance(word, command->name) < breakpoint_name_distance(word, closest->name))
+        if (breakpoint_name_distance(word, command->name) <
+            breakpoint_name_distance(word, closest->name))
             closest = command;
     }
     if (count)
@@ -237,7 +246,8 @@ bool console_find(const char *line, const struct console_command **found, struct
     AUTO_FREE char *remedy = breakpoint_name_distance(word, closest->name) <= 2
                                  ? memory_format("did you mean `%s`?", closest->name)
                                  : memory_copy_text("`help` lists them");
-    return fail_with_remedy(error, remedy, "there is no command '%.*s'", (int)strcspn(line, " \t"), line);
+    return fail_with_remedy(error, remedy, "there is no command '%.*s'", (int)strcspn(line, " \t"),
+                            line);
 }
 
 bool console_execute(struct console *console, const char *line, struct error *error)

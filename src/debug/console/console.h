@@ -52,8 +52,8 @@ bool console_find(const char *line, const struct console_command **command, stru
 
 bool console_execute(struct console *console, const char *line, struct error *error);
 
-// In telling.c. Waits while the program runs, and tells of what happens. A stop for a failure fails.
-// `timeout_ms` is -1 for none.
+// In telling.c. Waits while the program runs, and tells of what happens. A stop for a failure
+// fails. `timeout_ms` is -1 for none.
 bool console_await(struct console *console, int64_t timeout_ms, struct error *error);
 
 // In terminal.c. Reads commands until `quit` or the end of the input, and gives how many failed.

@@ -18,9 +18,12 @@ static const struct cell_look {
     char letter;      // in a heat map
     const char *style;
 } looks[] = {
-    {"outlier", NULL, '!', STYLE_YELLOW}, {"nan", "nan", 'N', STYLE_RED},
-    {"infinite", "inf", 'I', STYLE_RED},  {"unreached", "-", '-', STYLE_DIM},
-    {"unreadable", "?", '?', STYLE_RED},  {"not-run", "~", '~', STYLE_DIM},
+    {"outlier", NULL, '!', STYLE_YELLOW},
+    {"nan", "nan", 'N', STYLE_RED},
+    {"infinite", "inf", 'I', STYLE_RED},
+    {"unreached", "-", '-', STYLE_DIM},
+    {"unreadable", "?", '?', STYLE_RED},
+    {"not-run", "~", '~', STYLE_DIM},
     {"value", NULL, 0, ""},
 };
 
@@ -40,8 +43,9 @@ static struct units cell_as_text(const struct kept_table *rows, size_t row)
     if (look->text)
         snprintf(out.text, sizeof out.text, "%s", look->text);
     else
-        snprintf(out.text, sizeof out.text, "%.*g%s", value == floor(value) && fabs(value) < 1e15 ? 15 : 7,
-                 value, look->letter ? "!" : "");
+        snprintf(out.text, sizeof out.text, "%.*g%s",
+                 value == floor(value) && fabs(value) < 1e15 ? 15 : 7, value,
+                 look->letter ? "!" : "");
     return out;
 }
 
@@ -69,7 +73,8 @@ static void print_cell(FILE *out, const struct kept_table *rows, size_t row,
                        const struct grid_shape *shape, bool is_map)
 {
     const struct cell_look *look = look_of(rows, row);
-    double share = (debug_cell(rows, row, "value").real - shape->minimum) / (shape->maximum - shape->minimum);
+    double share =
+        (debug_cell(rows, row, "value").real - shape->minimum) / (shape->maximum - shape->minimum);
     fputs(printer_style(out, look->style), out);
     if (is_map)
         fputc(look->letter ?: '0' + (share >= 0 ? (int)fmin(share * 10, 9) : 0), out);
@@ -105,10 +110,13 @@ static void print_grid(FILE *out, const struct kept_table *rows)
     per_line = shape.width <= (is_map ? room : fitting) ? shape.width : per_line;
     for (size_t row = 0; row < rows->row_count; row++) {
         if (row % shape.width % per_line == 0) {
-            AUTO_FREE char *label = memory_format(
-                is_line ? "%lld" : debug_number(rows, rows->row_count - 1, "z") ? "%lld,%lld,%lld" : "%lld,%lld",
-                (long long)debug_number(rows, row, "item_x"), (long long)debug_number(rows, row, "item_y"),
-                (long long)debug_number(rows, row, "item_z"));
+            AUTO_FREE char *label =
+                memory_format(is_line                                        ? "%lld"
+                              : debug_number(rows, rows->row_count - 1, "z") ? "%lld,%lld,%lld"
+                                                                             : "%lld,%lld",
+                              (long long)debug_number(rows, row, "item_x"),
+                              (long long)debug_number(rows, row, "item_y"),
+                              (long long)debug_number(rows, row, "item_z"));
             fprintf(out, "%s%*s |", row ? "\n" : "", LABEL_WIDTH - 2, label);
         }
         print_cell(out, rows, row, &shape, is_map);
@@ -192,8 +200,8 @@ static void print_elements(FILE *out, const struct kept_table *rows, size_t comp
         in_line += !component;
         bool is_odd = debug_cell(rows, row, "value").kind == CELL_NULL;
         fprintf(out, " %s%s%*s%s%s", !component && component_count > 1 ? "(" : "",
-                is_odd ? printer_style(out, STYLE_RED) : "", (int)width, debug_text(rows, row, "text"),
-                is_odd ? printer_style(out, STYLE_RESET) : "",
+                is_odd ? printer_style(out, STYLE_RED) : "", (int)width,
+                debug_text(rows, row, "text"), is_odd ? printer_style(out, STYLE_RESET) : "",
                 component && component + 1 == component_count ? ")" : "");
     }
     fputc('\n', out);
@@ -225,7 +233,8 @@ CONSOLE_VERB(console_examine)
         buffer_format(&title, ", from %.9g to %.9g", debug_cell(&layout, 0, "minimum").real,
                       debug_cell(&layout, 0, "maximum").real);
     if (debug_number(&layout, 0, "nans") || debug_number(&layout, 0, "infinities"))
-        buffer_format(&title, "; %lld NaN, %lld infinite", (long long)debug_number(&layout, 0, "nans"),
+        buffer_format(&title, "; %lld NaN, %lld infinite",
+                      (long long)debug_number(&layout, 0, "nans"),
                       (long long)debug_number(&layout, 0, "infinities"));
     console_say(console, "%s", title.data);
     print_elements(console->out, &rows, (size_t)debug_number(&layout, 0, "components"));

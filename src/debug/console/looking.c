@@ -14,7 +14,8 @@ bool console_show_view(struct console *console, const char *name, struct debug_q
     if (!debug_view_find(name, &view, error))
         return false;
     AUTO(printer_free)
-    struct printer printer = printer_make(console->out, console->print, view.columns, view.column_count);
+    struct printer printer =
+        printer_make(console->out, console->print, view.columns, view.column_count);
     question.frame = console->frame;
     return debugger_view(console->debugger, &view, &question, &printer.table, error) &&
            printer_finish(&printer, error);
@@ -26,8 +27,8 @@ static bool is_text(const struct console *console)
 }
 
 // For views whose last column is many lines, such as build logs.
-static bool show_documents(struct console *console, const char *name, struct debug_question question,
-                           struct error *error)
+static bool show_documents(struct console *console, const char *name,
+                           struct debug_question question, struct error *error)
 {
     AUTO_ROWS rows = {0};
     if (!debug_rows(console->debugger, name, question, &rows, error))
@@ -93,8 +94,8 @@ CONSOLE_VERB(console_info)
 
 CONSOLE_VERB(console_show_text)
 {
-    return (is_text(console) ? show_documents : console_show_view)(console, command->view,
-                                                                   (struct debug_question){0}, error);
+    return (is_text(console) ? show_documents : console_show_view)(
+        console, command->view, (struct debug_question){0}, error);
 }
 
 static void show_frame(struct console *console, const struct kept_table *stack, size_t row)
@@ -148,7 +149,8 @@ void console_show_line(struct console *console, int64_t frame)
     debug_rows(console->debugger, "stack", (struct debug_question){0}, &stack, &ignored);
     for (size_t row = frame < 0 ? 0 : (size_t)frame; row < stack.row_count; row++) {
         const char *file = debug_text(&stack, row, "file");
-        if ((file && show_lines(console, file, debug_number(&stack, row, "line"), 1, 0, &ignored)) ||
+        if ((file &&
+             show_lines(console, file, debug_number(&stack, row, "line"), 1, 0, &ignored)) ||
             frame >= 0)
             return;
     }
@@ -203,12 +205,13 @@ CONSOLE_VERB(console_list)
     if (colon)
         *colon = '\0';
     // As in `break`, a kernel's name stands for its source.
-    bool names_file = *text && number != text && strcmp(text, debugger_status(console->debugger).kernel) != 0;
+    bool names_file =
+        *text && number != text && strcmp(text, debugger_status(console->debugger).kernel) != 0;
     if (names_file || !console->listed_line || (*text && number != text))
-        snprintf(console->listed_file, sizeof console->listed_file, "%s", names_file ? text : present_file);
-    int64_t first = !*text && console->listed_line
-                        ? console->listed_line + 1
-                        : GREATER(line - LISTED_LINES / 2, (int64_t)1);
+        snprintf(console->listed_file, sizeof console->listed_file, "%s",
+                 names_file ? text : present_file);
+    int64_t first = !*text && console->listed_line ? console->listed_line + 1
+                                                   : GREATER(line - LISTED_LINES / 2, (int64_t)1);
     first = LESSER(first, (int64_t)INT32_MAX);
     if (!show_lines(console, console->listed_file, first, LISTED_LINES,
                     strcmp(console->listed_file, present_file) ? 0 : present_line, error))
@@ -223,7 +226,8 @@ void console_show_values(struct console *console, const struct kept_table *rows)
         int64_t id = debug_number(rows, row, "id");
         if (id)
             fprintf(console->out, "%lld: ", (long long)id);
-        console_say(console, "%s = %s", debug_text(rows, row, "name"), debug_text(rows, row, "value"));
+        console_say(console, "%s = %s", debug_text(rows, row, "name"),
+                    debug_text(rows, row, "value"));
     }
 }
 

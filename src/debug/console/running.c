@@ -17,8 +17,10 @@ CONSOLE_VERB(console_act)
     bool is_background = !strcmp(text, "&");
     int64_t count = 1;
     if (*text && !is_background && !command->repeats)
-        return fail_with_remedy(error, action == DEBUG_RUN ? "give the program's arguments on hetscope's command line" : "",
-                                "`%s` takes no arguments", command->name);
+        return fail_with_remedy(
+            error,
+            action == DEBUG_RUN ? "give the program's arguments on hetscope's command line" : "",
+            "`%s` takes no arguments", command->name);
     if (*text && !is_background && !console_parse_number(text, &count, error))
         return false;
     if (action == DEBUG_PAUSE && debugger_status(console->debugger).state != DEBUG_RUNNING)
@@ -50,7 +52,8 @@ CONSOLE_VERB(console_wait)
 static void tell_breakpoint(struct console *console, int64_t id)
 {
     AUTO_ROWS rows = {0};
-    debug_rows(console->debugger, "breakpoints", (struct debug_question){0}, &rows, &(struct error){0});
+    debug_rows(console->debugger, "breakpoints", (struct debug_question){0}, &rows,
+               &(struct error){0});
     for (size_t row = 0; row < rows.row_count; row++) {
         if (debug_number(&rows, row, "id") != id)
             continue;
@@ -112,7 +115,8 @@ static bool alter(struct console *console, const char *verb, int64_t id, struct 
 CONSOLE_VERB(console_alter)
 {
     AUTO_ROWS rows = {0};
-    if (!*text && !debug_rows(console->debugger, "breakpoints", (struct debug_question){0}, &rows, error))
+    if (!*text &&
+        !debug_rows(console->debugger, "breakpoints", (struct debug_question){0}, &rows, error))
         return false;
     for (size_t row = 0; row < rows.row_count; row++)
         if (!alter(console, command->name, debug_number(&rows, row, "id"), error))
@@ -132,8 +136,8 @@ CONSOLE_VERB(console_ignore)
         !console_parse_number(text, &count, error) ||
         !debugger_ignore(console->debugger, id, count, error))
         return false;
-    console_say(console, "Breakpoint %lld will let %lld hit%s pass", (long long)id, (long long)count,
-                count == 1 ? "" : "s");
+    console_say(console, "Breakpoint %lld will let %lld hit%s pass", (long long)id,
+                (long long)count, count == 1 ? "" : "s");
     return true;
 }
 
@@ -156,8 +160,9 @@ CONSOLE_VERB(console_item)
     int64_t item[3] = {0};
     size_t count = 0;
     for (const char *word; (word = strsep(&text, ", \t()"));)
-        if (*word && (count == LENGTH(item) ? !fail(error, "a work-item has at most three coordinates")
-                                            : !console_parse_number(word, &item[count++], error)))
+        if (*word &&
+            (count == LENGTH(item) ? !fail(error, "a work-item has at most three coordinates")
+                                   : !console_parse_number(word, &item[count++], error)))
             return false;
     if (!count)
         return tell_item(console, error);

@@ -55,7 +55,8 @@ bool console_await(struct console *console, int64_t timeout_ms, struct error *er
     struct debug_status status = debugger_status(console->debugger);
     sig_atomic_t interrupts = console->interrupt_count ? *console->interrupt_count : 0;
     int64_t deadline_ns = timeout_ms < 0 ? INT64_MAX : clock_now_ns() + timeout_ms * NS_PER_MS;
-    for (tell_events(console, &status); status.state == DEBUG_RUNNING; tell_events(console, &status)) {
+    for (tell_events(console, &status); status.state == DEBUG_RUNNING;
+         tell_events(console, &status)) {
         if ((console->interrupt_count && *console->interrupt_count - interrupts > 1) ||
             clock_now_ns() > deadline_ns) {
             console_say(console, "The program is running%s.",

@@ -143,7 +143,8 @@ static char *read_line(bool is_terminal)
 static char *line_to_repeat(const char *line)
 {
     const struct console_command *command;
-    if (!console_find(line + strspn(line, " \t"), &command, &(struct error){0}) || !command->repeats)
+    if (!console_find(line + strspn(line, " \t"), &command, &(struct error){0}) ||
+        !command->repeats)
         return NULL;
     return memory_copy_text(command->name);
 }
@@ -168,7 +169,8 @@ size_t console_interact(struct console *console, void (*print_error)(const struc
     while (!console->must_quit) {
         struct error error;
         // Something that was left running may have stopped meanwhile.
-        if (debugger_status(console->debugger).state != DEBUG_RUNNING && !console_await(console, 0, &error))
+        if (debugger_status(console->debugger).state != DEBUG_RUNNING &&
+            !console_await(console, 0, &error))
             print_error(&error);
         AUTO_FREE char *line = read_line(is_terminal);
         if (!line)

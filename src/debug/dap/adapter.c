@@ -67,13 +67,15 @@ static void send_message(struct adapter *adapter, json_t *message)
 
 void dap_send_event(struct adapter *adapter, const char *event, json_t *body)
 {
-    send_message(adapter, json_pack("{s:s, s:s, s:o*}", "type", "event", "event", event, "body", body));
+    send_message(adapter,
+                 json_pack("{s:s, s:s, s:o*}", "type", "event", "event", event, "body", body));
 }
 
 static bool answer(struct adapter *adapter, const char *command, json_t *arguments, json_t **body,
                    struct error *error)
 {
-    for (const struct request *request = requests; request < requests + LENGTH(requests); request++) {
+    for (const struct request *request = requests; request < requests + LENGTH(requests);
+         request++) {
         if (strcmp(request->command, command) != 0)
             continue;
         if (request->needs_debugger && !adapter->debugger)
@@ -83,15 +85,15 @@ static bool answer(struct adapter *adapter, const char *command, json_t *argumen
     return fail(error, "hetscope does not take the request %s", command);
 }
 
-static void respond(struct adapter *adapter, const json_t *request, const char *command, json_t *body,
-                    const struct error *failure)
+static void respond(struct adapter *adapter, const json_t *request, const char *command,
+                    json_t *body, const struct error *failure)
 {
-    json_t *response = json_pack("{s:s, s:I, s:b, s:s}", "type", "response", "request_seq",
-                                 (json_int_t)dap_integer(request, "seq"), "success", !failure,
-                                 "command", command);
+    json_t *response =
+        json_pack("{s:s, s:I, s:b, s:s}", "type", "response", "request_seq",
+                  (json_int_t)dap_integer(request, "seq"), "success", !failure, "command", command);
     if (failure) {
-        AUTO_FREE char *text =
-            memory_format("%s%s%s", failure->message, *failure->remedy ? "; " : "", failure->remedy);
+        AUTO_FREE char *text = memory_format("%s%s%s", failure->message,
+                                             *failure->remedy ? "; " : "", failure->remedy);
         json_object_set_new(response, "message", dap_text(text));
         json_decref(body);
         body = json_object();
@@ -112,10 +114,10 @@ static void take_message(struct adapter *adapter, const char *text, size_t size)
     json_t *body = NULL;
     struct error error;
     pthread_mutex_lock(&adapter->lock);
-    bool succeeded = !request   ? fail(&error, "the message is not JSON: %s", cause.text)
-                     : !command ? fail(&error, "the request has no command")
-                                : answer(adapter, command, json_object_get(request, "arguments"),
-                                         &body, &error);
+    bool succeeded =
+        !request   ? fail(&error, "the message is not JSON: %s", cause.text)
+        : !command ? fail(&error, "the request has no command")
+                   : answer(adapter, command, json_object_get(request, "arguments"), &body, &error);
     respond(adapter, request, command ?: "", body, succeeded ? NULL : &error);
     if (succeeded && !strcmp(command, "initialize"))
         dap_send_event(adapter, "initialized", NULL);
@@ -155,7 +157,8 @@ bool dap_serve(const struct debug_target *target, struct error *error)
     if (out_fd < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         return fail(error, "cannot write to the client: %m");
     signal(SIGPIPE, SIG_IGN);
-    AUTO(dap_free) struct adapter adapter = {out_fd, *target, true, .lock = PTHREAD_MUTEX_INITIALIZER};
+    AUTO(dap_free)
+    struct adapter adapter = {out_fd, *target, true, .lock = PTHREAD_MUTEX_INITIALIZER};
     AUTO(buffer_free) struct buffer input = {0};
     while (!adapter.must_end) {
         char bytes[65536];

@@ -57,8 +57,8 @@ struct adapter {
 
 // Sets `body`, or leaves it NULL.
 #define DAP_REQUEST(name)                                                                          \
-    bool name(UNUSED struct adapter *adapter, UNUSED const char *command, UNUSED json_t *arguments, \
-              UNUSED json_t **body, UNUSED struct error *error)
+    bool name(UNUSED struct adapter *adapter, UNUSED const char *command,                          \
+              UNUSED json_t *arguments, UNUSED json_t **body, UNUSED struct error *error)
 
 // session.c
 DAP_REQUEST(dap_initialize);
@@ -93,7 +93,8 @@ DAP_REQUEST(dap_scopes);
 DAP_REQUEST(dap_variables);
 DAP_REQUEST(dap_evaluate);
 DAP_REQUEST(dap_read_memory);
-const struct dap_reference *dap_find_reference(const struct adapter *adapter, const json_t *arguments);
+const struct dap_reference *dap_find_reference(const struct adapter *adapter,
+                                               const json_t *arguments);
 void dap_forget_references(struct adapter *adapter);
 
 // Answers the whole messages at the start of `input`, and removes them.

@@ -21,8 +21,8 @@ DAP_REQUEST(dap_initialize)
     adapter->line_shift = json_is_false(json_object_get(arguments, "linesStartAt1")) ? -1 : 0;
     json_t *filters = json_array();
     for (const struct breakpoint_kind *const *kind = named_breakpoint_kinds; *kind; kind++)
-        json_array_append_new(filters,
-                              json_pack("{s:s, s:s}", "filter", (*kind)->name, "label", (*kind)->help));
+        json_array_append_new(
+            filters, json_pack("{s:s, s:s}", "filter", (*kind)->name, "label", (*kind)->help));
     *body = json_pack("{s:o}", "exceptionBreakpointFilters", filters);
     for (size_t index = 0; index < LENGTH(abilities); index++)
         json_object_set_new(*body, abilities[index], json_true());
@@ -39,9 +39,11 @@ static void say(struct adapter *adapter, const char *category, const char *text,
 static void tell_events(struct adapter *adapter, const struct debug_status *status)
 {
     AUTO_ROWS rows = {0};
-    struct debug_question question = {.first = (int64_t)adapter->told.event_count,
-                                      .count = (int64_t)(status->event_count - adapter->told.event_count)};
-    if (!question.count || !debug_rows(adapter->debugger, "events", question, &rows, &(struct error){0}))
+    struct debug_question question = {
+        .first = (int64_t)adapter->told.event_count,
+        .count = (int64_t)(status->event_count - adapter->told.event_count)};
+    if (!question.count ||
+        !debug_rows(adapter->debugger, "events", question, &rows, &(struct error){0}))
         return;
     FOR_EACH (note, &rows.table.notes)
         say(adapter, "important", *note, "\n");
@@ -93,7 +95,8 @@ static void tell_stop(struct adapter *adapter, const struct debug_status *status
                    json_pack("{s:s, s:i, s:b, s:o, s:o*}", "reason",
                              is_entry ? "entry" : reason_for(status, hit), "threadId", DAP_THREAD,
                              "allThreadsStopped", true, "text", dap_text(status->message),
-                             "hitBreakpointIds", hit ? json_pack("[I]", (json_int_t)hit->id) : NULL));
+                             "hitBreakpointIds",
+                             hit ? json_pack("[I]", (json_int_t)hit->id) : NULL));
 }
 
 static void tell_changes(struct adapter *adapter)
@@ -107,8 +110,9 @@ static void tell_changes(struct adapter *adapter)
         dap_forget_references(adapter);
     if (status.state == DEBUG_RUNNING && adapter->told.state != DEBUG_RUNNING &&
         adapter->told.state != DEBUG_READY) {
-        dap_send_event(adapter, "continued", json_pack("{s:i, s:b}", "threadId", DAP_THREAD,
-                                                       "allThreadsContinued", true));
+        dap_send_event(
+            adapter, "continued",
+            json_pack("{s:i, s:b}", "threadId", DAP_THREAD, "allThreadsContinued", true));
     } else if (is_new && status.state == DEBUG_ENDED) {
         if (status.exit_status >= 0)
             dap_send_event(adapter, "exited", json_pack("{s:i}", "exitCode", status.exit_status));
@@ -144,7 +148,8 @@ static bool start_when_ready(struct adapter *adapter, struct error *error)
 
 typedef ARRAY(char *) word_list;
 
-static bool read_command(json_t *arguments, struct arena *arena, word_list *words, struct error *error)
+static bool read_command(json_t *arguments, struct arena *arena, word_list *words,
+                         struct error *error)
 {
     json_t *list = json_object_get(arguments, "args");
     if (list && !json_is_array(list))
@@ -167,7 +172,8 @@ static bool read_environment(json_t *object, struct arena *arena, word_list *var
     json_t *value;
     if (object && !json_is_object(object))
         return fail(error, "`env` must map names to strings");
-    json_object_foreach(object, name, value) {
+    json_object_foreach(object, name, value)
+    {
         if (!json_is_string(value))
             return fail(error, "`env` must map names to strings, and %s is none", name);
         AUTO_FREE char *variable = memory_format("%s=%s", name, json_string_value(value));

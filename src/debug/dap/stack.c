@@ -6,13 +6,12 @@ DAP_REQUEST(dap_threads)
 {
     struct debug_status status =
         adapter->debugger ? debugger_status(adapter->debugger) : (struct debug_status){0};
-    AUTO_FREE char *name =
-        status.state == DEBUG_IN_KERNEL
-            ? memory_format("%s, work-item %lld,%lld,%lld (replay)", status.kernel,
-                            (long long)status.item[0], (long long)status.item[1],
-                            (long long)status.item[2])
-        : status.tid ? memory_format("thread %lld", (long long)status.tid)
-                     : memory_copy_text("the program");
+    AUTO_FREE char *name = status.state == DEBUG_IN_KERNEL
+                               ? memory_format("%s, work-item %lld,%lld,%lld (replay)",
+                                               status.kernel, (long long)status.item[0],
+                                               (long long)status.item[1], (long long)status.item[2])
+                           : status.tid ? memory_format("thread %lld", (long long)status.tid)
+                                        : memory_copy_text("the program");
     *body = json_pack("{s:[{s:i, s:o}]}", "threads", "id", DAP_THREAD, "name", dap_text(name));
     return true;
 }
@@ -23,7 +22,8 @@ static bool is_at_hand(const struct adapter *adapter, const char *file)
     AUTO_ROWS sources = {0};
     if (*file != '/')
         return false;
-    debug_rows(adapter->debugger, "sources", (struct debug_question){0}, &sources, &(struct error){0});
+    debug_rows(adapter->debugger, "sources", (struct debug_question){0}, &sources,
+               &(struct error){0});
     for (size_t row = 0; row < sources.row_count; row++)
         if (!strcmp(debug_text(&sources, row, "file"), file))
             return debug_number(&sources, row, "is_file");
@@ -51,11 +51,11 @@ static json_t *describe_frame(struct adapter *adapter, const struct kept_table *
     const char *file = debug_text(stack, row, "file");
     const char *function = debug_text(stack, row, "function");
     int64_t line = debug_number(stack, row, "line");
-    return json_pack("{s:I, s:o, s:I, s:I, s:o*, s:s}", "id", (json_int_t)row + 1, "name",
-                     dap_text(function), "line", (json_int_t)(file ? line + adapter->line_shift : 0),
-                     "column", (json_int_t)(file != NULL), "source",
-                     file ? dap_describe_source(adapter, file) : NULL, "presentationHint",
-                     file ? "normal" : "subtle");
+    return json_pack(
+        "{s:I, s:o, s:I, s:I, s:o*, s:s}", "id", (json_int_t)row + 1, "name", dap_text(function),
+        "line", (json_int_t)(file ? line + adapter->line_shift : 0), "column",
+        (json_int_t)(file != NULL), "source", file ? dap_describe_source(adapter, file) : NULL,
+        "presentationHint", file ? "normal" : "subtle");
 }
 
 DAP_REQUEST(dap_stack_trace)
@@ -68,7 +68,8 @@ DAP_REQUEST(dap_stack_trace)
     json_t *frames = json_array();
     for (size_t row = first; row < stack.row_count && row - first < count; row++)
         json_array_append_new(frames, describe_frame(adapter, &stack, row));
-    *body = json_pack("{s:o, s:I}", "stackFrames", frames, "totalFrames", (json_int_t)stack.row_count);
+    *body =
+        json_pack("{s:o, s:I}", "stackFrames", frames, "totalFrames", (json_int_t)stack.row_count);
     return true;
 }
 
@@ -83,7 +84,8 @@ DAP_REQUEST(dap_source)
         return false;
     for (size_t row = 0; row < lines.row_count; row++)
         buffer_format(&text, "%s\n", debug_text(&lines, row, "text"));
-    *body = json_pack("{s:o, s:s}", "content", dap_text(buffer_text(&text)), "mimeType", "text/x-c");
+    *body =
+        json_pack("{s:o, s:s}", "content", dap_text(buffer_text(&text)), "mimeType", "text/x-c");
     return true;
 }
 
@@ -95,7 +97,8 @@ DAP_REQUEST(dap_loaded_sources)
     json_t *list = json_array();
     for (size_t row = 0; row < sources.row_count; row++)
         if (!strcmp(debug_text(&sources, row, "kind"), "kernel"))
-            json_array_append_new(list, dap_describe_source(adapter, debug_text(&sources, row, "file")));
+            json_array_append_new(list,
+                                  dap_describe_source(adapter, debug_text(&sources, row, "file")));
     *body = json_pack("{s:o}", "sources", list);
     return true;
 }

@@ -26,8 +26,9 @@ void dap_place_breakpoints(struct adapter *adapter)
         struct error error;
         if (!debugger || wanted->core_id || wanted->refusal)
             continue;
-        if (wanted->is_watch ? debugger_watch(debugger, wanted->frame, wanted->text, &wanted->core_id, &error)
-                             : debugger_break(debugger, wanted->text, &wanted->core_id, &error))
+        if (wanted->is_watch
+                ? debugger_watch(debugger, wanted->frame, wanted->text, &wanted->core_id, &error)
+                : debugger_break(debugger, wanted->text, &wanted->core_id, &error))
             debugger_ignore(debugger, wanted->core_id, wanted->ignore_count, &error);
         else
             wanted->refusal =
@@ -144,11 +145,13 @@ static json_t *replace_group(struct adapter *adapter, const char *group, size_t 
 
 // `place_of` gives a text for the caller to free.
 static bool set_group(struct adapter *adapter, const char *group, const json_t *list,
-                      char *(*place_of)(const struct adapter *, const char *group, const json_t *item),
+                      char *(*place_of)(const struct adapter *, const char *group,
+                                        const json_t *item),
                       json_t **body, struct error *error)
 {
     size_t first_new = adapter->breakpoints.count;
-    if (first_new + json_array_size(list) > 2 * BREAKPOINT_LIMIT || json_array_size(list) > BREAKPOINT_LIMIT)
+    if (first_new + json_array_size(list) > 2 * BREAKPOINT_LIMIT ||
+        json_array_size(list) > BREAKPOINT_LIMIT)
         return fail(error, "there can be at most %d breakpoints", BREAKPOINT_LIMIT);
     for (size_t index = 0; index < json_array_size(list); index++) {
         const json_t *item = json_array_get(list, index);
@@ -160,7 +163,8 @@ static bool set_group(struct adapter *adapter, const char *group, const json_t *
 
 static char *place_of_line(const struct adapter *adapter, const char *group, const json_t *item)
 {
-    int64_t line = json_is_integer(item) ? (int32_t)json_integer_value(item) : dap_integer(item, "line");
+    int64_t line =
+        json_is_integer(item) ? (int32_t)json_integer_value(item) : dap_integer(item, "line");
     return memory_format("%s%lld", group, (long long)(line - adapter->line_shift));
 }
 
@@ -176,7 +180,8 @@ DAP_REQUEST(dap_set_breakpoints)
     if (!file)
         return fail(error, "the source has neither a path nor a known reference");
     AUTO_FREE char *group = memory_format("%s:", file);
-    const json_t *list = json_object_get(arguments, "breakpoints") ?: json_object_get(arguments, "lines");
+    const json_t *list =
+        json_object_get(arguments, "breakpoints") ?: json_object_get(arguments, "lines");
     return set_group(adapter, group, list, place_of_line, body, error);
 }
 
@@ -188,14 +193,14 @@ DAP_REQUEST(dap_set_function_breakpoints)
 
 DAP_REQUEST(dap_set_exception_breakpoints)
 {
-    return set_group(adapter, "exception", json_object_get(arguments, "filters"), place_of_name, body,
-                     error);
+    return set_group(adapter, "exception", json_object_get(arguments, "filters"), place_of_name,
+                     body, error);
 }
 
 DAP_REQUEST(dap_set_data_breakpoints)
 {
-    return set_group(adapter, "data", json_object_get(arguments, "breakpoints"), place_of_name, body,
-                     error);
+    return set_group(adapter, "data", json_object_get(arguments, "breakpoints"), place_of_name,
+                     body, error);
 }
 
 // The expression of a container's child; else the name is an expression itself.
@@ -218,11 +223,14 @@ static char *find_expression(struct adapter *adapter, const struct dap_reference
 DAP_REQUEST(dap_data_breakpoint_info)
 {
     const struct dap_reference *container = dap_find_reference(adapter, arguments);
-    int64_t frame = container ? container->frame : GREATER(dap_integer(arguments, "frameId") - 1, 0);
-    AUTO_FREE char *expression = find_expression(adapter, container, dap_string(arguments, "name") ?: "");
+    int64_t frame =
+        container ? container->frame : GREATER(dap_integer(arguments, "frameId") - 1, 0);
+    AUTO_FREE char *expression =
+        find_expression(adapter, container, dap_string(arguments, "name") ?: "");
     AUTO_ROWS value = {0};
     if (!(expression || fail(error, "only a kernel's variables can be watched")) ||
-        !debug_rows(adapter->debugger, "value", (struct debug_question){expression, frame}, &value, error)) {
+        !debug_rows(adapter->debugger, "value", (struct debug_question){expression, frame}, &value,
+                    error)) {
         *body = json_pack("{s:n, s:o}", "dataId", "description", dap_text(error->message));
         return true;
     }

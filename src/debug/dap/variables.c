@@ -9,15 +9,18 @@
 // A reference's view is one of the debugger's, or this.
 #define ITEM_VIEW "work-item"
 
-static json_int_t refer(struct adapter *adapter, const char *view, const char *subject, int64_t frame)
+static json_int_t refer(struct adapter *adapter, const char *view, const char *subject,
+                        int64_t frame)
 {
-    array_push(&adapter->references,
-               (struct dap_reference){view, subject ? arena_copy_text(&adapter->reference_texts, subject) : NULL,
-                                      frame});
+    array_push(
+        &adapter->references,
+        (struct dap_reference){
+            view, subject ? arena_copy_text(&adapter->reference_texts, subject) : NULL, frame});
     return (json_int_t)adapter->references.count;
 }
 
-const struct dap_reference *dap_find_reference(const struct adapter *adapter, const json_t *arguments)
+const struct dap_reference *dap_find_reference(const struct adapter *adapter,
+                                               const json_t *arguments)
 {
     uint64_t index = (uint64_t)dap_integer(arguments, "variablesReference") - 1;
     return index < adapter->references.count ? &adapter->references.items[index] : NULL;
@@ -38,9 +41,10 @@ static int64_t frame_of(const json_t *arguments)
 static void add_scope(struct adapter *adapter, json_t *scopes, const char *name, const char *view,
                       int64_t frame, bool is_expensive)
 {
-    json_array_append_new(scopes, json_pack("{s:s, s:I, s:b, s:s*}", "name", name, "variablesReference",
-                                            refer(adapter, view, NULL, frame), "expensive", is_expensive,
-                                            "presentationHint", strcmp(view, "locals") ? NULL : "locals"));
+    json_array_append_new(scopes,
+                          json_pack("{s:s, s:I, s:b, s:s*}", "name", name, "variablesReference",
+                                    refer(adapter, view, NULL, frame), "expensive", is_expensive,
+                                    "presentationHint", strcmp(view, "locals") ? NULL : "locals"));
 }
 
 DAP_REQUEST(dap_scopes)
@@ -83,7 +87,8 @@ static json_t *describe_value(struct adapter *adapter, const struct kept_table *
     set_text(value, "type", debug_text(rows, row, "type"));
     set_text(value, "evaluateName", expression);
     if (count > DEFAULT_PAGE)
-        json_object_set_new(value, "indexedVariables", json_integer(LESSER(count, (int64_t)INT32_MAX)));
+        json_object_set_new(value, "indexedVariables",
+                            json_integer(LESSER(count, (int64_t)INT32_MAX)));
     return value;
 }
 
@@ -100,7 +105,8 @@ static json_t *describe_object(struct adapter *adapter, const struct kept_table 
     const char *object = debug_text(rows, row, "object");
     const char *name = debug_text(rows, row, "name");
     const char *details = debug_text(rows, row, "details");
-    AUTO_FREE char *value = memory_format("%s%s%s", name ?: "", name && details ? ": " : "", details ?: "");
+    AUTO_FREE char *value =
+        memory_format("%s%s%s", name ?: "", name && details ? ": " : "", details ?: "");
     if (debug_number(rows, row, "has_contents"))
         return describe_memory(adapter, object, value, object);
     if (!strcmp(debug_text(rows, row, "kind"), "Kernel"))
@@ -117,8 +123,9 @@ static void add_layout(struct adapter *adapter, const char *object, const struct
         struct cell cell = kept_table_row(rows, 0)[column];
         printer_append_json(&text, cell);
         if (!rows->table.columns[column].is_detail)
-            json_array_append_new(list, variable(rows->table.columns[column].name,
-                                                 cell.kind == CELL_TEXT ? cell.text : text.data, 0));
+            json_array_append_new(list,
+                                  variable(rows->table.columns[column].name,
+                                           cell.kind == CELL_TEXT ? cell.text : text.data, 0));
     }
     json_t *elements = variable("elements", rows->table.notes.count ? *rows->table.notes.items : "",
                                 refer(adapter, "contents", object, 0));
@@ -159,9 +166,10 @@ static void add_rows(struct adapter *adapter, struct dap_reference reference,
     for (size_t row = 0; row < rows->row_count; row++) {
         AUTO_FREE char *index = memory_format("%lld", (long long)debug_number(rows, row, "index"));
         if (!strcmp(reference.view, "arguments"))
-            json_array_append_new(list, describe_memory(adapter, debug_text(rows, row, "name") ?: index,
-                                                        debug_text(rows, row, "value"),
-                                                        debug_text(rows, row, "object")));
+            json_array_append_new(list,
+                                  describe_memory(adapter, debug_text(rows, row, "name") ?: index,
+                                                  debug_text(rows, row, "value"),
+                                                  debug_text(rows, row, "object")));
         else if (strcmp(reference.view, "explorer") != 0)
             json_array_append_new(list, describe_value(adapter, rows, row, reference.frame));
         else if (!strcmp(debug_text(rows, row, "parent") ?: "", reference.subject ?: ""))
@@ -244,7 +252,8 @@ static void append_base64(struct buffer *out, const uint8_t *bytes, size_t size)
         for (size_t index = 0; index < 3; index++)
             bits = bits << 8 | (index < count ? bytes[start + index] : 0);
         for (size_t index = 0; index < 4; index++)
-            buffer_append_byte(out, (char)(index <= count ? digits[bits >> (18 - 6 * index) & 63] : '='));
+            buffer_append_byte(
+                out, (char)(index <= count ? digits[bits >> (18 - 6 * index) & 63] : '='));
     }
 }
 

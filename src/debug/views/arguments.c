@@ -4,7 +4,13 @@
 #include "debug/views/views.h"
 #include "table/kept.h"
 
-enum { INDEX, NAME, TYPE, VALUE, OBJECT };
+enum {
+    INDEX,
+    NAME,
+    TYPE,
+    VALUE,
+    OBJECT
+};
 
 static const struct column columns[] = {
     [INDEX] = {"index", COLUMN_INTEGER, "From 0"},
@@ -14,13 +20,18 @@ static const struct column columns[] = {
     [OBJECT] = {"object", COLUMN_TEXT, "The memory that it is", true},
 };
 
-static void append_value(const uint8_t *bytes, size_t size_bytes, const char *type, struct buffer *out)
+static void append_value(const uint8_t *bytes, size_t size_bytes, const char *type,
+                         struct buffer *out)
 {
     struct element element;
     if (element_named(type, &element) && element.size_bytes == size_bytes) {
         for (size_t part = 0; part < element.component_count; part++)
-            buffer_format(out, "%s%s", part ? ", " : element.component_count > 1 ? "(" : "",
-                          scalar_text(element.scalar, bytes + part * element.scalar->size_bytes, 0).text);
+            buffer_format(
+                out, "%s%s",
+                part                          ? ", "
+                : element.component_count > 1 ? "("
+                                              : "",
+                scalar_text(element.scalar, bytes + part * element.scalar->size_bytes, 0).text);
         buffer_append_text(out, element.component_count > 1 ? ")" : "");
     } else if (element_named(size_bytes == 8 ? "ulong" : size_bytes == 4 ? "uint" : "", &element)) {
         buffer_append_text(out, scalar_text(element.scalar, bytes, 'x').text);
@@ -52,7 +63,8 @@ static void add_argument(const struct stop_argument *argument, size_t index, con
         buffer_append_text(&value, argument->kind == SNAPSHOT_SAMPLER ? "a sampler" : "NULL");
     bool is_memory = argument->kind == SNAPSHOT_BUFFER || argument->kind == SNAPSHOT_IMAGE;
     TABLE_ADD(table, cell_integer((int64_t)index), cell_text(parameter->name),
-              cell_text(parameter->type), cell_text(value.data), cell_text(is_memory ? label : NULL));
+              cell_text(parameter->type), cell_text(value.data),
+              cell_text(is_memory ? label : NULL));
 }
 
 static void add_from_snapshot(const struct snapshot *snapshot, const kernel_signature *signature,
@@ -82,13 +94,15 @@ static bool add_from_program(struct debugger *debugger, uint64_t kernel_number, 
     const kernel_signature *signature =
         signatures_of_object(&debugger->signatures, hold->pid, kernel_number);
     struct stop_argument argument;
-    for (size_t index = 0; index < reply.words[0] && pread(fd, &argument, sizeof argument,
-                                                           (off_t)(index * sizeof argument)) == sizeof argument;
+    for (size_t index = 0;
+         index < reply.words[0] &&
+         pread(fd, &argument, sizeof argument, (off_t)(index * sizeof argument)) == sizeof argument;
          index++) {
-        AUTO_FREE char *label = memory_format(
-            "%s#%llu",
-            argument.kind == SNAPSHOT_IMAGE ? "Image" : object_kind_name((int64_t)argument.object_kind),
-            (unsigned long long)argument.number);
+        AUTO_FREE char *label = memory_format("%s#%llu",
+                                              argument.kind == SNAPSHOT_IMAGE
+                                                  ? "Image"
+                                                  : object_kind_name((int64_t)argument.object_kind),
+                                              (unsigned long long)argument.number);
         add_argument(&argument, index, argument.number ? label : NULL, signature, table);
     }
     return true;
@@ -125,12 +139,14 @@ static bool fill_arguments(struct debugger *debugger, const struct debug_questio
                                                   : "the program is not stopped at a dispatch");
     if (!hold || number != present || (question->subject && session_is_capture(debugger)))
         return add_from_program(debugger, number, table, error);
-    const kernel_signature *signature = signatures_of_object(&debugger->signatures, hold->pid, number);
+    const kernel_signature *signature =
+        signatures_of_object(&debugger->signatures, hold->pid, number);
     struct error failure;
     if ((!signature || session_is_capture(debugger)) &&
         !signatures_of_dispatch(debugger, hold, &signature, &failure))
         table_note(table, "names and types are not known: %s", failure.message);
-    if (!hold->dispatch.has_snapshot || (hold->socket_fd >= 0 && !hold->awaits_report && !hold->owes_reply))
+    if (!hold->dispatch.has_snapshot ||
+        (hold->socket_fd >= 0 && !hold->awaits_report && !hold->owes_reply))
         return add_from_program(debugger, number, table, error);
     add_from_snapshot(&hold->dispatch.snapshot, signature, table);
     return true;

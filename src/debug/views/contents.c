@@ -70,7 +70,8 @@ static bool fill_contents(struct debugger *debugger, const struct debug_question
     if (first >= contents.count)
         return fail(error, "%s has %llu elements of %s", question->subject,
                     (unsigned long long)contents.count, element_name(contents.element).text);
-    uint64_t end = first + LESSER((uint64_t)question->count ?: DEFAULT_COUNT, contents.count - first);
+    uint64_t end =
+        first + LESSER((uint64_t)question->count ?: DEFAULT_COUNT, contents.count - first);
     const struct scalar_type *scalar = contents.element.scalar;
     for (uint64_t index = first; index < end; index++) {
         uint64_t row = index / contents.size[0];
@@ -80,7 +81,8 @@ static bool fill_contents(struct debugger *debugger, const struct debug_question
             if (!TABLE_ADD(table, cell_integer((int64_t)index),
                            cell_integer((int64_t)(index % contents.size[0])),
                            cell_integer((int64_t)(row % contents.size[1])),
-                           cell_integer((int64_t)(row / contents.size[1])), cell_integer((int64_t)part),
+                           cell_integer((int64_t)(row / contents.size[1])),
+                           cell_integer((int64_t)part),
                            cell_integer((int64_t)(contents.offset_bytes + offset)),
                            cell_real(scalar_read(scalar, bytes)),
                            cell_text(scalar_text(scalar, bytes, question->format).text)))
@@ -90,4 +92,5 @@ static bool fill_contents(struct debugger *debugger, const struct debug_question
     return true;
 }
 
-DEFINE_DEBUG_VIEW(contents, "The elements of a buffer or an image", contents_columns, fill_contents);
+DEFINE_DEBUG_VIEW(contents, "The elements of a buffer or an image", contents_columns,
+                  fill_contents);

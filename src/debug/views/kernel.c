@@ -8,23 +8,27 @@ static bool find_stepper(struct debugger *debugger, int64_t frame, struct steppe
 {
     if (debugger->status.state != DEBUG_IN_KERNEL)
         return fail_with_remedy(error,
-                                *debugger->status.kernel ? "`step` goes into it"
-                                                         : "stop inside one with `break KERNEL:LINE`",
+                                *debugger->status.kernel
+                                    ? "`step` goes into it"
+                                    : "stop inside one with `break KERNEL:LINE`",
                                 "the program is not stopped inside a kernel");
     *stepper = debugger->held->dispatch.stepper;
     return (uint64_t)frame < debugger->kernel_frames.all.count ||
-           fail_with_remedy(error, "gdb has the host's variables",
-                            "frame %lld is not a kernel's", (long long)frame);
+           fail_with_remedy(error, "gdb has the host's variables", "frame %lld is not a kernel's",
+                            (long long)frame);
 }
 
 #define VALUE_COLUMNS                                                                              \
     {"name", COLUMN_TEXT, "The variable, member or expression"},                                   \
         {"type", COLUMN_TEXT, "Its type"}, {"value", COLUMN_TEXT, "In the replay"},                \
         {"expression", COLUMN_TEXT, "Gives this value again", true},                               \
-        {"children", COLUMN_COUNT, "Elements, components or members", true}
+    {                                                                                              \
+        "children", COLUMN_COUNT, "Elements, components or members", true                          \
+    }
 
 static const struct column value_columns[] = {VALUE_COLUMNS};
-static const struct column display_columns[] = {VALUE_COLUMNS, {"id", COLUMN_INTEGER, "For `delete`"}};
+static const struct column display_columns[] = {VALUE_COLUMNS,
+                                                {"id", COLUMN_INTEGER, "For `delete`"}};
 
 static void add_value(const struct stepper_value *value, int64_t id, struct table *table)
 {
@@ -60,8 +64,10 @@ static bool fill_value(struct debugger *debugger, const struct debug_question *q
 {
     struct stepper *stepper;
     struct stepper_value value;
-    return has_expression(question, error) && find_stepper(debugger, question->frame, &stepper, error) &&
-           stepper_print(stepper, question->frame, question->subject, question->format, &value, error) &&
+    return has_expression(question, error) &&
+           find_stepper(debugger, question->frame, &stepper, error) &&
+           stepper_print(stepper, question->frame, question->subject, question->format, &value,
+                         error) &&
            add_values(&(struct stepper_values){&value, 1}, table);
 }
 
@@ -72,13 +78,15 @@ static bool fill_children(struct debugger *debugger, const struct debug_question
 {
     struct stepper *stepper;
     struct stepper_values values;
-    return has_expression(question, error) && find_stepper(debugger, question->frame, &stepper, error) &&
+    return has_expression(question, error) &&
+           find_stepper(debugger, question->frame, &stepper, error) &&
            stepper_children(stepper, question->frame, question->subject, question->first,
                             question->count ?: 100, &values, error) &&
            add_values(&values, table);
 }
 
-DEFINE_DEBUG_VIEW(children, "The elements or members of an expression", value_columns, fill_children);
+DEFINE_DEBUG_VIEW(children, "The elements or members of an expression", value_columns,
+                  fill_children);
 
 static bool fill_displays(struct debugger *debugger, const struct debug_question *question,
                           struct table *table, UNUSED struct error *error)
@@ -133,7 +141,8 @@ static void sum_up(const struct stepper_grid *grid, struct table *table)
     int64_t count = grid->items[0] * grid->items[1] * grid->items[2];
     buffer_format(&text, "%s, in %lld work-items", grid->type, (long long)count);
     if (!isnan(grid->minimum))
-        buffer_format(&text, ": from %.9g to %.9g, mean %.6g", grid->minimum, grid->maximum, grid->mean);
+        buffer_format(&text, ": from %.9g to %.9g, mean %.6g", grid->minimum, grid->maximum,
+                      grid->mean);
     for (size_t state = STEPPER_STATE_COUNT; state-- > 0;)
         if (states[state].phrase && grid->counts[state])
             buffer_format(&text, "; %lld %s", (long long)grid->counts[state], states[state].phrase);
@@ -149,7 +158,8 @@ static bool fill_grid(struct debugger *debugger, const struct debug_question *qu
 {
     struct stepper *stepper;
     struct stepper_grid grid;
-    if (!has_expression(question, error) || !find_stepper(debugger, question->frame, &stepper, error) ||
+    if (!has_expression(question, error) ||
+        !find_stepper(debugger, question->frame, &stepper, error) ||
         !stepper_grid(stepper, question->frame, question->subject, question->is_whole_range,
                       question->count, &grid, error))
         return false;
@@ -159,9 +169,10 @@ static bool fill_grid(struct debugger *debugger, const struct debug_question *qu
         bool has_value = cell->state == STEPPER_VALUE || cell->state == STEPPER_OUTLIER;
         if (!TABLE_ADD(table, cell_integer(index % grid.size[0]),
                        cell_integer(index / grid.size[0] % grid.size[1]),
-                       cell_integer(index / grid.size[0] / grid.size[1]), cell_integer(cell->item[0]),
-                       cell_integer(cell->item[1]), cell_integer(cell->item[2]),
-                       cell_text(states[cell->state].name), cell_real(has_value ? cell->value : NAN)))
+                       cell_integer(index / grid.size[0] / grid.size[1]),
+                       cell_integer(cell->item[0]), cell_integer(cell->item[1]),
+                       cell_integer(cell->item[2]), cell_text(states[cell->state].name),
+                       cell_real(has_value ? cell->value : NAN)))
             break;
     }
     return true;
@@ -183,7 +194,8 @@ static bool fill_printed(struct debugger *debugger, UNUSED const struct debug_qu
     return true;
 }
 
-DEFINE_DEBUG_VIEW(printed, "What the work-item's group has printed so far", text_columns, fill_printed);
+DEFINE_DEBUG_VIEW(printed, "What the work-item's group has printed so far", text_columns,
+                  fill_printed);
 
 static bool fill_comparison(struct debugger *debugger, UNUSED const struct debug_question *question,
                             struct table *table, struct error *error)
@@ -200,7 +212,8 @@ static bool fill_comparison(struct debugger *debugger, UNUSED const struct debug
     return true;
 }
 
-DEFINE_DEBUG_VIEW(comparison, "Whether the replay's output is the device's, however long that takes",
+DEFINE_DEBUG_VIEW(comparison,
+                  "Whether the replay's output is the device's, however long that takes",
                   text_columns, fill_comparison);
 
 static const struct column finding_columns[] = {
@@ -228,7 +241,8 @@ static bool fill_findings(struct debugger *debugger, UNUSED const struct debug_q
         AUTO_FREE char *item =
             memory_format("%lld,%lld,%lld", (long long)id[0], (long long)id[1], (long long)id[2]);
         TABLE_ADD(table, cell_text(finding->rule), cell_text(place.file), cell_positive(place.line),
-                  cell_text(item), cell_integer((int64_t)finding->count), cell_text(finding->message));
+                  cell_text(item), cell_integer((int64_t)finding->count),
+                  cell_text(finding->message));
     }
     return true;
 }

@@ -70,7 +70,8 @@ static bool fill_history(struct debugger *debugger, const struct debug_question 
         char number[24];
         if (call_reader_find(&reader, entry->value, &call) &&
             !TABLE_ADD(table, cell_integer(call.id), cell_integer(call.tid),
-                       cell_text(call.function->name), cell_text(call_status_text(call.status, number)),
+                       cell_text(call.function->name),
+                       cell_text(call_status_text(call.status, number)),
                        cell_text(stacks_call_site_label(
                            stacks, stacks_checked_id(stacks, call.stack_id), &site)),
                        cell_integer(call.stack_id), cell_text(call_reader_arguments(&reader))))
@@ -110,7 +111,8 @@ static bool is_memory(const struct object *object)
 // A released program or context stays for as long as what was made from it.
 static void list_object(struct explorer *explorer, const struct object *object)
 {
-    for (; object && !(*map_insert(&explorer->listed, (uintptr_t)object))++; object = object->parent) {
+    for (; object && !(*map_insert(&explorer->listed, (uintptr_t)object))++;
+         object = object->parent) {
         bool is_top = !object->parent || object->parent->kind < OBJECT_CONTEXT;
         array_push(MAP_ITEM(&explorer->children, &explorer->lists,
                             is_top ? 0 : (uintptr_t)object->parent, (object_list){0}),
@@ -120,7 +122,8 @@ static void list_object(struct explorer *explorer, const struct object *object)
     }
 }
 
-static void append_details(struct explorer *explorer, const struct object *object, struct buffer *out)
+static void append_details(struct explorer *explorer, const struct object *object,
+                           struct buffer *out)
 {
     struct error error;
     const char *shape = object_property(object, "shape", NULL);
@@ -155,11 +158,12 @@ static void add_branch(struct explorer *explorer, const struct object *parent, i
         if (explorer->is_full)
             return;
         append_details(explorer, object, &details);
-        explorer->is_full = !TABLE_ADD(
-            explorer->table, cell_text(object->label), cell_text(object_label(parent)),
-            cell_text(object_kind_name(object->kind)), cell_integer(depth), cell_text(object_name(named)),
-            cell_integer(is_memory(object) && object->released_ns == NULL_INTEGER),
-            cell_text(details.data));
+        explorer->is_full =
+            !TABLE_ADD(explorer->table, cell_text(object->label), cell_text(object_label(parent)),
+                       cell_text(object_kind_name(object->kind)), cell_integer(depth),
+                       cell_text(object_name(named)),
+                       cell_integer(is_memory(object) && object->released_ns == NULL_INTEGER),
+                       cell_text(details.data));
         add_branch(explorer, object, depth + 1);
     }
 }
@@ -173,7 +177,8 @@ static bool fill_explorer(struct debugger *debugger, UNUSED const struct debug_q
     const struct process *process = views_present_process(debugger, model);
     struct explorer explorer = {debugger, table};
     for (enum object_kind kind = OBJECT_CONTEXT; kind < OBJECT_KIND_COUNT; kind++)
-        FOR_EACH (object, &(kind == OBJECT_EVENT ? model_events : model_objects)(model)->of_kind[kind])
+        FOR_EACH (object,
+                  &(kind == OBJECT_EVENT ? model_events : model_objects)(model)->of_kind[kind])
             if (process && (*object)->process->pid == process->pid &&
                 (*object)->process->start_ns == process->start_ns &&
                 ((*object)->released_ns == NULL_INTEGER ||
@@ -188,7 +193,8 @@ static bool fill_explorer(struct debugger *debugger, UNUSED const struct debug_q
     return true;
 }
 
-DEFINE_DEBUG_VIEW(explorer, "The objects that the program holds now", explorer_columns, fill_explorer);
+DEFINE_DEBUG_VIEW(explorer, "The objects that the program holds now", explorer_columns,
+                  fill_explorer);
 
 static const struct column memory_columns[] = {
     {"object", COLUMN_TEXT, "The buffer, image, pipe or SVM allocation"},
@@ -226,9 +232,12 @@ static void add_origins(struct model *model, const object_list *objects, struct 
         if (is_held && !object->related)
             amount_add(&held_bytes, object->size_bytes);
         if (!TABLE_ADD(table, cell_text(object->label), cell_integer(object->size_bytes),
-                       cell_text(!is_held ? "released" : has_exited ? "leaked" : "held"),
-                       cell_text(stacks_call_site_label(stacks, stack, &site)), cell_positive(stack),
-                       cell_text(object_property(object, "shape", NULL)), cell_text(flags.data)))
+                       cell_text(!is_held     ? "released"
+                                 : has_exited ? "leaked"
+                                              : "held"),
+                       cell_text(stacks_call_site_label(stacks, stack, &site)),
+                       cell_positive(stack), cell_text(object_property(object, "shape", NULL)),
+                       cell_text(flags.data)))
             return;
     }
     table_note(table, "%s %s", units_bytes((double)held_bytes).text,

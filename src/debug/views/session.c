@@ -17,15 +17,16 @@ static const struct column breakpoint_columns[] = {
     {"note", COLUMN_TEXT, "Why it has not been placed"},
 };
 
-static bool fill_breakpoints(struct debugger *debugger, UNUSED const struct debug_question *question,
-                             struct table *table, UNUSED struct error *error)
+static bool fill_breakpoints(struct debugger *debugger,
+                             UNUSED const struct debug_question *question, struct table *table,
+                             UNUSED struct error *error)
 {
     FOR_EACH (item, &debugger->breakpoints.all)
-        TABLE_ADD(table, cell_integer(item->id), cell_text(item->kind->name), cell_text(item->place),
-                  cell_text(item->condition), cell_integer(item->is_enabled),
-                  cell_integer(item->hits), cell_integer(item->ignore_count),
-                  cell_text(item->placed_file), cell_positive(item->placed_line),
-                  cell_text(item->note));
+        TABLE_ADD(table, cell_integer(item->id), cell_text(item->kind->name),
+                  cell_text(item->place), cell_text(item->condition),
+                  cell_integer(item->is_enabled), cell_integer(item->hits),
+                  cell_integer(item->ignore_count), cell_text(item->placed_file),
+                  cell_positive(item->placed_line), cell_text(item->note));
     return true;
 }
 
@@ -35,7 +36,8 @@ DEFINE_DEBUG_VIEW(breakpoints, "Breakpoints and watchpoints, with their hits", b
 static const struct column event_columns[] = {
     {"number", COLUMN_INTEGER, "Counts from 0", true},
     {"time_ns", COLUMN_TIME, "When the debugger learned of it, since the session began"},
-    {"kind", COLUMN_TEXT, "start, thread, library, build, stdout, stderr, signal, stop, note or exit"},
+    {"kind", COLUMN_TEXT,
+     "start, thread, library, build, stdout, stderr, signal, stop, note or exit"},
     {"pid", COLUMN_INTEGER, "Process", true},
     {"tid", COLUMN_INTEGER, "Thread"},
     {"text", COLUMN_TEXT, "What happened, or what was written"},
@@ -93,7 +95,8 @@ static const struct column stack_columns[] = {
     {"is_kernel", COLUMN_INTEGER, "1 for a frame of the replay", true},
 };
 
-static void add_frames(const struct frames *frames, size_t first, bool is_kernel, struct table *table)
+static void add_frames(const struct frames *frames, size_t first, bool is_kernel,
+                       struct table *table)
 {
     FOR_EACH (frame, &frames->all)
         TABLE_ADD(table, cell_integer((int64_t)first++), cell_text(frame->function),

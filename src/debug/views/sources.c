@@ -23,12 +23,13 @@ static void source_list_free(struct source_list *list)
     intern_free(&list->names);
 }
 
-static void add(struct source_list *list, const char *name, const char *kind, const char *text, bool is_file)
+static void add(struct source_list *list, const char *name, const char *kind, const char *text,
+                bool is_file)
 {
     size_t number = intern_text(&list->names, name);
     if (number == list->all.count)
-        array_push(&list->all,
-                   (struct listed_source){interned_text(&list->names, number), kind, text, is_file});
+        array_push(&list->all, (struct listed_source){interned_text(&list->names, number), kind,
+                                                      text, is_file});
 }
 
 static void add_kernel_source(const struct files *files, struct source_list *list,
@@ -46,7 +47,8 @@ static void add_program(const struct files *files, struct source_list *list,
                         const struct object *program)
 {
     const char *text = object_property(program, "source", NULL);
-    AUTO_FREE char *name = text ? memory_format("program-%lld.cl", (long long)program->number) : NULL;
+    AUTO_FREE char *name =
+        text ? memory_format("program-%lld.cl", (long long)program->number) : NULL;
     if (text)
         add_kernel_source(files, list, &(struct snapshot_file){name, text});
 }
@@ -59,11 +61,10 @@ static void add_programs(struct debugger *debugger, struct source_list *list)
         return;
     const struct objects *objects = model_objects(model);
     const struct process *process = views_present_process(debugger, model);
-    const struct object *kernel =
-        process && debugger->held && !session_is_capture(debugger)
-            ? objects_find(objects, process, OBJECT_KERNEL,
-                           (int64_t)debugger->held->report.kernel_number)
-            : NULL;
+    const struct object *kernel = process && debugger->held && !session_is_capture(debugger)
+                                      ? objects_find(objects, process, OBJECT_KERNEL,
+                                                     (int64_t)debugger->held->report.kernel_number)
+                                      : NULL;
     if (kernel)
         add_program(&debugger->files, list, kernel->parent);
     FOR_EACH (program, &objects->of_kind[OBJECT_PROGRAM])
@@ -77,8 +78,9 @@ static struct source_list list_sources(struct debugger *debugger)
     struct source_list list = {0};
     struct hold *hold = session_is_stopped(debugger) ? debugger->held : NULL;
     struct error ignored;
-    if (hold && (hold->dispatch.has_snapshot ||
-                 (session_is_capture(debugger) && dispatch_take_snapshot(debugger, hold, &ignored)))) {
+    if (hold &&
+        (hold->dispatch.has_snapshot ||
+         (session_is_capture(debugger) && dispatch_take_snapshot(debugger, hold, &ignored)))) {
         AUTO(array_free) kernel_file_list sources = files_of_snapshot(&hold->dispatch.snapshot);
         FOR_EACH (source, &sources)
             add_kernel_source(&debugger->files, &list, source);
@@ -104,7 +106,8 @@ static bool fill_sources(struct debugger *debugger, UNUSED const struct debug_qu
 {
     AUTO(source_list_free) struct source_list list = list_sources(debugger);
     FOR_EACH (source, &list.all)
-        TABLE_ADD(table, cell_text(source->name), cell_text(source->kind), cell_integer(source->is_file));
+        TABLE_ADD(table, cell_text(source->name), cell_text(source->kind),
+                  cell_integer(source->is_file));
     return true;
 }
 
@@ -113,7 +116,8 @@ DEFINE_DEBUG_VIEW(sources, "Source files", file_columns, fill_sources);
 static const struct column line_columns[] = {
     {"line", COLUMN_INTEGER, "From 1"},
     {"text", COLUMN_TEXT, "The line"},
-    {"has_code", COLUMN_INTEGER, "1 where the present kernel can stop; NULL outside a kernel", true},
+    {"has_code", COLUMN_INTEGER, "1 where the present kernel can stop; NULL outside a kernel",
+     true},
 };
 
 // Gives whether they are known.

@@ -6,8 +6,8 @@
 #include "model/objects.h"
 
 #define DEFINE_DEBUG_VIEW(view_name, text, view_columns, function, ...)                            \
-    const struct debug_view view_name##_debug_view = {#view_name,          text,     view_columns, \
-                                                      LENGTH(view_columns), function, __VA_ARGS__}
+    const struct debug_view view_name##_debug_view = {                                             \
+        #view_name, text, view_columns, LENGTH(view_columns), function, __VA_ARGS__}
 
 static inline struct cell cell_positive(int64_t value)
 {
