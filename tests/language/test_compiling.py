@@ -35,7 +35,15 @@ def test_denormals_follow_the_option(engine, options, bits):
 
 
 def test_a_driver_may_take_a_later_version_for_granted(engine):
-    assert values(engine, "kernel void k(global int *out) { *out = work_group_reduce_add(4); }") == [4]
+    source = "kernel void k(global int *out) { *out = work_group_reduce_add(4); }"
+    assert values(engine, source) == [4]
+
+
+@pytest.mark.plain_only
+def test_pocls_default_version_is_followed(engine, device, monkeypatch):
+    monkeypatch.setenv("REPLAYED_VERSION", "OpenCL 3.0 PoCL HSTR: pthread")
+    source = "kernel void k(global int *out) { *out = __OPENCL_C_VERSION__; }"
+    assert values(engine, source) == values(device, source)
 
 
 def test_blocks_and_variables_of_the_program(engine):
@@ -46,7 +54,7 @@ def test_blocks_and_variables_of_the_program(engine):
 
 
 def test_units_link_and_find_their_headers(engine):
-    header = "\ufeff#pragma once\r\n#include \"../n.h\"\r\ninline int add(int x) { return x + N; }\r\n"
+    header = '\ufeff#pragma once\r\n#include "../n.h"\r\ninline int add(int x) { return x + N; }'
     program = engine.build("""#include <add.h>
         #include "inc/add.h"
         int other(int);
@@ -66,7 +74,7 @@ def test_no_file_of_this_machine_is_read(engine, tmp_path):
     (tmp_path / "secret.h").write_text("#define SECRET 1")
     for name, options in [(tmp_path / "secret.h", ""), ("secret.h", f"-I{tmp_path}")]:
         with pytest.raises(Refused, match="program.cl:1:.*not found"):
-            values(engine, f'#include "{name}"\nkernel void k(global int *out) {{}}', options=options)
+            values(engine, f'#include "{name}"', options=options)
 
 
 def test_lines_are_true_whatever_the_source_says(engine):

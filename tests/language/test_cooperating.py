@@ -8,13 +8,16 @@ from support.kernels import Refused
 NEVER = -99
 
 
-def each_item(engine, expressions, size, group, prologue="", version="2.0", **options):
+def each_item(engine, expressions, size, group, prologue="", **options):
     """For each expression, its value in each work-item."""
     out = numpy.full((len(expressions), numpy.prod(size)), NEVER, "i8")
-    body = "".join(f"out[{row * out.shape[1]} + id] = {text};\n" for row, text in enumerate(expressions))
+    body = "".join(f"out[{row * out.shape[1]} + id] = {text};\n"
+                   for row, text in enumerate(expressions))
     source = f"""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-        kernel void k(global long *out) {{ int id = get_global_linear_id(); {prologue} {{ {body} }} }}"""
-    assert engine.run(source, out, size=size, group=group, options=f"-cl-std=CL{version}", **options) == ""
+        kernel void k(global long *out) {{
+            int id = get_global_linear_id(); {prologue} {{ {body} }} }}"""
+    assert engine.run(source, out, size=size, group=group, options="-cl-std=CL2.0",
+                      **options) == ""
     return dict(zip(expressions, out.tolist()))
 
 
@@ -74,20 +77,35 @@ def test_functions_of_the_active_lanes(engine):
         "sub_group_non_uniform_reduce_add(id)": [16] * 4,
         "sub_group_non_uniform_scan_exclusive_or((uchar)id)": [0, 1, 3, 7],
         "sub_group_non_uniform_scan_inclusive_logical_and(id - 5)": [1, 1, 0, 0],
-        "sub_group_non_uniform_all_equal(id & 1) * 10 + sub_group_non_uniform_all_equal(id)": [10] * 4,
+        "sub_group_non_uniform_all_equal(id & 1)": [1] * 4,
+        "sub_group_non_uniform_all_equal(id)": [0] * 4,
         "sub_group_ballot_exclusive_scan(sub_group_ballot(1))": [0, 1, 2, 3],
-        "sub_group_ballot_find_msb((uint4)0xf3f) * 10 + sub_group_ballot_find_lsb((uint4)12)": [52] * 4,
+        "sub_group_ballot_find_msb((uint4)0xf3f)": [5] * 4,
+        "sub_group_ballot_find_lsb((uint4)12)": [2] * 4,
         "get_sub_group_gt_mask().x": [0xfc, 0xf0, 0xc0, 0],
     }
     found = each_item(engine, list(expected), (8,), (8,), prologue="if (id & 1)")
     assert {text: row[1::2] for text, row in found.items()} == expected
 
 
-def test_lanes_meet_again_after_a_branch_and_a_loop(engine):
-    prologue = """int inside = id < 3 ? sub_group_non_uniform_reduce_add(1) : 0, turns = 0;
-        for (int turn = 0; turn < id; turn++) turns += sub_group_non_uniform_reduce_add(1);"""
-    assert list(each_item(engine, ["inside", "turns", "sub_group_non_uniform_reduce_add(1)"], (4,), (4,),
-                          prologue).values()) == [[3, 3, 3, 0], [0, 3, 5, 6], [4] * 4]
+def test_lanes_meet_only_at_the_same_call_and_turn(engine):
+    source = """
+        int present(void) { return sub_group_non_uniform_reduce_add(1); }
+        kernel void k(global int4 *out) {
+            int id = get_global_id(0);
+            int4 counts = (int4)(id < 3 ? present() : present(), 0, 0, 0);
+            for (int turn = 0; turn < id; turn++)
+                counts.y += present();
+            for (int turn = 0; turn < 2; turn++) {
+                counts.z += present();
+                if (id == turn)
+                    counts.w += present();
+            }
+            out[id] = counts;
+        }"""
+    out = numpy.zeros((4, 4), "i4")
+    assert engine.run(source, out, size=(4,), group=(4,), options="-cl-std=CL2.0") == ""
+    assert out.T.tolist() == [[3, 3, 3, 1], [0, 3, 5, 6], [8, 8, 8, 8], [1, 1, 0, 0]]
 
 
 def test_generic_pointers_know_their_space(engine):
@@ -112,7 +130,8 @@ def test_first_atomics(engine):
             atomic_dec(words + 3), atomic_xor(words + 4, 1 << id % 3);
             for (int seen = 0, found; (found = atomic_cmpxchg(words + 5, seen, seen + 2)) != seen;)
                 seen = found;
-            atom_add(longs, 1UL << 32), atom_max(longs + 1, (ulong)-id), atom_or(longs + 2, 1UL << id);
+            atom_add(longs, 1UL << 32), atom_max(longs + 1, (ulong)-id);
+            atom_or(longs + 2, 1UL << id);
         }"""
     words, longs = numpy.zeros(6, "i4"), numpy.zeros(3, "u8")
     assert engine.run(source, words, longs, size=(64,), group=(16,)) == ""
@@ -124,15 +143,16 @@ def test_first_atomics(engine):
 def test_ordered_atomics_make_a_lock(engine, version):
     source = """
         kernel void k(global atomic_int *words, global int *guarded, global atomic_float *real) {
+            global atomic_flag *lock = (global atomic_flag *)words;
             if (!get_local_id(0)) {
-                while (atomic_flag_test_and_set_explicit((global atomic_flag *)words, memory_order_acquire));
+                while (atomic_flag_test_and_set_explicit(lock, memory_order_acquire));
                 ++*guarded;
-                atomic_flag_clear_explicit((global atomic_flag *)words, memory_order_release);
+                atomic_flag_clear_explicit(lock, memory_order_release);
             }
             atomic_fetch_sub_explicit(words + 1, 2, memory_order_relaxed, memory_scope_device);
             int seen = atomic_load_explicit(words + 2, memory_order_relaxed);
-            while (!atomic_compare_exchange_weak_explicit(words + 2, &seen, seen + 3,
-                                                          memory_order_relaxed, memory_order_relaxed));
+            while (!atomic_compare_exchange_weak_explicit(
+                words + 2, &seen, seen + 3, memory_order_relaxed, memory_order_relaxed));
             atomic_fetch_add_explicit(real, 0.5f, memory_order_relaxed);
         }"""
     words, guarded, real = numpy.zeros(3, "i4"), numpy.zeros(1, "i4"), numpy.zeros(1, "f4")
@@ -156,11 +176,12 @@ COPIES = """
 def test_async_copies(engine):
     source, out = numpy.arange(56, dtype="f4").reshape(14, 4), numpy.zeros((7, 4), "f4")
     launch = {"size": (3,), "group": (3,)}
-    assert engine.run(COPIES, source, out, options="-DWAIT=wait_group_events(1,&event)", **launch) == ""
+    assert engine.run(COPIES, source, out, options="-DWAIT=wait_group_events(1,&event)",
+                      **launch) == ""
     assert (out == source[::2] * numpy.array([[1, 2, 2, 2, 1, 1, 1]]).T)[:, :3].all()
     assert "data-race" in engine.run(COPIES, source, out, options="-DWAIT=", **launch)
 
 
 def test_device_side_enqueue_is_refused_by_name(engine):
     with pytest.raises(Refused, match="get_default_queue"):
-        engine.run("kernel void k() { queue_t queue = get_default_queue(); }", options="-cl-std=CL2.0")
+        engine.run("kernel void k() { get_default_queue(); }", options="-cl-std=CL2.0")

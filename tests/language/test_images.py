@@ -9,8 +9,8 @@ from support.kernels import Image, Sampler
 
 R, A, RG, RA, RGB, RGBA, BGRA, ARGB, INTENSITY, LUMINANCE, RX = range(0x10B0, 0x10BB)
 DEPTH, SRGBA, ABGR = 0x10BD, 0x10C1, 0x10C3
-(SNORM8, SNORM16, UNORM8, UNORM16, UNORM565, UNORM555, UNORM101010, INT8, INT16, INT32, UINT8, UINT16,
- UINT32, HALF, FLOAT) = range(0x10D0, 0x10DF)
+(SNORM8, SNORM16, UNORM8, UNORM16, UNORM565, UNORM555, UNORM101010, INT8, INT16, INT32, UINT8,
+ UINT16, UINT32, HALF, FLOAT) = range(0x10D0, 0x10DF)
 NONE, EDGE, CLAMP, REPEAT, MIRRORED = range(0x1130, 0x1135)
 NEAREST, LINEAR = 0x1140, 0x1141
 
@@ -51,16 +51,17 @@ def round_trip(engine, order, channel_type, stored, colour):
     written = numpy.zeros_like(stored)
     colours = numpy.array([colour] * 3, colour.dtype)
     name, suffix = SUFFIXES[colour.dtype.str[1:]]
+    options = f"-DTYPE={name} -DREAD=read_image{suffix} -DWRITE=write_image{suffix}"
     assert engine.run(ROUND_TRIP, Image("1d", order, channel_type, stored),
-                      Image("1d", order, channel_type, written), colours,
-                      options=f"-DTYPE={name} -DREAD=read_image{suffix} -DWRITE=write_image{suffix}") == ""
+                      Image("1d", order, channel_type, written), colours, options=options) == ""
     return written[0].tolist(), colours[1].tolist(), colours[2].tolist()
 
 
 @pytest.mark.parametrize("order, channel_type, channel, stored, word, colour, alpha", FORMATS)
 def test_formats(engine, order, channel_type, channel, stored, word, colour, alpha):
-    assert round_trip(engine, order, channel_type, numpy.array([stored], channel),
-                      numpy.array(colour, word)) == (stored, pytest.approx(colour), [0, 0, 0, alpha])
+    found = round_trip(engine, order, channel_type, numpy.array([stored], channel),
+                       numpy.array(colour, word))
+    assert found == (stored, pytest.approx(colour), [0, 0, 0, alpha])
 
 
 @pytest.mark.parametrize("channel_type, channel, word, colour, stored", [
@@ -77,11 +78,12 @@ def test_writes_saturate(engine, channel_type, channel, word, colour, stored):
 SHAPES = {"1d": ((5,), "x"), "1d_array": ((3, 5), "xy"), "2d": ((4, 5), "xy"),
           "2d_array": ((3, 4, 5), "xyzw"), "3d": ((3, 4, 5), "xyzw")}
 SAMPLING = "".join(f"""
-    kernel void sample_{kind}(read_only image{kind}_t image, sampler_t sampler, global float4 *points) {{
+    kernel void sample_{kind}(read_only image{kind}_t image, sampler_t sampler,
+                              global float4 *points) {{
         points[get_global_id(0)] = read_imagef(image, sampler, points[get_global_id(0)].{axes});
     }}""" for kind, (_, axes) in SHAPES.items())
-SAMPLERS = [Sampler(*fields) for fields in itertools.product((0, 1), (EDGE, CLAMP, REPEAT, MIRRORED),
-                                                             (NEAREST, LINEAR))
+SAMPLERS = [Sampler(*fields)
+            for fields in itertools.product((0, 1), range(EDGE, MIRRORED + 1), (NEAREST, LINEAR))
             if fields[0] or fields[1] < REPEAT]
 
 
@@ -156,7 +158,7 @@ def test_queries_layers_and_depth(engine):
     layers, volume = numpy.zeros((3, 4, 5, 1), "f4"), numpy.zeros((2, 3, 4, 1), "i4")
     layers[1, 3, 0] = 6
     out = numpy.zeros(8, "i4")
-    assert engine.run(source, Image("2d_array", DEPTH, FLOAT, layers), Image("3d", R, INT32, volume),
-                      out, options="-cl-std=CL2.0") == ""
+    assert engine.run(source, Image("2d_array", DEPTH, FLOAT, layers),
+                      Image("3d", R, INT32, volume), out, options="-cl-std=CL2.0") == ""
     assert out.tolist() == [5, 4, 3, DEPTH, 4, 3, 2, 0]
     assert (layers[2, 1, 4], layers.sum(), volume[0, 2, 1], volume.sum()) == (7, 13, INT32, INT32)

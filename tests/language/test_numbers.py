@@ -28,7 +28,8 @@ def evaluate(engine, expressions, result, x, y=None, width=""):
 
 def reals(kind):
     limits, chance = numpy.finfo(kind), numpy.random.default_rng(8)
-    edges = [0, 1, .5, 1.5, 2.5, 3, numpy.inf, numpy.nan, limits.max, limits.tiny, limits.tiny / 8, 10]
+    edges = [0, 1, .5, 1.5, 2.5, 3, numpy.inf, numpy.nan, limits.max, limits.tiny,
+             limits.tiny / 8, 10]
     values = numpy.array([*edges, *(-edge for edge in edges), -0.0, *chance.normal(0, 3, 23)], kind)
     return numpy.repeat(values, len(values)), numpy.tile(values, len(values))
 
@@ -39,9 +40,10 @@ def power(x, y):
 
 # Each with the units in the last place that OpenCL allows it.
 FUNCTIONS = {
-    **{f"{name}(x)": (lambda x, y, name=name: getattr(numpy, name)(x), allowed) for name, allowed in dict(
-        sqrt=3, floor=0, ceil=0, trunc=0, rint=0, fabs=0, sin=4, cos=4, tan=5, exp=3, exp2=3, log=3,
-        log2=3, log10=3, cbrt=2, sinh=4, cosh=4, tanh=5, expm1=3, log1p=2).items()},
+    **{f"{name}(x)": (lambda x, y, name=name: getattr(numpy, name)(x), allowed)
+       for name, allowed in dict(sqrt=3, floor=0, ceil=0, trunc=0, rint=0, fabs=0, sin=4, cos=4,
+                                 tan=5, exp=3, exp2=3, log=3, log2=3, log10=3, cbrt=2, sinh=4,
+                                 cosh=4, tanh=5, expm1=3, log1p=2).items()},
     **{f"a{name}(x)": (lambda x, y, name=name: getattr(numpy, f"arc{name}")(x), 5)
        for name in "sin cos tan sinh cosh tanh".split()},
     "round(x)": (lambda x, y: numpy.copysign(numpy.floor(abs(x) + .5), x), 0),
@@ -81,14 +83,14 @@ ROUNDINGS = {"": numpy.trunc, "_rtz": numpy.trunc, "_rte": numpy.rint, "_rtp": n
              "_rtn": numpy.floor}
 
 
-@pytest.mark.parametrize("kind, result, width", [("f4", "u1", "4"), ("f4", "i4", ""), ("f8", "u8", "2"),
-                                                 ("f2", "i2", "16")])
+@pytest.mark.parametrize("kind, result, width", [("f4", "u1", "4"), ("f4", "i4", ""),
+                                                 ("f8", "u8", "2"), ("f2", "i2", "16")])
 def test_conversions_to_integers_round_and_saturate(engine, kind, result, width):
     x, limits = reals(kind)[1][:48], numpy.iinfo(result)
-    found = evaluate(engine, [f"convert_{TYPES[result]}{width}_sat{suffix}(x)" for suffix in ROUNDINGS],
-                     result, x, width=width)
-    assert found.tolist() == [[0 if math.isnan(value) else int(min(max(value, limits.min), limits.max))
-                               for value in rounding(x).tolist()] for rounding in ROUNDINGS.values()]
+    calls = [f"convert_{TYPES[result]}{width}_sat{suffix}(x)" for suffix in ROUNDINGS]
+    assert evaluate(engine, calls, result, x, width=width).tolist() == [
+        [0 if math.isnan(value) else int(min(max(value, limits.min), limits.max))
+         for value in rounding(x).tolist()] for rounding in ROUNDINGS.values()]
 
 
 @pytest.mark.parametrize("kind, result", [("f4", "f2"), ("i4", "f2"), ("f8", "f4"), ("i8", "f4"),
@@ -118,8 +120,9 @@ def test_where_libclc_errs(engine):
 
 def test_half_has_its_own_limits(engine):
     x, y = reals("f2")
-    found = evaluate(engine, ["nextafter(x, y)", "select(x, y, isnormal(x))", "select(x, y, signbit(y))",
-                              "shuffle(x, (ushort2)(1, 0))"], "f2", x, y, "2")
+    found = evaluate(engine, ["nextafter(x, y)", "select(x, y, isnormal(x))",
+                              "select(x, y, signbit(y))", "shuffle(x, (ushort2)(1, 0))"],
+                     "f2", x, y, "2")
     is_normal = numpy.isfinite(x) & (abs(x) >= 2.0**-14)
     numpy.testing.assert_array_equal(found, [
         numpy.nextafter(x, y), numpy.where(is_normal, y, x), numpy.where(numpy.signbit(y), y, x),
@@ -134,7 +137,8 @@ def test_bit_functions(engine):
         "bitfield_extract_unsigned((int2)x, 0, 32).y": 0x12345678,
         "dot_4x8packed_us_int(x, 0x01ff0000)": 0x12 - 0x34,
         "dot_acc_sat((uchar4)2, (uchar4)3, UINT_MAX - 1)": 2**32 - 1,
-        "amd_bitalign(x, 0xabcdef01, 36U)": 0x8ABCDEF0, "amd_bytealign(x, 0xabcdef01, 1U)": 0x78ABCDEF,
+        "amd_bitalign(x, 0xabcdef01, 36U)": 0x8ABCDEF0,
+        "amd_bytealign(x, 0xabcdef01, 1U)": 0x78ABCDEF,
         "amd_bfe(x, 4U, 8U)": 0x67, "amd_bfe((int)x, 3U, 4U)": -1, "amd_bfm(3U, 4U)": 0x70,
         "amd_sad(x, 0x13335878U, 10U)": 14, "amd_msad(x, 0x00005878U, 0U)": 2,
         "amd_lerp(0x01010101U, 0x02020202U, 0x00010001U)": 0x01020102,

@@ -42,7 +42,8 @@ def test_each_declared_overload_is_defined(ours, version):
     names = COMMON if version == "1.2" else f"{COMMON} {LATER}"
     options = [word for name in names.split() for word in (f"-cl-ext=+{name}", f"-D{name}=1")]
     tree = output("clang-19", "-cc1", "-triple", "nvptx64--", "-x", "cl", f"-cl-std=CL{version}",
-                  "-cl-ext=-all", *options, "-finclude-default-header", "-ast-dump=json", "/dev/null")
+                  "-cl-ext=-all", *options, "-finclude-default-header", "-ast-dump=json",
+                  "/dev/null")
     declared = set(re.findall(r'"mangledName": "(_Z\w+)"', tree))
     assert len(declared) > 11000
     missing = declared - {*ours, *output("llvm-nm-19", "-j", "--defined-only", LIBCLC).split()}

@@ -18,8 +18,10 @@ CASES = [
 
 def printed(engine, calls):
     results = numpy.ones(len(calls), "i4")
-    body = "".join(f'out[{index}] = printf({call}); printf("@");\n' for index, call in enumerate(calls))
-    source = f"#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(global int *out) {{{body}}}"
+    body = "".join(f'out[{index}] = printf({call}); printf("@");\n'
+                   for index, call in enumerate(calls))
+    source = f"""#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global int *out) {{{body}}}"""
     return engine.run(source, results).split("@")[:-1], results.tolist()
 
 
@@ -36,8 +38,9 @@ def test_formats_that_do_not_fit_fail(engine):
 
 def test_seeded_formats_agree_with_pythons(engine):
     chance = random.Random(8)
-    formats = ["%" + "".join(chance.sample("-+ 0", chance.randrange(3))) + str(chance.randrange(1, 20))
-               + chance.choice(["d", ".3f", ".0e", "g", "E"]) for _ in range(40)]
+    formats = ["%" + "".join(chance.sample("-+ 0", chance.randrange(3)))
+               + str(chance.randrange(1, 20)) + chance.choice(["d", ".3f", ".0e", "g", "E"])
+               for _ in range(40)]
     numbers = [chance.randrange(-9999, 9999) if text[-1] == "d" else chance.uniform(-1e4, 1e4)
                for text in formats]
     texts, _ = printed(engine, [f'"{text}", {number!r}' for text, number in zip(formats, numbers)])

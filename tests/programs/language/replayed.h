@@ -2,7 +2,7 @@
 // that were written for drivers judge the engine by their own expected values.
 //
 // REPLAYED_WORKER is the path of hetscope-kernel. With REPLAYED_CHECKS set the checker runs in
-// place of the counters. REPLAYED_EXTENSIONS replaces the device's extensions.
+// place of the counters. REPLAYED_VERSION replaces the device's version.
 #pragma once
 
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS

@@ -15,21 +15,20 @@ struct snapshot_device replayed_device(void)
     return (struct snapshot_device){
         .name = "replay",
         .vendor = "hetscope",
-        .version = "OpenCL 3.0 replay",
+        .version = getenv("REPLAYED_VERSION") ?: "OpenCL 3.0 replay",
         .c_version = "OpenCL C 1.2 replay",
-        .extensions = getenv("REPLAYED_EXTENSIONS")
-                          ?: "cl_khr_byte_addressable_store cl_khr_fp16 cl_khr_fp64 "
-                             "cl_khr_global_int32_base_atomics cl_khr_local_int32_base_atomics "
-                             "cl_khr_global_int32_extended_atomics cl_khr_int64_base_atomics "
-                             "cl_khr_local_int32_extended_atomics cl_khr_int64_extended_atomics "
-                             "cl_khr_3d_image_writes cl_khr_depth_images cl_khr_subgroups "
-                             "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote "
-                             "cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_arithmetic "
-                             "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "
-                             "cl_khr_subgroup_clustered_reduce cl_khr_subgroup_rotate "
-                             "cl_khr_extended_bit_ops cl_khr_integer_dot_product "
-                             "cl_ext_float_atomics cl_intel_subgroups cl_amd_media_ops "
-                             "cl_amd_media_ops2",
+        .extensions = "cl_khr_byte_addressable_store cl_khr_fp16 cl_khr_fp64 "
+                      "cl_khr_global_int32_base_atomics cl_khr_local_int32_base_atomics "
+                      "cl_khr_global_int32_extended_atomics cl_khr_int64_base_atomics "
+                      "cl_khr_local_int32_extended_atomics cl_khr_int64_extended_atomics "
+                      "cl_khr_3d_image_writes cl_khr_depth_images cl_khr_subgroups "
+                      "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_vote "
+                      "cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_arithmetic "
+                      "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "
+                      "cl_khr_subgroup_clustered_reduce cl_khr_subgroup_rotate "
+                      "cl_khr_extended_bit_ops cl_khr_integer_dot_product "
+                      "cl_ext_float_atomics cl_intel_subgroups cl_amd_media_ops "
+                      "cl_amd_media_ops2",
         .features = "__opencl_c_images __opencl_c_read_write_images __opencl_c_subgroups "
                     "__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "
                     "__opencl_c_atomic_scope_device __opencl_c_work_group_collective_functions "
