@@ -45,6 +45,7 @@ static void note_result(struct checking *checking, const struct snapshot *snapsh
 static bool is_still_wanted(void *context)
 {
     const struct checking *checking = context;
+    progress_say("checking %s", checking->under_way.data);
     return checking->recording->stop_signal_count == checking->stop_signal_count &&
            !stop_signal_is_pending();
 }
@@ -56,9 +57,15 @@ static void check_held(void *context, struct recording *recording, struct dispat
     checking->recording = recording;
     checking->stop_signal_count = recording->stop_signal_count;
     checking->inspector.writer = recording->writer;
+    buffer_truncate(&checking->under_way, 0);
+    escape_terminal(&checking->under_way, snapshot->kernel);
+    buffer_format(&checking->under_way, ", dispatch %lld", (long long)snapshot->dispatch);
+    progress_enable();
     AUTO(replay_result_free) struct replay_result result = {0};
     struct error error;
-    if (inspector_replay(&checking->inspector, key, snapshot, &result, &error))
+    bool is_checked = inspector_replay(&checking->inspector, key, snapshot, &result, &error);
+    progress_clear();
+    if (is_checked)
         note_result(checking, snapshot, &result);
     else
         note_failures(checking, snapshot->kernel, 1, error.message, error.remedy);
@@ -178,4 +185,5 @@ void checking_free(struct checking *checking)
     array_free(&checking->kernels);
     intern_free(&checking->names);
     arena_free(&checking->arena);
+    buffer_free(&checking->under_way);
 }

@@ -26,7 +26,8 @@ struct checking {
     struct intern_set names; // numbered as `kernels`
     struct arena arena;
     const struct recording *recording;
-    int stop_signal_count; // when the replay under way began
+    struct buffer under_way; // the dispatch being checked, for the progress line
+    int stop_signal_count;   // when that began
 };
 
 // Makes a recording hold each chosen dispatch back from the device until it is checked.

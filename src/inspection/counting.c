@@ -10,10 +10,11 @@
 #define NO_WORKER_REMEDY                                                                           \
     "record with --snapshot instead, and run `hetscope count FILE` where hetscope is installed"
 
-static void tell_once(struct counting *counting, const char *reason, const char *remedy)
+static void tell_once(struct counting *counting, const char *key, const char *reason,
+                      const char *remedy)
 {
     size_t told_count = counting->told.entries.count;
-    if (intern_text(&counting->told, reason) < told_count)
+    if (intern_text(&counting->told, key) < told_count)
         return;
     AUTO(buffer_free) struct buffer line = {0};
     escape_terminal_lines(&line, reason);
@@ -27,7 +28,7 @@ static void add_gap(struct counting *counting, const char *reason, const char *r
                     int64_t count)
 {
     capture_add_gap(counting->inspector.writer, "counters", reason, remedy, count);
-    tell_once(counting, reason, remedy);
+    tell_once(counting, reason, reason, remedy);
 }
 
 static void take_result(void *context, const struct waiting_dispatch *dispatch,
@@ -42,9 +43,10 @@ static void take_result(void *context, const struct waiting_dispatch *dispatch,
         add_gap(context, text, *failure->remedy ? failure->remedy : "leave it out with --kernel",
                 1);
     } else if (result && result->totals.agreement == AGREEMENT_NONE) {
-        text =
-            memory_format("the replay of %s gave another output than the device", dispatch->kernel);
-        tell_once(context, text, "see `hetscope report replays`, and run `hetscope check`");
+        text = memory_format("the replay of %s gave another output than the device: %s",
+                             dispatch->kernel, result->comparison);
+        tell_once(context, dispatch->kernel, text,
+                  "run `hetscope check`, which looks for the cause");
     }
 }
 
@@ -109,6 +111,7 @@ bool counting_prepare(struct counting *counting, struct record_settings *setting
                fail_with_remedy(error, NO_WORKER_REMEDY, NO_WORKER);
     }
     counting->inspector.counts_every_group = options->counts_every_group;
+    counting->inspector.may_store_contents = settings->snapshots.keeps_contents;
     settings->snapshots.on_end = count_at_end;
     settings->snapshots.spools_contents = true;
     settings->snapshots.context = counting;

@@ -15,8 +15,8 @@ const char *fault_remedy(const char *rule)
     static const char *const remedies[][2] = {
         {"out-of-bounds", "Check the index against the size. Where the global size is rounded up, "
                           "let the extra work-items skip the access."},
-        {"data-race", "Within a group, put a barrier between the two accesses. Across groups, use "
-                      "atomics, another buffer or a second kernel."},
+        {"data-race", "Within a group, put a barrier with that memory's fence between the two. "
+                      "Across groups, use atomics, another buffer or a second kernel."},
         {"barrier-divergence", "Let every work-item of a group reach the same barriers: move them "
                                "out of conditions and loops that differ between work-items, and "
                                "do not return before them."},

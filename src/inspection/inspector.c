@@ -76,6 +76,10 @@ static void store_totals(const struct entry *entry, struct dispatch_key key,
     AUTO(buffer_free) struct buffer assumed = {0};
     for (int64_t axis = 0; !snapshot->local_size[0] && axis < snapshot->dimensions; axis++)
         buffer_format(&assumed, "%s%" PRIu64, axis ? "x" : "", totals->local_size[axis]);
+    // After its semicolon, a comparison quotes values.
+    const char *comparison = result->comparison;
+    bool withholds = *output && !entry->inspector->may_store_contents;
+    struct bytes compared = {comparison, withholds ? strcspn(comparison, ";") : strlen(comparison)};
     uint64_t memory_bytes = 0;
     FOR_EACH (memory, &snapshot->memories)
         memory_bytes += memory->size_bytes;
@@ -87,7 +91,7 @@ static void store_totals(const struct entry *entry, struct dispatch_key key,
         {machine->is_gpu ? machine->sizes.bank_count : 0}, {(int64_t)totals->work_items},
         {(int64_t)totals->waves}, {(int64_t)totals->groups}, {(int64_t)totals->replayed_groups},
         {STORED_TEXT(buffer_text(&assumed))}, {(int64_t)memory_bytes}, {STORED_TEXT(output)},
-        {STORED_TEXT(result->comparison)}, {totals->compile_ns}, {totals->run_ns});
+        {.bytes = compared}, {totals->compile_ns}, {totals->run_ns});
 }
 
 // The replay's own row comes last, so that a capture that is cut short has no half of one.

@@ -86,6 +86,7 @@ bool recount_into_copy(struct counting *counting, const struct waiting_dispatche
     if (strcmp(host, run_fact(model_run(dispatches->model), "host") ?: "") == 0)
         ceilings_copy_to_capture(writer);
     counting->inspector.writer = writer;
+    counting->inspector.may_store_contents = true;
     counting->inspector.latest_id = highest_id(capture, &replays_table, STORED_REPLAY_ID);
     counting->inspector.earlier_file_id = highest_id(capture, &replay_files_table, REPLAY_FILE_ID);
     counting_run(counting, dispatches);

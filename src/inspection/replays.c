@@ -290,11 +290,11 @@ static void note_machine(const struct stored_replay *replay, struct table *table
                replay->wave_size, replay->sector_bytes, banks);
 }
 
-void replays_add_notes(struct model *model, struct table *table)
+void replays_add_notes(struct model *model, const struct filter *filter, struct table *table)
 {
     AUTO(intern_free) struct intern_set differing = {0};
     FOR_EACH (replay, &model_replays(model)->all) {
-        if (replay->refusal || replay->is_check)
+        if (replay->refusal || replay->is_check || !filter_has_name(filter, replay->kernel))
             continue;
         note_machine(replay, table);
         size_t noted_count = differing.entries.count;

@@ -77,5 +77,5 @@ struct tallied_line *tallied_lines_find(tallied_lines *lines, struct map *places
                                         const struct kernel_file *file, int64_t line) NEVER_NULL;
 void tallied_lines_finish(tallied_lines *lines, bool has_banks);
 
-// For a view's `add_notes`: what the reader must know of the modelled counters.
-void replays_add_notes(struct model *model, struct table *table);
+// What the reader must know of the modelled counters of the kernels that the filter names.
+void replays_add_notes(struct model *model, const struct filter *filter, struct table *table);

@@ -133,7 +133,6 @@ static bool add_row(struct model *model, struct table *table,
 
 void modelled_counters_add_notes(struct model *model, struct table *table)
 {
-    replays_add_notes(model, table);
     if (!model_replays(model)->counts.count)
         table_note(table, "no modelled counters were recorded; record with --counters=modelled");
 }
@@ -147,7 +146,6 @@ void counters_add_notes(struct model *model, struct table *table)
                        "these counters take %zu passes, which took turns: each is known for only "
                        "some dispatches",
                        device->pass_count);
-    replays_add_notes(model, table);
     if (!dispatches->were_asked_for && !model_replays(model)->counts.count)
         table_note(table, "no counters were recorded; record with --counters");
 }
@@ -180,6 +178,7 @@ static struct modelled_side find_kernel_side(const replayed_kernels *kernels,
 static bool fill_kernels(struct model *model, const struct filter *filter, struct table *table,
                          UNUSED struct error *error)
 {
+    replays_add_notes(model, filter, table);
     AUTO(counted_kernels_free) struct counted_kernels kernels = counted_kernels_make(model, filter);
     AUTO(replayed_kernels_free)
     replayed_kernels replayed = replayed_kernels_find(model, filter, group_by_name_and_device);
@@ -227,6 +226,7 @@ static bool fill_dispatches(struct model *model, const struct filter *filter, st
                             UNUSED struct error *error)
 {
     const struct stored_replays *replays = model_replays(model);
+    replays_add_notes(model, filter, table);
     size_t next = 0;
     FOR_EACH (dispatch, &model_counted_dispatches(model)->all) {
         const struct stored_replay *replay = NULL;

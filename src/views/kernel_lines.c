@@ -170,6 +170,7 @@ static void add_faulty_kernels(struct model *model, const struct filter *filter,
 static bool fill_lines(struct model *model, const struct filter *filter, struct table *table,
                        UNUSED struct error *error)
 {
+    replays_add_notes(model, filter, table);
     AUTO(replayed_kernels_free)
     replayed_kernels kernels = replayed_kernels_find(model, filter, group_by_kernel);
     AUTO(intern_free) struct intern_set listed = {0};

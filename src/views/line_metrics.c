@@ -39,6 +39,7 @@ static bool fill_line_metrics(struct model *model, const struct filter *filter, 
 {
     struct filter unnamed = *filter;
     unnamed.name = NULL;
+    replays_add_notes(model, &unnamed, table);
     FOR_EACH (replay, &model_replays(model)->counts) {
         if (!command_matches((*replay)->command, &unnamed))
             continue;

@@ -148,6 +148,12 @@ static bool metric_matches(void *state, uint64_t row, const struct filter *filte
     return command_matches(command, filter_has_name(filter, name) ? &unnamed : filter);
 }
 
+static void add_notes(struct model *model, struct table *table)
+{
+    counters_add_notes(model, table);
+    replays_add_notes(model, &FILTER_ALL, table);
+}
+
 const struct view metrics_view = {
     .name = "metrics",
     .summary = "Every counter of every dispatch; --name matches the kernel or the metric",
@@ -156,5 +162,5 @@ const struct view metrics_view = {
     .gap_subject = "counters",
     .rows = &(const struct row_reader){sizeof(struct metric_cursor), open_metrics, NULL,
                                        metric_cell, metric_matches},
-    .add_notes = counters_add_notes,
+    .add_notes = add_notes,
 };

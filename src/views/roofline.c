@@ -129,6 +129,7 @@ static bool add_row(struct model *model, const struct replayed_kernel *kernel, s
 static bool fill_roofline(struct model *model, const struct filter *filter, struct table *table,
                           UNUSED struct error *error)
 {
+    replays_add_notes(model, filter, table);
     AUTO(replayed_kernels_free)
     replayed_kernels kernels = replayed_kernels_find(model, filter, group_by_kernel_and_shape);
     FOR_EACH (kernel, &kernels)

@@ -117,7 +117,9 @@ def test_a_mismatch_is_shown_with_the_results(counted):
     outputs = {row["kernel"]: row["output"] for row in counted.report("replays")}
     assert outputs.pop("compiler_version") == "different"
     assert set(outputs.values()) <= {"exact", "rounded"}
-    assert "differs" in metrics(counted, "compiler_version")["global_write_bytes"]["reason"]
+    # It quotes no value: without --snapshot, a capture holds nothing of a buffer.
+    reason = metrics(counted, "compiler_version")["global_write_bytes"]["reason"]
+    assert reason.endswith("64 of 64 values of data differ")
     for view in "counters", "kernel-lines", "roofline":
         text = counted.run("report", view, "run.hets").stdout
         assert "replay of compiler_version gave another output" in text

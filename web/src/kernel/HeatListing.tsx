@@ -24,13 +24,15 @@ const SHORT_TITLES: Record<string, string> = {
 function Finding({ finding, span }: { finding: LineFinding; span: number }) {
   return (
     <tr class="line-finding">
-      <td colSpan={span} />
+      {span > 0 && <td colSpan={span} />}
+      <td class="number" />
       <td>
         <div data-severity={finding.severity}>
           <span class="badge" data-severity={finding.severity}>
             {title(finding.rule)}
           </span>{" "}
-          <Prose text={finding.message} mayNameKernel /> <span class="dim">{finding.remedy}</span>
+          <Prose text={finding.message} mayNameKernel />
+          <p class="dim">{finding.remedy}</p>
         </div>
       </td>
     </tr>
@@ -112,7 +114,7 @@ export function HeatListing({ rows, columns, heat, findings }: HeatListingProps)
                 <td class="code">{row.text}</td>
               </tr>
               {found[index]?.map((finding) => (
-                <Finding key={finding.message} finding={finding} span={columns.length + 1} />
+                <Finding key={finding.message} finding={finding} span={columns.length} />
               ))}
             </Fragment>
           );

@@ -52,7 +52,12 @@ export const transfers = spans(
   "commands",
 );
 export const frames = spans("frames", "From one swap's return to the next", [40, 70], "calls");
-export const groups = spans("debug groups", "From the program's push to its pop", [300, 350], "calls");
+export const groups = spans(
+  "debug groups",
+  "From the program's push to its pop",
+  [300, 350],
+  "calls",
+);
 export const draws = spans(
   "draws",
   "Draws, clears, blits and dispatches, between their timestamps on the GPU",
