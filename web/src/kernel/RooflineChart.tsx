@@ -26,7 +26,7 @@ const LETTER_WIDTH = 7;
 
 /** Whole decades around the values, mapped onto pixels. */
 function axis(values: number[], from: number, to: number) {
-  const low = Math.floor(Math.log10(Math.min(...values)) - 0.1);
+  const low = Math.floor(Math.log10(Math.min(...values)) - 0.05);
   const high = Math.ceil(Math.log10(Math.max(...values)) + 0.1);
   const ticks = Array.from({ length: high - low + 1 }, (_, index) => 10 ** (low + index));
   const at = (value: number) => from + ((to - from) * (Math.log10(value) - low)) / (high - low);
@@ -66,7 +66,10 @@ export function RooflineChart({ points }: { points: Point[] }) {
   const right = width - MARGIN.right;
   const bottom = height - MARGIN.bottom;
   const x = axis(
-    [...points.map((point) => point.arithmetic_intensity), ...roofs.map(([, p]) => p / bandwidth)],
+    [
+      ...points.map((point) => point.arithmetic_intensity),
+      ...roofs.flatMap(([, peak]) => [peak / bandwidth, (4 * peak) / bandwidth]),
+    ],
     MARGIN.left,
     right,
   );
