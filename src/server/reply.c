@@ -162,17 +162,26 @@ static bool write_sorted_rows(struct reply *reply, struct error *error)
     return true;
 }
 
+bool reply_begin_file(struct reply *reply, FILE **stream, struct error *error)
+{
+    *stream = reply->file = tmpfile();
+    return *stream || fail(error, "cannot create a temporary file: %m");
+}
+
+static bool send_file(FILE *stream, struct MHD_Response **out, struct error *error)
+{
+    int fd = fflush(stream) == 0 ? fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0) : -1;
+    if (fd < 0)
+        return fail(error, "cannot send the answer: %m");
+    *out = MHD_create_response_from_fd((size_t)ftello(stream), fd);
+    return true;
+}
+
 static bool finish_csv(struct reply *reply, struct MHD_Response **out, struct error *error)
 {
     if (!reply->csv.stream)
         return fail(error, "cannot create a temporary file for the table");
-    if (!printer_finish(&reply->csv, error))
-        return false;
-    int fd = fcntl(fileno(reply->csv.stream), F_DUPFD_CLOEXEC, 0);
-    if (fd < 0)
-        return fail(error, "cannot send the table: %m");
-    *out = MHD_create_response_from_fd((size_t)ftello(reply->csv.stream), fd);
-    return true;
+    return printer_finish(&reply->csv, error) && send_file(reply->csv.stream, out, error);
 }
 
 static bool finish_json(struct reply *reply, struct MHD_Response **out, struct error *error)
@@ -196,6 +205,8 @@ static bool finish_json(struct reply *reply, struct MHD_Response **out, struct e
 
 bool reply_finish(struct reply *reply, struct MHD_Response **out, struct error *error)
 {
+    if (reply->file)
+        return send_file(reply->file, out, error);
     if (reply->is_late)
         return fail_with_remedy(error, "narrow the range, or raise --time-limit",
                                 "the table took longer than the limit of %s",
@@ -207,12 +218,15 @@ bool reply_finish(struct reply *reply, struct MHD_Response **out, struct error *
 
 const char *reply_content_type(const struct reply *reply)
 {
+    if (reply->file)
+        return "application/octet-stream";
     return reply->settings.is_csv ? "text/csv; charset=utf-8" : "application/json";
 }
 
 void reply_free(struct reply *reply)
 {
     cleanup_stream(&reply->csv.stream);
+    cleanup_stream(&reply->file);
     printer_free(&reply->csv);
     sorted_table_free(&reply->sorted);
     buffer_free(&reply->json);

@@ -1,4 +1,5 @@
-// Every answer is a table. This turns one into JSON or CSV: searched, sorted, and cut to a page.
+// Nearly every answer is a table. This turns one into JSON or CSV: searched, sorted, and cut to a
+// page.
 #pragma once
 
 #include "table/printer.h"
@@ -28,11 +29,15 @@ struct reply {
     struct sorted_table sorted;
     struct buffer json;
     struct printer csv;
+    FILE *file; // in place of a table
 };
 
 // Set `settings` first. The columns are copied.
 struct table *reply_begin(struct reply *reply, const struct column *columns, size_t column_count);
 #define REPLY_BEGIN(reply, columns) reply_begin(reply, columns, LENGTH(columns))
+
+// For an answer that is no table, such as a picture. The stream belongs to the reply.
+bool reply_begin_file(struct reply *reply, FILE **stream, struct error *error);
 
 bool reply_finish(struct reply *reply, struct MHD_Response **out, struct error *error);
 const char *reply_content_type(const struct reply *reply);

@@ -49,6 +49,14 @@ bool request_model(const struct request *request, const char *name, enum desk de
            shelf_model(request->shelf, desk, (size_t)number, out, error);
 }
 
+bool request_debug_session(const struct request *request, struct seated_session **out,
+                           struct error *error)
+{
+    *out = debug_seat_hold(request->debug_seat);
+    return *out || fail_with_remedy(error, "start with `hetscope debug --view -- PROGRAM`",
+                                    "nothing is being debugged");
+}
+
 bool request_parse(struct request *request, struct error *error)
 {
     struct filter *filter = &request->filter;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/filter.h"
+#include "server/debug_seat.h"
 #include "server/page_job.h"
 #include "server/reply.h"
 #include "server/server.h"
@@ -16,6 +17,7 @@ struct request {
     struct shelf *shelf;
     struct workbench *workbench;
     struct page_job *job;
+    struct debug_seat *debug_seat;
     const char *body;
     struct reply reply;
 
@@ -44,6 +46,10 @@ bool request_project(const struct request *request, struct project *project, str
 
 // This executable. The caller frees the path.
 bool request_own_path(char **path, struct error *error);
+
+// Fails where nothing is being debugged. The caller releases the session.
+bool request_debug_session(const struct request *request, struct seated_session **out,
+                           struct error *error);
 
 // Reads the parameters that every route takes: the filter, and how to cut the table.
 bool request_parse(struct request *request, struct error *error);

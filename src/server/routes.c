@@ -15,6 +15,13 @@
     ROUTE(stop, DESK_NONE, .is_action = true) \
     ROUTE(targets, DESK_NONE) \
     ROUTE(analysis, DESK_NONE, .is_action = true) \
+    ROUTE(debug_status, DESK_NONE) \
+    ROUTE(debug_open, DESK_NONE, .is_action = true) \
+    ROUTE(debug_project, DESK_NONE, .is_action = true) \
+    ROUTE(debug_action, DESK_NONE, .is_action = true) \
+    ROUTE(debug_views, DESK_NONE) \
+    ROUTE(debug_view, DESK_NONE, .is_action = true) \
+    ROUTE(debug_memory, DESK_NONE, .is_action = true) \
     ROUTE(run, DESK_TIMELINE) \
     ROUTE(tracks, DESK_TIMELINE) \
     ROUTE(spans, DESK_TIMELINE) \

@@ -18,6 +18,7 @@ struct server {
     struct shelf shelf;
     struct workbench workbench;
     struct page_job job;
+    struct debug_seat debug_seat;
     struct server_settings settings;
     char url[128];
 };
@@ -96,6 +97,7 @@ static enum MHD_Result answer(struct server *server, struct MHD_Connection *conn
         .body = buffer_text(&admitted->body),
         .workbench = &server->workbench,
         .job = &server->job,
+        .debug_seat = &server->debug_seat,
         .settings = &server->settings,
     };
     struct MHD_Response *response;
@@ -139,8 +141,10 @@ static void end_request(UNUSED void *closure, UNUSED struct MHD_Connection *conn
     free(admitted);
 }
 
-static bool listen_on_loopback(struct server *server, int port, struct error *error)
+static bool listen_on_loopback(struct server *server, int64_t port, struct error *error)
 {
+    if (port > UINT16_MAX)
+        return fail_usage(error, "--port must be at most %d", UINT16_MAX);
     struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     AUTO_CLOSE int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -148,7 +152,7 @@ static bool listen_on_loopback(struct server *server, int port, struct error *er
         bind(fd, (struct sockaddr *)&address, size) != 0 || listen(fd, SOMAXCONN) != 0 ||
         getsockname(fd, (struct sockaddr *)&address, &size) != 0)
         return fail_with_remedy(error, "give another --port, or none to have a free one chosen",
-                                "cannot listen on 127.0.0.1:%d: %m", port);
+                                "cannot listen on 127.0.0.1:%ld: %m", port);
     if (!guard_make(ntohs(address.sin_port), &server->guard, error))
         return false;
     // clang-format off
@@ -173,23 +177,34 @@ bool server_start(char *const *paths, size_t path_count, const struct server_set
 {
     AUTO(server_stop_at_exit) struct server *server = NEW(struct server);
     server->settings = *settings;
+    debug_seat_init(&server->debug_seat);
     pthread_mutex_init(&server->workbench.lock, NULL);
     pthread_mutex_init(&server->job.lock, NULL);
     if (!shelf_open(&server->shelf, paths, path_count, settings->merged, error) ||
-        !listen_on_loopback(server, (int)settings->port, error))
+        !listen_on_loopback(server, settings->port, error))
         return false;
     if (!settings->project_path)
         shelf_refresh(&server->shelf, ".");
+    const struct debug_target *target = settings->debug_target;
+    if (target && !debug_seat_open(&server->debug_seat, target, error))
+        return false;
+    const char *mode = target                                  ? "&mode=debug"
+                       : settings->project_path && !path_count ? "&mode=project"
+                                                               : "";
     snprintf(server->url, sizeof server->url, "http://127.0.0.1:%d/#token=%s%s", server->guard.port,
-             server->guard.token, settings->project_path && !path_count ? "&mode=project" : "");
+             server->guard.token, mode);
     *out = TAKE(server);
     return true;
 }
 
 void server_stop(struct server *server)
 {
+    // Before, so that no request goes on waiting for the session; after, in case one opened
+    // another.
+    debug_seat_vacate(&server->debug_seat);
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
+    debug_seat_vacate(&server->debug_seat);
     page_job_free(&server->job);
     workbench_clear(&server->workbench);
     shelf_close(&server->shelf);

@@ -49,10 +49,10 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(hetscope, *arguments, opens_browser=False, env=None):
+def serving(hetscope, *arguments, command="view", opens_browser=False, env=None):
     """Ends the server as Ctrl-C does, and checks that it goes cleanly."""
     flags = [] if opens_browser else ["--no-browser"]
-    with hetscope.start("view", *flags, *arguments, env=env) as process:
+    with hetscope.start(command, *flags, *arguments, env=env) as process:
         try:
             url = process.stdout.readline()
             assert url, process.stderr.read()

@@ -44,6 +44,7 @@ export interface Question {
   body?: string;
   /** The answer does not depend on the capture, so it is not asked again as that grows. */
   isSteady?: boolean;
+  signal?: AbortSignal;
 }
 
 export class Refusal extends Error {
@@ -66,6 +67,7 @@ async function send(question: Question): Promise<Response> {
     method: question.body === undefined ? "GET" : "POST",
     headers: { Authorization: `Bearer ${localStorage.getItem("token")}` },
     body: question.body,
+    signal: question.signal,
   }).catch(() => {
     throw new Refusal("the server does not answer", "start `hetscope view` again");
   });
@@ -88,13 +90,20 @@ export async function ask<Shape = Row>(question: Question): Promise<Table<Shape>
   return { ...table, rows };
 }
 
-export async function saveCsv(question: Question, name: string) {
-  const response = await send({ ...question, parameters: { ...question.parameters, csv: 1 } });
+export async function askFile(question: Question): Promise<Blob> {
+  return (await send(question)).blob();
+}
+
+export async function saveFile(question: Question, fileName: string) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(await response.blob());
-  link.download = `${name}.csv`;
+  link.href = URL.createObjectURL(await askFile(question));
+  link.download = fileName;
   link.click();
   URL.revokeObjectURL(link.href);
+}
+
+export function saveCsv(question: Question, name: string) {
+  return saveFile({ ...question, parameters: { ...question.parameters, csv: 1 } }, `${name}.csv`);
 }
 
 export interface Answer<Value> {

@@ -21,13 +21,22 @@ export function useShortcuts(own: Shortcut[]) {
   }, [own]);
 }
 
-addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const owner = "input, textarea, select, dialog, [contenteditable]";
+/** A function key is named with its modifiers, as "Ctrl + Shift + F11", and works in fields too. */
+function nameOf(event: KeyboardEvent): string | null {
+  if (event.metaKey || event.altKey) return null;
+  if (/^F\d+$/.test(event.key))
+    return [event.ctrlKey && "Ctrl", event.shiftKey && "Shift", event.key]
+      .filter(Boolean)
+      .join(" + ");
+  const owner = 'input, textarea, select, dialog, [contenteditable="true"]';
   const [target] = event.composedPath();
-  if (target instanceof Element && target.closest(owner)) return;
-  const shortcut = shortcuts.value.find(({ keys }) => keys.includes(event.key));
+  return event.ctrlKey || (target instanceof Element && target.closest(owner)) ? null : event.key;
+}
+
+addEventListener("keydown", (event) => {
+  const name = nameOf(event) ?? "";
+  const shortcut = shortcuts.value.find(({ keys }) => keys.includes(name));
   if (!shortcut) return;
   event.preventDefault();
-  shortcut.act(shortcut.keys.indexOf(event.key));
+  shortcut.act(shortcut.keys.indexOf(name));
 });

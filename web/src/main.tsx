@@ -9,5 +9,7 @@ import "./style/cpu.css";
 import "./style/analyze.css";
 import "./style/project.css";
 import "./style/kernel.css";
+import "./style/debug.css";
+import "./style/viewers.css";
 
 render(<App />, document.body);

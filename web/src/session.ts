@@ -54,6 +54,7 @@ export interface Run {
   has_faults: number;
   has_calls: number;
   has_ranks: number;
+  has_snapshots: number;
 }
 
 const FOLLOW_INTERVAL_MS = 500;

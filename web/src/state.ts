@@ -32,7 +32,11 @@ export type Key =
   | "options"
   | "global"
   | "local"
-  | "arguments";
+  | "arguments"
+  | "tool" // the Debug mode's panel
+  | "subject" // of that panel, as Buffer#3
+  | "watched" // the multi-watch's expression
+  | "across"; // "" for the work-group, or "range"
 
 export type Change = Partial<Record<Key, string | number | null>>;
 

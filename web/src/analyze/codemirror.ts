@@ -1,53 +1,14 @@
-// The editor. It lives in a shadow root, where CodeMirror can style itself under a policy that
-// allows no inline styles.
+// The editor of the Analyze mode.
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import {
-  bracketMatching,
-  HighlightStyle,
-  indentUnit,
-  StreamLanguage,
-  syntaxHighlighting,
-} from "@codemirror/language";
-import { clike } from "@codemirror/legacy-modes/mode/clike";
+import { bracketMatching, indentUnit } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { Compartment, type Text } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
-import { tags } from "@lezer/highlight";
+import { codeLook } from "../ui/code";
 import type { Annotation } from "./analysis";
 import { chosenLine, hoveredLine, tintOf } from "./draft";
 
-const KEYWORDS = `if else for while do switch case default break continue return goto sizeof typedef
-  struct union enum static inline const volatile restrict kernel global local constant private
-  __kernel __global __local __constant __private read_only write_only __attribute__`;
-const TYPES =
-  /^(void|bool|unsigned|size_t|image\w+_t|(u?(char|short|int|long)|half|float|double)\d*)$/;
-
-const openCl = clike({
-  name: "opencl",
-  keywords: Object.fromEntries(KEYWORDS.split(/\s+/).map((word) => [word, true])),
-  types: ((word: string) => TYPES.test(word)) as never,
-  hooks: {
-    "#": (stream: { skipToEnd(): void }) => {
-      stream.skipToEnd();
-      return "meta";
-    },
-  },
-});
-
-const colours = HighlightStyle.define([
-  { tag: tags.keyword, color: "var(--accent)" },
-  { tag: tags.typeName, color: "var(--good)" },
-  { tag: [tags.number, tags.string, tags.meta], color: "var(--warn)" },
-  { tag: tags.comment, color: "var(--dim)" },
-]);
-
 const look = EditorView.theme({
-  "&": { height: "100%" },
-  "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { font: "12px / 19px var(--mono)" },
-  "& .cm-content": { caretColor: "var(--text)" },
-  "& .cm-gutters": { background: "var(--surface)", color: "var(--dim)", border: "0" },
-  "& .cm-tooltip": { background: "var(--raised)", border: "1px solid var(--line)" },
   // Its own underlines are images at data: addresses, which the policy refuses.
   "& .cm-lintRange": {
     backgroundImage: "none !important",
@@ -77,8 +38,7 @@ export class CodeEditor {
       bracketMatching(),
       indentUnit.of("    "),
       keymap.of([...defaultKeymap, ...historyKeymap]),
-      StreamLanguage.define(openCl),
-      syntaxHighlighting(colours),
+      codeLook,
       look,
       this.tints.of([]),
       EditorView.contentAttributes.of({ "aria-label": "Kernel source" }),

@@ -1,6 +1,7 @@
 import type { FunctionComponent } from "preact";
 import type { Run } from "../session";
 import { Analyze } from "./Analyze";
+import { Debug } from "./Debug";
 import { Profile } from "./Profile";
 import { Project } from "./Project";
 import { System } from "./System";
@@ -16,5 +17,6 @@ export const modes: [Mode, ...Mode[]] = [
   { name: "profile", Body: Profile },
   { name: "analyze", Body: Analyze },
   { name: "project", Body: Project },
+  { name: "debug", Body: Debug },
   { name: "system", Body: System },
 ];

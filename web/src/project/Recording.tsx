@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { ask, type Refusal } from "../api";
-import { generation } from "../state";
+import { generation, go } from "../state";
 import { Problem } from "../ui/Loaded";
 import { whenSaved } from "./Settings";
 
@@ -41,6 +41,10 @@ export function Recording({ hasCommand }: { hasCommand: boolean }) {
     whenSaved()
       .then(() => send("start", ""))
       .catch(setRefusal);
+  const debug = () =>
+    whenSaved()
+      .then(() => ask({ path: "debug_project", body: "" }))
+      .then(() => go({ mode: "debug" }), setRefusal);
   if (!state) return null;
   return (
     <>
@@ -55,6 +59,9 @@ export function Recording({ hasCommand }: { hasCommand: boolean }) {
             Record
           </button>
         )}
+        <button type="button" class="plain" onClick={debug}>
+          Debug
+        </button>
         <span class="dim" role="status">
           {describe(state) || (hasCommand ? "" : "Name the command to run first.")}
         </span>

@@ -72,7 +72,11 @@ export function DataTable({ name, question, caption, controls, link, shortcut }:
   const [isWide, setWide] = useState(false);
   const [saveRefusal, setSaveRefusal] = useState<Refusal>();
   const page = Number(field("page")) || 0;
-  const parameters = { ...question.parameters, sort: field("sort"), find: field("find") };
+  const parameters = {
+    ...question.parameters,
+    sort: field("sort") || question.parameters?.sort,
+    find: field("find"),
+  };
   const paging = { offset: page * PAGE_ROWS, limit: PAGE_ROWS };
   const answer = useTable({ ...question, parameters: { ...parameters, ...paging } });
   const save = () =>

@@ -1,6 +1,7 @@
 import { Fragment } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { shortcuts, useShortcuts } from "../keys";
+import { field } from "../state";
 
 const GESTURES = [
   ["Wheel", "Zoom the timeline; over the names, scroll it"],
@@ -8,6 +9,13 @@ const GESTURES = [
   ["Drag", "Measure, and choose the range that the panels obey"],
   ["Click", "Select a call or command; on a name, choose the thread"],
   ["Double click", "Zoom to what is under the pointer"],
+];
+
+const DEBUG_GESTURES = [
+  ["Click", "On a line number, set a breakpoint; on a cell, select it"],
+  ["Shift + click", "On a line number, set a breakpoint with a condition"],
+  ["Hover", "Over a name or a selection in the source, show its value"],
+  ["Wheel, drag", "Zoom and pan a picture"],
 ];
 
 function keyName(key: string): string {
@@ -24,7 +32,10 @@ export function Help() {
   );
   const entries = [
     ...shortcuts.value.map(({ keys, help }) => ({ keys: keys.map(keyName), help })),
-    ...GESTURES.map(([gesture, help]) => ({ keys: [gesture], help })),
+    ...(field("mode") === "debug" ? DEBUG_GESTURES : GESTURES).map(([gesture, help]) => ({
+      keys: [gesture],
+      help,
+    })),
   ];
   return (
     <>

@@ -9,7 +9,7 @@ export function Splitter({ onResize }: { onResize: (height?: number) => void }) 
     <button
       type="button"
       class="splitter"
-      aria-label="Resize the timeline with the arrow keys"
+      aria-label="Resize the part above with the arrow keys"
       onPointerDown={(event) => {
         const offset = heightAbove(event.currentTarget) - event.clientY;
         drag(event, { move: ({ clientY }) => onResize(offset + clientY) });

@@ -1,0 +1,99 @@
+import { createRef } from "preact";
+import { counted } from "../format";
+import { visit } from "./links";
+import { Entry, RowButton, Rows, Section } from "./Section";
+import { act, eachChange, stop, useView } from "./session";
+
+export interface Breakpoint {
+  id: number;
+  kind: string;
+  place: string;
+  condition: string | null;
+  is_enabled: number;
+  hits: number;
+  ignore: number;
+  file: string | null;
+  line: number | null;
+  note: string | null;
+}
+
+/** The breakpoints that need no name. */
+export const OCCASIONS = [
+  { place: "error", help: "A call fails" },
+  { place: "nan", help: "A dispatch writes a NaN or an infinity" },
+  { place: "check", help: "A kernel goes out of bounds or races" },
+  { place: "leak", help: "Objects are left at exit" },
+  { place: "deprecated", help: "A deprecated function is called" },
+];
+
+const entry = createRef<HTMLInputElement>();
+
+/** Leaves the user to finish it. */
+export function draftBreakpoint(text: string) {
+  const input = entry.current;
+  if (!input) return;
+  input.closest("details")?.setAttribute("open", "");
+  input.value = text;
+  input.focus();
+}
+
+export function useBreakpoints() {
+  return useView<Breakpoint>("breakpoints", {}, eachChange);
+}
+
+function BreakpointRow({ breakpoint }: { breakpoint: Breakpoint }) {
+  const { id, place, condition, is_enabled, hits, ignore, file, line, note } = breakpoint;
+  const text = condition ? `${place} if ${condition}` : place;
+  return (
+    <div class="row" aria-current={stop.value?.breakpoint === id}>
+      <input
+        type="checkbox"
+        aria-label={`Enable ${text}`}
+        checked={Boolean(is_enabled)}
+        onChange={() => act(is_enabled ? "disable" : "enable", { id })}
+      />
+      <button
+        type="button"
+        class="value"
+        data-tip={note ? `${text}\n${note}` : text}
+        onClick={() => file && visit({ file, line })}
+      >
+        {text} <span class="dim">{note}</span>
+      </button>
+      <span class="type">{ignore ? `skips ${ignore}` : hits ? counted(hits, "hit") : ""}</span>
+      <span class="actions">
+        <input
+          type="number"
+          min="0"
+          aria-label={`Hits of ${text} to skip`}
+          data-tip="Let this many hits pass"
+          placeholder="skip"
+          onChange={({ currentTarget }) => act("ignore", { id, count: currentTarget.value })}
+        />
+        <RowButton label={`Remove ${text}`} sign="×" act={() => act("delete", { id })} />
+      </span>
+    </div>
+  );
+}
+
+export function Breakpoints({ answer }: { answer: ReturnType<typeof useBreakpoints> }) {
+  return (
+    <Section title="Breakpoints">
+      <Rows answer={answer}>
+        {(breakpoint) => <BreakpointRow key={breakpoint.id} breakpoint={breakpoint} />}
+      </Rows>
+      <Entry
+        label="Add a breakpoint"
+        placeholder="Add a call, kernel or KERNEL:LINE if EXPR"
+        list="occasions"
+        inputRef={entry}
+        submit={(text) => act("break", {}, text)}
+      />
+      <datalist id="occasions">
+        {OCCASIONS.map(({ place, help }) => (
+          <option key={place} value={place} label={help} />
+        ))}
+      </datalist>
+    </Section>
+  );
+}
