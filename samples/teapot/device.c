@@ -76,7 +76,7 @@ struct device device_open(bool may_share)
     if (!device.context)
         device.context = clCreateContext(NULL, 1, &device.id, NULL, NULL, &status);
     check(status, "creating a context");
-    device.queue = clCreateCommandQueue(device.context, device.id, 0, &status);
+    device.queue = clCreateCommandQueueWithProperties(device.context, device.id, NULL, &status);
     check(status, "creating a queue");
     clGetDeviceInfo(device.id, CL_DEVICE_NAME, sizeof device.name - 1, device.name, NULL);
     return device;

@@ -32,7 +32,7 @@ struct fluid {
     // A float4 for each cell.
     cl_mem air, next_air, guess, curl, texels;
     // A float for each cell.
-    cl_mem divergence, pressure, next_pressure;
+    cl_mem smoke, divergence, pressure, next_pressure;
 
     GLuint texture;
     cl_mem shared_texture; // NULL where the texels go through `host_texels`
@@ -99,6 +99,7 @@ struct fluid *fluid_create(struct grid grid, unsigned texture, const struct opti
     fluid->curl = create_zeros(fluid, vector_bytes);
     fluid->texels =
         (fluid->plants.overrun ? create_padded_zeros : create_zeros)(fluid, vector_bytes);
+    fluid->smoke = create_zeros(fluid, scalar_bytes);
     fluid->divergence = create_zeros(fluid, scalar_bytes);
     fluid->pressure = create_zeros(fluid, scalar_bytes);
     fluid->next_pressure = create_zeros(fluid, scalar_bytes);
@@ -118,9 +119,9 @@ struct fluid *fluid_create(struct grid grid, unsigned texture, const struct opti
 
 void fluid_destroy(struct fluid *fluid)
 {
-    cl_mem objects[] = {fluid->air,      fluid->next_air,      fluid->guess,
-                        fluid->curl,     fluid->texels,        fluid->divergence,
-                        fluid->pressure, fluid->next_pressure, fluid->shared_texture};
+    cl_mem objects[] = {fluid->air,    fluid->next_air,      fluid->guess,    fluid->curl,
+                        fluid->texels, fluid->divergence,    fluid->pressure, fluid->next_pressure,
+                        fluid->smoke,  fluid->shared_texture};
     for (size_t index = 0; index < LENGTH(objects); index++)
         if (objects[index])
             clReleaseMemObject(objects[index]);
@@ -174,7 +175,7 @@ void fluid_step(struct fluid *fluid, int step)
     ENQUEUE(fluid, SUBTRACT_PRESSURE, fluid->air, fluid->pressure);
 
     ENQUEUE(fluid, ADVECT, fluid->air, fluid->guess);
-    ENQUEUE(fluid, CORRECT_ADVECTION, fluid->air, fluid->guess, fluid->next_air);
+    ENQUEUE(fluid, CORRECT_ADVECTION, fluid->air, fluid->guess, fluid->next_air, fluid->smoke);
     swap(&fluid->air, &fluid->next_air);
 
     if (fluid->plants.leak)
@@ -213,6 +214,6 @@ void fluid_fill_texture(struct fluid *fluid, struct vector towards_light)
     cl_float4 light = {{towards_light.x, towards_light.y, towards_light.z, 0}};
     check(clSetKernelArg(fluid->kernels[LIGHT_SMOKE], 2, sizeof light, &light),
           "passing the light");
-    ENQUEUE(fluid, LIGHT_SMOKE, fluid->air, fluid->texels);
+    ENQUEUE(fluid, LIGHT_SMOKE, fluid->smoke, fluid->texels);
     (fluid->shared_texture ? share_texels : copy_texels)(fluid);
 }

@@ -164,7 +164,7 @@ kernel void advect(global const float4 *air, global float4 *guess)
 
 // MacCormack's method: carrying the guess back again shows twice the error that it has.
 kernel void correct_advection(global const float4 *air, global const float4 *guess,
-                              global float4 *next_air)
+                              global float4 *next_air, global float *smoke)
 {
     int3 cell = own_cell();
     int index = index_of(cell);
@@ -173,11 +173,13 @@ kernel void correct_advection(global const float4 *air, global const float4 *gue
     float4 returned = interpolate(guess, here + way, &least, &most);
     // Kept within the values that it came from, the correction cannot blow up.
     interpolate(air, here - way, &least, &most);
-    next_air[index] = clamp(guess[index] + 0.5f * (air[index] - returned), least, most);
+    float4 corrected = clamp(guess[index] + 0.5f * (air[index] - returned), least, most);
+    next_air[index] = corrected;
+    smoke[index] = corrected.w; // packed, for light_smoke to read a quarter of the bytes
 }
 
 // Fills the texture that OpenGL draws: the light that the smoke gives off, and its density.
-kernel void light_smoke(global const float4 *air, global float4 *texels, float4 towards_light)
+kernel void light_smoke(global const float *smoke, global float4 *texels, float4 towards_light)
 {
     int3 cell = own_cell();
     int index = index_of(cell);
@@ -185,14 +187,14 @@ kernel void light_smoke(global const float4 *air, global float4 *texels, float4 
     // Smoke fades towards the top and the sides, so that the box does not show.
     int3 beyond = LAST_CELL - cell;
     int margin = min(min(min(cell.x, beyond.x), min(cell.z, beyond.z)), beyond.y);
-    float density = air[index].w * smoothstep(0.0f, 0.2f * GRID_Y, (float)margin);
+    float density = smoke[index] * smoothstep(0.0f, 0.2f * GRID_Y, (float)margin);
 
     float in_the_way = 0;
     if (density > 1e-3f) {
         float3 stride = towards_light.xyz * (GRID_Y / 64.0f);
         for (int step = 1; step <= 16; step++) {
             float3 position = convert_float3(cell) + 0.5f + stride * step;
-            in_the_way += air[index_of(convert_int3(position))].w;
+            in_the_way += smoke[index_of(convert_int3(position))];
         }
     }
     float3 lamp = (float3)(2.6f, 2.35f, 2.05f) * exp(-1.3f * in_the_way);

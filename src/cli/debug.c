@@ -2,6 +2,7 @@
 
 #include "base/text_file.h"
 #include "cli/print_options.h"
+#include "cli/serve.h"
 #include "debug/console/console.h"
 #include "debug/dap/dap.h"
 
@@ -16,6 +17,8 @@ struct debug_settings {
     struct text_list commands, scripts;
     bool is_batch;
     bool speaks_dap;
+    bool shows_page;
+    struct serve_settings serve;
 };
 
 #define AT(member) offsetof(struct debug_settings, member)
@@ -25,6 +28,7 @@ DEFINE_OPTION_GROUP(debug_options, "Options",
     {"ex", 0, OPTION_TEXTS, AT(commands), "COMMAND", "Run this command first; -ex will do"},
     {"command", 'x', OPTION_TEXTS, AT(scripts), "FILE", "Run this file's commands, before any -ex"},
     {"batch", 0, OPTION_FLAG, AT(is_batch), NULL, "End after those; with status 1 if any failed"},
+    {"view", 0, OPTION_FLAG, AT(shows_page), NULL, "Debug in the browser, after any -ex"},
     {"dap", 0, OPTION_FLAG, AT(speaks_dap), NULL,
      "Speak the Debug Adapter Protocol on stdin and stdout"},
     {"pid", 'p', OPTION_COUNT, AT(target.pid), "PID", "Attach to a running process"},
@@ -64,6 +68,36 @@ static bool read_scripts(const struct text_list *paths, struct buffer *lines, st
     return true;
 }
 
+// Gives how many of them failed.
+static size_t run_given(struct console *console, char *script, const struct text_list *commands)
+{
+    size_t failure_count = 0;
+    for (char *line; (line = strsep(&script, "\n"));)
+        failure_count += run_line(console, line);
+    FOR_EACH (line, commands)
+        failure_count += run_line(console, *line);
+    return failure_count;
+}
+
+static bool run_page(struct debug_settings *settings, char *const *operands, struct error *error)
+{
+    AUTO(buffer_free) struct buffer script = {0};
+    struct server_settings *server = &settings->serve.server;
+    settings->target.captures_output = true;
+    server->debug_target = &settings->target;
+    if (!read_scripts(&settings->scripts, &script, error) ||
+        !debugger_open(&settings->target, &server->debugger, error))
+        return false;
+    // The address must come first on stdout.
+    struct console console = {server->debugger, stderr, settings->print, .waits = true};
+    console_catch_interrupts(&console);
+    if (settings->target.pid)
+        console_await(&console, ATTACH_WAIT_MS, error);
+    run_given(&console, script.data, &settings->commands);
+    console_release_interrupts();
+    return serve_page(operands, settings->target.capture_path ? 1 : 0, &settings->serve, error);
+}
+
 static bool run_console(struct debug_settings *settings, int *exit_status, struct error *error)
 {
     AUTO(buffer_free) struct buffer script = {0};
@@ -79,11 +113,7 @@ static bool run_console(struct debug_settings *settings, int *exit_status, struc
         console_await(&console, ATTACH_WAIT_MS, error);
     else if (!settings->is_batch && isatty(STDIN_FILENO))
         puts("Set a breakpoint, as in `break KERNEL:LINE`, and `run`. `help` lists the commands.");
-    size_t failure_count = 0;
-    for (char *rest = script.data, *line; (line = strsep(&rest, "\n"));)
-        failure_count += run_line(&console, line);
-    FOR_EACH (line, &settings->commands)
-        failure_count += run_line(&console, *line);
+    size_t failure_count = run_given(&console, script.data, &settings->commands);
     if (!settings->is_batch)
         failure_count += console_interact(&console, command_print_error);
     console_release_interrupts();
@@ -104,11 +134,15 @@ static bool run_debug(struct invocation *invocation, struct error *error)
     if (settings->speaks_dap &&
         (settings->is_batch || settings->commands.count || settings->scripts.count))
         return fail_usage(error, "with --dap, commands come from the client");
+    if (settings->shows_page && (settings->speaks_dap || settings->is_batch))
+        return fail_usage(error, "--view goes with neither --batch nor --dap");
     if (settings->speaks_dap)
         return dap_serve(target, error);
     if (!invocation->operand_count && !target->pid)
         return fail_usage(error, "name the program to debug, as in `hetscope debug -- ./program`, "
                                  "a running one with --pid, or a capture that has snapshots");
+    if (settings->shows_page)
+        return run_page(settings, invocation->operands, error);
     return run_console(settings, &invocation->exit_status, error);
 }
 
@@ -122,8 +156,9 @@ const struct command debug_command = {
     .name = "debug",
     .usage = "[OPTION]... (-- PROGRAM [ARGUMENT]... | --pid PID | CAPTURE)",
     .summary = "Stop a program at its calls, and step through its kernels",
-    .groups = {{&debug_options}, {&print_options, AT(print)}},
+    .groups = {{&debug_options}, {&serve_options, AT(serve)}, {&print_options, AT(print)}},
     .settings_bytes = sizeof(struct debug_settings),
+    .defaults = &(const struct debug_settings){.serve = SERVE_DEFAULTS},
     .takes_one_dash = true,
     .print_more_help = print_commands,
     .run = run_debug,

@@ -54,3 +54,13 @@ bool project_check_is_local(const struct project *project, struct error *error)
                                      "%s, line %d: only `record` runs on another machine",
                                      project->path, host->line);
 }
+
+bool project_is_on(const struct project *project, const char *section, const char *name)
+{
+    static const char *const words[] = {"yes", "true", "on", "1"};
+    const struct project_entry *entry = project_find(project, section, name);
+    for (size_t index = 0; entry && index < LENGTH(words); index++)
+        if (strcasecmp(entry->value, words[index]) == 0)
+            return true;
+    return false;
+}

@@ -9,5 +9,8 @@ bool project_command_words(struct project *project, shell_words *words, struct e
 // Appends NAME=VALUE for each variable, and a NULL.
 void project_environment(struct project *project, shell_words *variables);
 
+// Whether a flag is set to yes.
+bool project_is_on(const struct project *project, const char *section, const char *name);
+
 // Fails where the project is for another machine.
 bool project_check_is_local(const struct project *project, struct error *error);

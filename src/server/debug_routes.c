@@ -2,7 +2,7 @@
 #include "server/request.h"
 
 #include "base/clock.h"
-#include "project/launch.h"
+#include "project/program.h"
 #include "replay/replay.h"
 
 #include <string.h>
@@ -98,24 +98,17 @@ bool answer_debug_project(struct request *request, struct error *error)
     AUTO(project_free) struct project project = {0};
     AUTO(array_free) shell_words command = {0};
     AUTO(array_free) shell_words environment = {0};
-    if (!request_project(request, &project, error) ||
-        !project_command(&project, &project.texts, &command, error))
+    if (!request_project(request, &project, error) || !project_check_is_local(&project, error) ||
+        !project_command_words(&project, &command, error))
         return false;
-    if (project_find(&project, "record", "host"))
-        return fail_with_remedy(error, "log in there, and run `hetscope debug --view`",
-                                "the project's program runs on another machine");
-    FOR_EACH (entry, &project.entries)
-        if (entry->key->kind == KEY_VARIABLES)
-            array_push(&environment, project_variable(&project, entry));
-    array_push(&command, NULL);
-    array_push(&environment, NULL);
+    project_environment(&project, &environment);
     const struct project_entry *folder = project_find(&project, "program", "folder");
     struct debug_target target = {
         .command = command.items,
         .folder = project_resolve(&project, folder ? folder->value : ""),
         .environment = environment.items,
         .captures_output = true,
-        .traces_opengl = request_text(request, "opengl"),
+        .traces_opengl = project_is_on(&project, "record", "opengl"),
     };
     return debug_seat_open(request->debug_seat, &target, error) && reply_with_status(request);
 }

@@ -32,18 +32,24 @@ static void replace_session(struct debug_seat *seat, struct seated_session *next
         debugger_act(previous->debugger, DEBUG_PAUSE, &(struct error){0});
 }
 
-bool debug_seat_open(struct debug_seat *seat, const struct debug_target *target,
-                     struct error *error)
+void debug_seat_take(struct debug_seat *seat, struct debugger *debugger,
+                     const struct debug_target *target)
 {
-    struct debugger *debugger;
-    if (!debugger_open(target, &debugger, error))
-        return false;
     struct seated_session *session = NEW(struct seated_session);
     session->debugger = debugger;
     session->kind = target->command ? "program" : target->pid ? "process" : "capture";
     session->title = title_of(target);
     session->holder_count = 1;
     replace_session(seat, session);
+}
+
+bool debug_seat_open(struct debug_seat *seat, const struct debug_target *target,
+                     struct error *error)
+{
+    struct debugger *debugger;
+    if (!debugger_open(target, &debugger, error))
+        return false;
+    debug_seat_take(seat, debugger, target);
     return true;
 }
 

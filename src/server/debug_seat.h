@@ -24,7 +24,11 @@ struct debug_seat {
 
 void debug_seat_init(struct debug_seat *seat);
 
-// Opens a session, and ends the one before.
+// Takes a debugger that was opened on this target, and ends the session before.
+void debug_seat_take(struct debug_seat *seat, struct debugger *debugger,
+                     const struct debug_target *target);
+
+// Opens the debugger first.
 bool debug_seat_open(struct debug_seat *seat, const struct debug_target *target,
                      struct error *error);
 void debug_seat_vacate(struct debug_seat *seat);

@@ -178,6 +178,8 @@ bool server_start(char *const *paths, size_t path_count, const struct server_set
     AUTO(server_stop_at_exit) struct server *server = NEW(struct server);
     server->settings = *settings;
     debug_seat_init(&server->debug_seat);
+    if (settings->debugger)
+        debug_seat_take(&server->debug_seat, settings->debugger, settings->debug_target);
     pthread_mutex_init(&server->workbench.lock, NULL);
     pthread_mutex_init(&server->job.lock, NULL);
     if (!shelf_open(&server->shelf, paths, path_count, settings->merged, error) ||
@@ -185,10 +187,7 @@ bool server_start(char *const *paths, size_t path_count, const struct server_set
         return false;
     if (!settings->project_path)
         shelf_refresh(&server->shelf, ".");
-    const struct debug_target *target = settings->debug_target;
-    if (target && !debug_seat_open(&server->debug_seat, target, error))
-        return false;
-    const char *mode = target                                  ? "&mode=debug"
+    const char *mode = settings->debugger                      ? "&mode=debug"
                        : settings->project_path && !path_count ? "&mode=project"
                                                                : "";
     snprintf(server->url, sizeof server->url, "http://127.0.0.1:%d/#token=%s%s", server->guard.port,

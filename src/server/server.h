@@ -7,19 +7,21 @@
 
 #include <stdint.h>
 
-struct model;
 struct debug_target;
+struct debugger;
+struct model;
 struct server;
 
 struct server_settings {
-    int64_t port;                            // 0 picks a free one
-    int64_t time_limit_ns;                   // for one table, query, or step of compiling
-    const struct debug_target *debug_target; // for the Debug mode to start with; may be NULL
-    const char *const *include_folders;      // for the kernels that the page compiles
+    int64_t port;                       // 0 picks a free one
+    int64_t time_limit_ns;              // for one table, query, or step of compiling
+    const char *const *include_folders; // for the kernels that the page compiles
     size_t include_folder_count;
     const char *project_path; // NULL, and then the page can run no program but the sample
     const project_keys *project_keys;
-    struct model *merged; // the paths as one, or NULL; the server takes it
+    struct model *merged;                    // the paths as one, or NULL; the server takes it
+    struct debugger *debugger;               // for the Debug mode, or NULL; the server takes it too
+    const struct debug_target *debug_target; // what that was opened on
 };
 
 // With no paths, the page offers the current folder's captures.

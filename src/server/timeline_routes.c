@@ -6,9 +6,18 @@
 #include "capture/replay_tables.h"
 #include "model/readings.h"
 #include "model/run.h"
+#include "model/snapshots.h"
 #include "views/timeline.h"
 
 #define TRACK_LIMIT 512
+
+static bool has_kept_snapshots(struct model *model)
+{
+    FOR_EACH (snapshot, &model_snapshots(model)->all)
+        if (snapshot->is_kept)
+            return true;
+    return false;
+}
 
 bool answer_run(struct request *request, UNUSED struct error *error)
 {
@@ -25,6 +34,7 @@ bool answer_run(struct request *request, UNUSED struct error *error)
         {"has_ranks", COLUMN_INTEGER},
         {"has_line_counts", COLUMN_INTEGER},
         {"has_faults", COLUMN_INTEGER},
+        {"has_snapshots", COLUMN_INTEGER},
     };
     const struct capture *capture = request->model->capture;
     const struct run *run = model_run(request->model);
@@ -38,7 +48,8 @@ bool answer_run(struct request *request, UNUSED struct error *error)
               cell_integer(capture_row_count(capture, &work_table) > 0),
               cell_integer(request->model->merge != NULL),
               cell_integer(capture_row_count(capture, &line_counts_table) > 0),
-              cell_integer(capture_row_count(capture, &kernel_faults_table) > 0));
+              cell_integer(capture_row_count(capture, &kernel_faults_table) > 0),
+              cell_integer(has_kept_snapshots(request->model)));
     return true;
 }
 

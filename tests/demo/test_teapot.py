@@ -80,7 +80,35 @@ def test_without_a_display_the_demo_saves_a_picture_and_replaces_none(hetscope):
     dispatches = {row["name"]: row["dispatches"] for row in hetscope.report("kernels")}
     assert (dispatches["advect"], dispatches["relax_pressure"], dispatches["light_smoke"]) == (
         3, 3 * 12, 2)
-    assert hetscope.query("SELECT message FROM findings WHERE rule IN ('leak', 'api_error')") == []
+
+
+def modelled_advice(hetscope, *arguments):
+    """Advice that rests on times is left out: those of so small a run are the compiler's."""
+    hetscope.record(BUILD / "teapot", *OFF_SCREEN, *arguments,
+                    flags=["--no-cpu", "--opengl", "--counters=modelled", "--target", "sm_90"])
+    assert hetscope.value("SELECT count(DISTINCT command_id) FROM line_metrics") >= 8
+    return hetscope.query("SELECT rule, message FROM findings WHERE rule NOT IN "
+                          "('device-idle', 'tiny-commands', 'overlap')")
+
+
+def test_the_plain_teapot_is_clean(hetscope):
+    assert modelled_advice(hetscope) == []
+    checked = hetscope.run("check", "--", BUILD / "teapot", *OFF_SCREEN)
+    assert "8 of 8 kernels: no findings" in checked.stderr
+
+
+def test_the_planted_slow_kernel_is_found(hetscope):
+    advice = modelled_advice(hetscope, "--plant", "slow")
+    assert {row["rule"] for row in advice} == {"uncoalesced"}
+    assert all("relax_pressure" in row["message"] for row in advice)
+
+
+def test_the_planted_overrun_is_found(hetscope):
+    said = hetscope.run("check", "--", BUILD / "teapot", *OFF_SCREEN, "--plant", "overrun",
+                        status=1).stderr
+    cells = 24 * 16 * 16
+    assert f"(23, 15, 15) writes element {cells} of texels, which has {cells}" in said
+    assert ": 1 finding" in said
 
 
 def test_the_planted_leak_is_found(hetscope):
