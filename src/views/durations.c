@@ -23,7 +23,7 @@ typedef ARRAY(struct bin) bin_list;
 
 static bool is_counted(const struct device_command *command, const struct filter *filter)
 {
-    return command_is_kernel(command) && command_is_timed_work(command) && !command->is_slowed &&
+    return command_is_kernel(command) && command_is_timed_work(command) &&
            command_matches(command, filter);
 }
 
@@ -48,8 +48,11 @@ static bool fill_durations(struct model *model, const struct filter *filter, str
     AUTO(array_free) ARRAY(const struct device_command *) counted = {0};
     int64_t shortest_ns = INT64_MAX;
     int64_t longest_ns = 0;
+    bool has_unslowed = false;
+    FOR_EACH (command, &model_commands(model)->all)
+        has_unslowed = has_unslowed || (!command->is_slowed && is_counted(command, filter));
     FOR_EACH (command, &model_commands(model)->all) {
-        if (!is_counted(command, filter))
+        if (!is_counted(command, filter) || (command->is_slowed && has_unslowed))
             continue;
         array_push(&counted, command);
         shortest_ns = LESSER(shortest_ns, command_duration_ns(command));

@@ -1,10 +1,11 @@
 """`hetscope replay`, and the page's way to it."""
 
 import json
+import subprocess
 
 import pytest
 
-from support.harness import Hetscope
+from support.harness import ROOT, TIMEOUT_SECONDS, Hetscope
 from support.opencl import ONLY_OPENCL
 from support.server import serving
 from support.snapshots import SCENES, outputs, record_scene, replayed
@@ -100,3 +101,10 @@ def test_the_page_replays_only_on_a_guarded_post(recorded):
         rows = server.rows("replay", SOURCE.replace("+ 1", "+ 2"), capture=0, command=command)
     assert [(row["variant"], row["output"]) for row in rows] == [("recorded", "matches"),
                                                                  ("edited", "differs")]
+
+
+@pytest.mark.plain_only
+def test_one_click_in_a_browser(recorded):
+    with serving(recorded, "run.hets") as server:
+        subprocess.run(["node", ROOT / "web/tests/replay.mjs", server.url], check=True,
+                       timeout=TIMEOUT_SECONDS)

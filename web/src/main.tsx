@@ -7,6 +7,7 @@ import "./style/timeline.css";
 import "./style/panels.css";
 import "./style/cpu.css";
 import "./style/analyze.css";
+import "./style/replay.css";
 import "./style/project.css";
 import "./style/kernel.css";
 import "./style/debug.css";

@@ -8,6 +8,7 @@ import { ViewTable, viewQuestion } from "../table/DataTable";
 import { kernelSourceLink } from "../table/links";
 import { select } from "../timeline/selection";
 import { Empty, Loaded } from "../ui/Loaded";
+import { Replay } from "./Replay";
 
 interface Bin {
   from_ns: number;
@@ -52,7 +53,7 @@ function Bars({ bins }: { bins: Bin[] }) {
   );
 }
 
-function Histogram({ kernel, row }: { kernel: string; row?: Row }) {
+function Histogram({ kernel, row, replay }: { kernel: string; row?: Row; replay: () => void }) {
   const answer = useTable<Bin>(viewQuestion("durations", { name: exactly(kernel) }));
   return (
     <figure class="histogram">
@@ -64,6 +65,16 @@ function Histogram({ kernel, row }: { kernel: string; row?: Row }) {
         {row && (
           <button type="button" class="plain" onClick={() => analyzeRecorded(row)}>
             Analyze
+          </button>
+        )}
+        {row && (
+          <button
+            type="button"
+            class="plain"
+            data-tip="Runs its snapshot on this machine's device, to try other source, options and sizes"
+            onClick={replay}
+          >
+            Replay
           </button>
         )}
         {row?.command_id && (
@@ -95,6 +106,11 @@ export function Kernels({ run }: { run: Run }) {
     kernel ? viewQuestion("kernels", { name: exactly(kernel), limit: 1 }) : null,
   );
   const chosen = clicked?.name === kernel ? clicked : first.value?.rows[0];
+  // Not in the address, so that opening a link never runs a capture's code.
+  const [replayed, setReplayed] = useState<{ row: Row; capture: string }>();
+  if (replayed?.row.name === kernel && replayed?.capture === field("capture"))
+    return <Replay kernel={replayed.row} close={() => setReplayed(undefined)} />;
+  const replay = () => setReplayed(chosen && { row: chosen, capture: field("capture") });
   const link = (row: Row) => ({
     isCurrent: row.name === kernel,
     follow: () => {
@@ -109,7 +125,7 @@ export function Kernels({ run }: { run: Run }) {
         link={link}
         shortcut={run.has_line_counts ? { title: "Source", link: kernelSourceLink } : undefined}
       />
-      {kernel && <Histogram kernel={kernel} row={chosen} />}
+      {kernel && <Histogram kernel={kernel} row={chosen} replay={replay} />}
     </>
   );
 }
