@@ -226,7 +226,7 @@ static void scan(struct search *search, struct snapshot_file file)
 
 bool includes_gather(struct snapshot_unit *unit, struct pool *pool)
 {
-    if (!strstr(unit->source.text, "include"))
+    if (!strchr(unit->source.text, '#'))
         return true;
     struct search search = {unit, pool};
     take_options(&search);
