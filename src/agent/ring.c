@@ -102,7 +102,7 @@ RARELY_CALLED bool ring_make_room(struct ring *ring)
         uint64_t *words = ring_words(ring);
         words[0] = start_ticks;
         words[1] = link_ticks();
-        ring_commit(ring, RECORD_STALL, 0, true, words + 2);
+        ring_commit(ring, RECORD_STALL, 0, STALL_FOR_RING, words + 2);
     }
     return has_room;
 }

@@ -99,5 +99,6 @@ DEFINE_STORED_TABLE(stalls_table, "stalls",
     [STALL_TID] = {"tid", STORED_INTEGER},
     [STALL_START] = {"start_ns", STORED_SEQUENCE, ROLE_TIME},
     [STALL_DURATION] = {"duration_ns", STORED_INTEGER, ROLE_DURATION},
-    [STALL_IS_RING_FULL] = {"is_ring_full", STORED_INTEGER});
+    [STALL_IS_RING_FULL] = {"is_ring_full", STORED_INTEGER},
+    [STALL_IS_WAIT] = {"is_wait", STORED_INTEGER});
 // clang-format on

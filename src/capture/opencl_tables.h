@@ -152,5 +152,6 @@ enum {
     STALL_START,
     STALL_DURATION,
     STALL_IS_RING_FULL,
+    STALL_IS_WAIT, // 1 where it is no cost of ours: a snapshot waited for the program's commands
 };
 extern const struct stored_table stalls_table;

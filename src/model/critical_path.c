@@ -34,14 +34,14 @@ struct path_finder {
     span_list untimed;   // when commands without times were, or may have been, enqueued
 };
 
-span_list critical_path_stalls(struct model *model, const struct filter *filter)
+static span_list read_stalls(struct model *model, const struct filter *filter, bool are_waits)
 {
     span_list stalls = {0};
     struct span range = run_range(model_run(model), filter);
     struct objects *objects = model_objects(model);
     AUTO(scan_close) struct scan scan = scan_open(model->capture, &stalls_table);
     SCAN_EACH_ROW (row, &scan)
-        if (filter_has_thread(
+        if ((scan_integer(&scan, STALL_IS_WAIT, row) > 0) == are_waits && filter_has_thread(
                 filter, objects_process(objects, scan_integer(&scan, STALL_PROCESS, row))->pid,
                 scan_integer(&scan, STALL_TID, row)))
             spans_add(&stalls,
@@ -50,6 +50,11 @@ span_list critical_path_stalls(struct model *model, const struct filter *filter)
                       range);
     spans_merge(&stalls);
     return stalls;
+}
+
+span_list critical_path_stalls(struct model *model, const struct filter *filter)
+{
+    return read_stalls(model, filter, false);
 }
 
 static void read_commands(struct path_finder *finder)
@@ -181,6 +186,7 @@ static void find_parts(struct path_finder *finder)
     FOR_EACH (loss, &losses)
         add_unseen(finder, PATH_LOST, *loss);
     parts[PATH_OVERHEAD] = critical_path_stalls(finder->model, &finder->filter);
+    parts[PATH_LAUNCH] = read_stalls(finder->model, &finder->filter, true);
     read_commands(finder);
     read_waits(finder);
     read_builds(finder);

@@ -19,6 +19,7 @@ struct kernel_tally {
     int64_t is_chosen;
     int64_t first, last; // takes all of these dispatches; both 0 for a few of each shape
     int64_t may_lack_source;
+    int64_t wants_result;
     uint64_t skipped_vendor; // the CL_DEVICE_VENDOR_ID of devices that get none; or 0
     uint64_t limit_bytes;
 };

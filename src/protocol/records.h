@@ -17,7 +17,7 @@ enum record_type {
     RECORD_RELEASE,  // value: kind. struct release_record.
     RECORD_PROPERTY, // value: kind. struct property_record. Text: name, value.
     RECORD_BUILD,    // value: status. struct build_record. Text: step, options, log.
-    RECORD_STALL,    // value: whether the ring was full. Ticks at its start and end.
+    RECORD_STALL,    // value: enum stall_cause. Ticks at its start and end.
     RECORD_GAP,      // value: whether it is OpenGL's. Text: reason, remedy.
     RECORD_MARKER_BEGIN, // Ticks. Text: its name.
     RECORD_MARKER_END,   // Ticks.
@@ -33,6 +33,12 @@ enum record_flag {
     FLAG_HAS_TEXT = 1 << 0,
     FLAG_FIRST_PIECE = 1 << 1,
     FLAG_OF_LAST_CALL = 1 << 2, // it belongs to the call of the last EXIT
+};
+
+enum stall_cause {
+    STALL_FOR_OWN_WORK,
+    STALL_FOR_RING,
+    STALL_FOR_PROGRAM, // a snapshot waited for the program's commands
 };
 
 struct record_header {

@@ -18,7 +18,7 @@ const struct column tuning_columns[] = {
     {"median_ns", COLUMN_DURATION, "Time on the device, after a run that warms up"},
     {"spread_ns", COLUMN_DURATION, "The middle half of the runs lie within this of each other"},
     {"speedup", COLUMN_REAL, "The recorded variant's median over this one's"},
-    {"verdict", COLUMN_TEXT, "faster, slower, same (within the spread) or failed"},
+    {"verdict", COLUMN_TEXT, "faster, slower, same (within the spread), wrong or failed"},
     {"output", COLUMN_TEXT, "matches, matches within rounding, differs, or NULL if not known"},
     {"min_ns", COLUMN_DURATION, "The shortest run", true},
     {"max_ns", COLUMN_DURATION, "The longest", true},
@@ -113,6 +113,9 @@ static const char *verdict_of(const struct outcome *outcome, const struct outcom
 {
     if (outcome->kind != OUTCOME_RAN)
         return "failed";
+    if (outcome->comparison.agreement == AGREEMENT_NONE &&
+        recorded->comparison.agreement != AGREEMENT_NONE)
+        return "wrong";
     if (outcome == recorded || recorded->kind != OUTCOME_RAN)
         return NULL;
     const int64_t *own = outcome->quartiles_ns;
@@ -166,7 +169,7 @@ static void add_trial(const struct experiment *experiment, size_t index, struct 
               cell_text(has_run ? "measured" : "unavailable"), cell_text(*reason ? reason : NULL));
     const char *remedy = has_run ? "" : outcome->error.remedy;
     if (*reason && !trial->is_swept)
-        table_note(table, "%s, %s: %s%s%s", snapshot->kernel, variant, reason, *remedy ? "; " : "",
+        table_note(table, "%s, %s, in groups of %s: %s%s%s", snapshot->kernel, variant, local.data ?: "the driver's choice", reason, *remedy ? "; " : "",
                    remedy);
     else if (*reason)
         table_note(table, "%s is not right at every group size; --wide tells how",

@@ -22,6 +22,7 @@ struct queue_use {
     const struct object *queue;
     int64_t command_count;
     int64_t timed_count;
+    int64_t slowed_count; // have times too, but a snapshot made them wait
     int64_t total_wait_ns;
     int64_t longest_wait_ns;
     span_list busy;
@@ -35,10 +36,13 @@ static void add_command(struct queue_use *use, const struct device_command *comm
     if (!command_is_timed_work(command))
         return;
     int64_t wait_ns = command->start_ns - GREATER(command->queued_ns, command->call_start_ns);
+    spans_add(&use->busy, (struct span){command->start_ns, command->end_ns}, range);
+    use->slowed_count += command->is_slowed;
+    if (command->is_slowed)
+        return;
     use->timed_count++;
     amount_add(&use->total_wait_ns, wait_ns);
     use->longest_wait_ns = GREATER(use->longest_wait_ns, wait_ns);
-    spans_add(&use->busy, (struct span){command->start_ns, command->end_ns}, range);
 }
 
 // From the first start to the last end, less the unseen time between.
@@ -59,7 +63,7 @@ static void add_row(struct queue_use *use, const span_list *unseen, struct table
     const struct object *queue = use->queue;
     span_list *busy = &use->busy;
     spans_merge(busy);
-    bool is_known = use->timed_count || !use->command_count;
+    bool is_known = use->timed_count || use->slowed_count || !use->command_count;
     int64_t busy_ns = is_known ? spans_total_ns(busy) : NULL_INTEGER;
     int64_t active_ns = active_time_ns(busy, unseen);
     const char *ordering = queue_is_out_of_order(queue) ? "out-of-order" : "in-order";

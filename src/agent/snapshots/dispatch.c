@@ -19,6 +19,7 @@ struct chosen_dispatch {
     struct snapshot_job *job; // NULL where it is unavailable
     struct error refusal;
     cl_event *waits; // the program's, then the gate
+    uint64_t ours_since_ticks;
 };
 
 void snapshots_reset_after_fork(void)
@@ -61,7 +62,7 @@ static bool begin(const struct call *call, struct chosen_dispatch *chosen)
         return fail(&chosen->refusal, "the program ran out of memory");
     job->survey.snapshot.dispatch = chosen->choice.dispatch;
     return survey_dispatch(call, tally->may_lack_source, &job->survey, &chosen->refusal) &&
-           job_pack(job, tally->limit_bytes, true, &chosen->refusal) && shut_gate(call, chosen);
+           job_pack(job, tally->limit_bytes, tally->wants_result, &chosen->refusal) && shut_gate(call, chosen);
 }
 
 static void abandon(struct chosen_dispatch *chosen)
@@ -115,26 +116,42 @@ void snapshots_around_dispatch(struct call *call, void (*enqueue)(struct call *c
     free(chosen);
 }
 
-static enum progress await_before(const struct call *call, const struct snapshot_job *job)
+// The time since the call ended, or since the last such wait, was ours; this is the program's own.
+static void note_wait(const struct call *call, struct chosen_dispatch *chosen, uint64_t start_ticks)
 {
+    const uint64_t ours[] = {chosen->ours_since_ticks, start_ticks};
+    const uint64_t wait[] = {start_ticks, chosen->ours_since_ticks = link_ticks()};
+    thread_write(call->thread, &(struct record){RECORD_STALL, RECORD_WORDS(ours)});
+    thread_write(call->thread,
+                 &(struct record){RECORD_STALL, .value = STALL_FOR_PROGRAM, RECORD_WORDS(wait)});
+}
+
+static enum progress await_before(const struct call *call, struct chosen_dispatch *chosen)
+{
+    const struct snapshot_job *job = chosen->job;
     if (call->thread->callback_depth)
         return job_await(job, job->before_read, 0);
-    int64_t patience_ns = delivery_waiting_count()       ? 0
-                          : tracking_has_pending_event() ? BRIEF_NS
-                                                         : EARLIER_WORK_NS;
-    job_await(job, job->first_read, patience_ns);
-    return job_await(job, job->before_read, job_has_started(job) ? OWN_WORK_NS : 0);
+    // Each snapshot that is already left waiting makes it likelier that the queue is held up.
+    int64_t patience_ns = tracking_has_pending_event()
+                              ? BRIEF_NS
+                              : EARLIER_WORK_NS >> LESSER(delivery_waiting_count(), 9U);
+    uint64_t start_ticks = link_ticks();
+    bool has_started = job_await_start(job, patience_ns);
+    note_wait(call, chosen, start_ticks);
+    return job_await(job, job->before_read, has_started ? OWN_WORK_NS : 0);
 }
 
 // The program stands still meanwhile, so that nothing that follows the dispatch changes its result.
-static void await_result(const struct call *call, struct snapshot_job *job)
+static void await_result(const struct call *call, struct chosen_dispatch *chosen)
 {
+    struct snapshot_job *job = chosen->job;
     cl_event event = call->new_event ? (cl_event)call->new_event->handle : call->enqueue.own_event;
     bool waits_for_more = !event && tracking_has_pending_event() &&
                           call->enqueue.queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    struct error error;
-    if (job_await_dispatch(job, event, waits_for_more ? BRIEF_NS : OWN_WORK_NS) == PROGRESS_DONE &&
-        job_read_result(job, &error))
+    uint64_t start_ticks = link_ticks();
+    enum progress progress = job_await_dispatch(job, event, waits_for_more ? BRIEF_NS : OWN_WORK_NS);
+    note_wait(call, chosen, start_ticks);
+    if (progress == PROGRESS_DONE && job_read_result(job, &chosen->refusal))
         job_await(job, job->last_read, EARLIER_WORK_NS);
 }
 
@@ -146,20 +163,19 @@ static bool is_result_safe_later(const struct call *call)
            !(call->enqueue.queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 }
 
-static void see_through(const struct call *call, struct snapshot_job *job)
+static void see_through(const struct call *call, struct chosen_dispatch *chosen)
 {
-    struct error error;
+    struct snapshot_job *job = chosen->job;
     job->must_report = true;
-    enum progress progress = await_before(call, job);
+    enum progress progress = await_before(call, chosen);
     if (progress != PROGRESS_PENDING)
         delivery_send_before(job);
-    if (progress == PROGRESS_DONE && !job->survey.origins.count)
-        job->reads_result = true;
-    else if (progress == PROGRESS_DONE && !job->survey.is_fine_grained &&
-             !call->thread->callback_depth)
-        await_result(call, job);
-    else if (progress != PROGRESS_FAILED && is_result_safe_later(call))
-        job_read_result(job, &error);
+    if (job->has_room_for_result && job->survey.origins.count && progress != PROGRESS_FAILED) {
+        if (progress == PROGRESS_DONE && !job->survey.is_fine_grained && !call->thread->callback_depth)
+            await_result(call, chosen);
+        else if (is_result_safe_later(call))
+            job_read_result(job, &chosen->refusal);
+    }
     delivery_finish(job);
 }
 
@@ -175,11 +191,12 @@ RARELY_CALLED void snapshots_follow_dispatch(struct call *call, uint64_t serial)
 {
     MIND_MANNERS;
     AUTO_FREE struct chosen_dispatch *chosen = call->enqueue.snapshot;
+    chosen->ours_since_ticks = call->end_ticks;
     if (!serial) {
         abandon(chosen);
     } else if (chosen->job) {
         fill_label(job_label(chosen->job), chosen, serial);
-        see_through(call, chosen->job);
+        see_through(call, chosen);
     } else {
         struct parcel_label label = {0};
         fill_label(&label, chosen, serial);
@@ -187,5 +204,5 @@ RARELY_CALLED void snapshots_follow_dispatch(struct call *call, uint64_t serial)
         memcpy(label.remedy, chosen->refusal.remedy, sizeof label.remedy);
         delivery_send_refusal(&label);
     }
-    thread_write_overhead(call->thread, call->end_ticks);
+    thread_write_overhead(call->thread, chosen->ours_since_ticks);
 }

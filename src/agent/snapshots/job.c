@@ -44,6 +44,7 @@ bool job_pack(struct snapshot_job *job, uint64_t limit_bytes, bool has_room_for_
         return false;
     snapshot_lay_out(&survey->snapshot, (uint64_t *)job->parcel.data, place_piece, job);
     ((struct snapshot_header *)job->parcel.data)->lacks_result = true;
+    job->has_room_for_result = has_room_for_result;
     job->holds_memory = true;
     FOR_EACH (origin, &survey->origins)
         if (origin->handle && survey->driver->clRetainMemObject(origin->handle) != CL_SUCCESS)
@@ -172,21 +173,28 @@ static cl_int status_of(const struct snapshot_job *job, cl_event event)
     return status;
 }
 
-bool job_has_started(const struct snapshot_job *job)
+static enum progress await_status(const struct snapshot_job *job, cl_event event, cl_int wanted,
+                                  int64_t patience_ns)
 {
-    return status_of(job, job->first_read) <= CL_RUNNING;
+    int64_t start_ns = clock_now_ns();
+    cl_int status;
+    while ((status = status_of(job, event)) > wanted) {
+        int64_t waited_ns = clock_now_ns() - start_ns;
+        if (waited_ns >= patience_ns)
+            return PROGRESS_PENDING;
+        futex_sleep(LESSER(FIRST_NAP_NS + waited_ns / 16, NS_PER_MS));
+    }
+    return status < 0 ? PROGRESS_FAILED : PROGRESS_DONE;
 }
 
 enum progress job_await(const struct snapshot_job *job, cl_event event, int64_t patience_ns)
 {
-    int64_t start_ns = clock_now_ns();
-    for (cl_int status; (status = status_of(job, event)) != CL_COMPLETE;) {
-        int64_t waited_ns = clock_now_ns() - start_ns;
-        if (status < 0 || waited_ns >= patience_ns)
-            return status < 0 ? PROGRESS_FAILED : PROGRESS_PENDING;
-        futex_sleep(LESSER(FIRST_NAP_NS + waited_ns / 16, NS_PER_MS));
-    }
-    return PROGRESS_DONE;
+    return await_status(job, event, CL_COMPLETE, patience_ns);
+}
+
+bool job_await_start(const struct snapshot_job *job, int64_t patience_ns)
+{
+    return await_status(job, job->first_read, CL_RUNNING, patience_ns) != PROGRESS_PENDING;
 }
 
 enum progress job_await_dispatch(const struct snapshot_job *job, cl_event dispatch,

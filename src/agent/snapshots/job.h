@@ -16,6 +16,7 @@ struct snapshot_job {
     struct parcel parcel;
     bool holds_memory; // a reference to each origin
     bool owns_queue;
+    bool has_room_for_result;
 
     // Each read waits for the one before. Any of these may be NULL.
     cl_event first_read;
@@ -41,7 +42,9 @@ void job_show_result(const struct snapshot_job *job);
 
 // NULL is done.
 enum progress job_await(const struct snapshot_job *job, cl_event event, int64_t patience_ns);
-bool job_has_started(const struct snapshot_job *job);
+
+// Whether the reads have begun, and so wait for nothing of the program's.
+bool job_await_start(const struct snapshot_job *job, int64_t patience_ns);
 
 // Waits for `dispatch`, or where that is NULL for all that the queue holds.
 enum progress job_await_dispatch(const struct snapshot_job *job, cl_event dispatch,

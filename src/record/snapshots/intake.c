@@ -69,6 +69,7 @@ static void take_kernel(struct intake *intake, int memory_fd)
     array_push(&intake->tallies, (struct counted_kernel){census, tally});
     tally->first = intake->first;
     tally->last = intake->last;
+    tally->wants_result = options->keeps_contents || options->spools_contents;
     tally->may_lack_source = intake->sources.count > 0;
     tally->limit_bytes = (uint64_t)(options->limit_mib ?: SNAPSHOT_DEFAULT_LIMIT_MIB) << 20;
     if (options->skips_counted_devices && intake->recording->has_hardware_counters &&

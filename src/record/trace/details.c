@@ -244,7 +244,8 @@ static bool take_stall(struct detail *detail)
     ROWS_ADD(detail->rows,
              ROWS_STALLS, [STALL_PROCESS] = {detail->process}, [STALL_TID] = {detail->stream->tid},
              [STALL_START] = {start_ns}, [STALL_DURATION] = {GREATER(end_ns - start_ns, 0)},
-             [STALL_IS_RING_FULL] = {detail->value != 0});
+             [STALL_IS_RING_FULL] = {detail->value == STALL_FOR_RING},
+             [STALL_IS_WAIT] = {detail->value == STALL_FOR_PROGRAM});
     return true;
 }
 
