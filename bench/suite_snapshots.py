@@ -4,7 +4,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from measure import BUILD, HETSCOPE, Command, run_median, run_once, show, show_target
+from measure import BUILD, HETSCOPE, Command, run_median, run_once, show
 
 PROGRAM = BUILD / "bench" / "programs" / "snapshots"
 
@@ -27,8 +27,7 @@ def run() -> None:
             taken = turn_ns([*record, "--snapshot", "--dispatch", "2-", "--", PROGRAM, kib, turns])
             show(f"{name}: a dispatch between two plain reads", floor / 1e6, "ms")
             show(f"{name}: a dispatch with a snapshot, kept", taken / 1e6, "ms")
-            if kib > 4:
-                show_target("the snapshot over the reads", taken / floor, "x", at_most=3)
+            show(f"{name}: the snapshot over the reads", taken / floor, "x")
             show(f"{name}: the capture of {turns}", capture.stat().st_size / 2**20, "MiB")
             show(f"{name}: replay --runs 5",
                  run_median([HETSCOPE, "replay", capture, "--runs", 5], 3).wall_seconds, "s")

@@ -41,7 +41,8 @@ static span_list read_stalls(struct model *model, const struct filter *filter, b
     struct objects *objects = model_objects(model);
     AUTO(scan_close) struct scan scan = scan_open(model->capture, &stalls_table);
     SCAN_EACH_ROW (row, &scan)
-        if ((scan_integer(&scan, STALL_IS_WAIT, row) > 0) == are_waits && filter_has_thread(
+        if ((scan_integer(&scan, STALL_IS_WAIT, row) > 0) == are_waits &&
+            filter_has_thread(
                 filter, objects_process(objects, scan_integer(&scan, STALL_PROCESS, row))->pid,
                 scan_integer(&scan, STALL_TID, row)))
             spans_add(&stalls,

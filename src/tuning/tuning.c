@@ -169,8 +169,8 @@ static void add_trial(const struct experiment *experiment, size_t index, struct 
               cell_text(has_run ? "measured" : "unavailable"), cell_text(*reason ? reason : NULL));
     const char *remedy = has_run ? "" : outcome->error.remedy;
     if (*reason && !trial->is_swept)
-        table_note(table, "%s, %s, in groups of %s: %s%s%s", snapshot->kernel, variant, local.data ?: "the driver's choice", reason, *remedy ? "; " : "",
-                   remedy);
+        table_note(table, "%s, %s, in groups of %s: %s%s%s", snapshot->kernel, variant,
+                   local.data ?: "the driver's choice", reason, *remedy ? "; " : "", remedy);
     else if (*reason)
         table_note(table, "%s is not right at every group size; --wide tells how",
                    snapshot->kernel);

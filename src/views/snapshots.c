@@ -25,20 +25,22 @@ static bool fill_snapshots(struct model *model, const struct filter *filter, str
         table_note(table, "no dispatch was chosen for a snapshot; record with --snapshot");
     FOR_EACH (snapshot, &snapshots->all) {
         const struct device_command *command = snapshot->command;
-        if (command ? !command_matches(command, filter) : !filter_has_name(filter, snapshot->kernel))
+        if (command ? !command_matches(command, filter)
+                    : !filter_has_name(filter, snapshot->kernel))
             continue;
         const struct operation *operation = command ? command->operation : &(struct operation){0};
-        if (!TABLE_ADD(table, command ? cell_integer(command->id) : cell_null(),
-                       cell_text(snapshot->kernel), cell_integer(snapshot->dispatch),
-                       cell_text(operation->shape.global_text),
-                       cell_text(operation->shape.local_text), cell_integer(snapshot->memory_bytes),
-                       cell_text(snapshot->reason    ? "unavailable"
-                                 : snapshot->is_kept ? "kept"
-                                                     : "discarded"),
-                       cell_integer(snapshot->has_result),
-                       cell_text(operation->kernel ? object_label(operation->kernel->parent) : NULL),
-                       command ? cell_integer(operation->process->pid) : cell_null(),
-                       cell_text(snapshot->reason), cell_text(snapshot->remedy)))
+        if (!TABLE_ADD(
+                table, command ? cell_integer(command->id) : cell_null(),
+                cell_text(snapshot->kernel), cell_integer(snapshot->dispatch),
+                cell_text(operation->shape.global_text), cell_text(operation->shape.local_text),
+                cell_integer(snapshot->memory_bytes),
+                cell_text(snapshot->reason    ? "unavailable"
+                          : snapshot->is_kept ? "kept"
+                                              : "discarded"),
+                cell_integer(snapshot->has_result),
+                cell_text(operation->kernel ? object_label(operation->kernel->parent) : NULL),
+                command ? cell_integer(operation->process->pid) : cell_null(),
+                cell_text(snapshot->reason), cell_text(snapshot->remedy)))
             break;
     }
     return true;

@@ -6,7 +6,8 @@
 // One with every kind of field. The caller frees it.
 struct snapshot hostile_snapshot_sample(void);
 
-// Maps the file and, if it is accepted, reads every byte that its views reach. Gives whether it was.
+// Maps the file and, if it is accepted, reads every byte that its views reach. Gives whether it
+// was.
 bool hostile_snapshot_read(int fd);
 
 // The same for the sample, with words of its description replaced as these bytes say.

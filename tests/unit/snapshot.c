@@ -56,7 +56,7 @@ UNIT_TEST(a_damaged_snapshot_is_refused_or_safe_to_use)
 static const char *expansion_of(size_t variant, const char *text)
 {
     static const char *definitions[] = {
-        "PATH /usr/share/x", "STRING(x) #x",  "QUOTED(x) STRING(x)", "JOIN(a, b) a ## b",
+        "PATH /usr/share/x", "STRING(x) #x",   "QUOTED(x) STRING(x)", "JOIN(a, b) a ## b",
         "NAME \"old.h\"",    "NAME \"new.h\"", "SELF SELF",           "TWICE(x) x x",
     };
     static char out[EXPANSION_BYTES];
@@ -71,8 +71,9 @@ UNIT_TEST(macros_expand_as_in_c)
     assert_string_equal(expansion_of(0, "JOIN(NA, ME)"), "\"new.h\"");
     assert_string_equal(expansion_of(1, "JOIN(NA, ME)"), "\"old.h\"");
     assert_string_equal(expansion_of(0, "SELF STRING"), "SELF STRING");
-    assert_string_equal(expansion_of(0, "TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(TWICE("
-                                        "PATH))))))))))"),
+    assert_string_equal(expansion_of(0,
+                                     "TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(TWICE("
+                                     "PATH))))))))))"),
                         "failed");
 }
 
@@ -82,11 +83,16 @@ UNIT_TEST(only_the_lines_that_include_are_followed)
         const char *format;
         size_t count;
     } cases[] = {
-        {"\xef\xbb\xbf#include \"%s\"", 1},   {"int a;\r\n  #  include<%s> // why\r\n", 1},
-        {"#inc\\\r\nlude /* a */ \"%s\"", 1}, {"#define H \"%s\"\n#include H\n", 1},
-        {"/*\n#include \"%s\"\n*/", 0},       {"// \\\n#include \"%s\"", 0},
-        {"char *a = \"/*\";\n#include \"%s\"", 1}, {"#define H \"%s\" // include", 0},
-        {"#include \"/dev/zero\" %s", 0},     {"#include \"%s", 0},
+        {"\xef\xbb\xbf#include \"%s\"", 1},
+        {"int a;\r\n  #  include<%s> // why\r\n", 1},
+        {"#inc\\\r\nlude /* a */ \"%s\"", 1},
+        {"#define H \"%s\"\n#include H\n", 1},
+        {"/*\n#include \"%s\"\n*/", 0},
+        {"// \\\n#include \"%s\"", 0},
+        {"char *a = \"/*\";\n#include \"%s\"", 1},
+        {"#define H \"%s\" // include", 0},
+        {"#include \"/dev/zero\" %s", 0},
+        {"#include \"%s", 0},
     };
     char path[64];
     AUTO_CLOSE int fd = unit_temporary_file(path);

@@ -62,7 +62,8 @@ static bool begin(const struct call *call, struct chosen_dispatch *chosen)
         return fail(&chosen->refusal, "the program ran out of memory");
     job->survey.snapshot.dispatch = chosen->choice.dispatch;
     return survey_dispatch(call, tally->may_lack_source, &job->survey, &chosen->refusal) &&
-           job_pack(job, tally->limit_bytes, tally->wants_result, &chosen->refusal) && shut_gate(call, chosen);
+           job_pack(job, tally->limit_bytes, tally->wants_result, &chosen->refusal) &&
+           shut_gate(call, chosen);
 }
 
 static void abandon(struct chosen_dispatch *chosen)
@@ -149,7 +150,8 @@ static void await_result(const struct call *call, struct chosen_dispatch *chosen
     bool waits_for_more = !event && tracking_has_pending_event() &&
                           call->enqueue.queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     uint64_t start_ticks = link_ticks();
-    enum progress progress = job_await_dispatch(job, event, waits_for_more ? BRIEF_NS : OWN_WORK_NS);
+    enum progress progress =
+        job_await_dispatch(job, event, waits_for_more ? BRIEF_NS : OWN_WORK_NS);
     note_wait(call, chosen, start_ticks);
     if (progress == PROGRESS_DONE && job_read_result(job, &chosen->refusal))
         job_await(job, job->last_read, EARLIER_WORK_NS);
@@ -171,7 +173,8 @@ static void see_through(const struct call *call, struct chosen_dispatch *chosen)
     if (progress != PROGRESS_PENDING)
         delivery_send_before(job);
     if (job->has_room_for_result && job->survey.origins.count && progress != PROGRESS_FAILED) {
-        if (progress == PROGRESS_DONE && !job->survey.is_fine_grained && !call->thread->callback_depth)
+        if (progress == PROGRESS_DONE && !job->survey.is_fine_grained &&
+            !call->thread->callback_depth)
             await_result(call, chosen);
         else if (is_result_safe_later(call))
             job_read_result(job, &chosen->refusal);

@@ -143,11 +143,11 @@ static bool take_work(struct detail *detail)
     struct work_record work = CURSOR_READ(&detail->words, struct work_record);
     int64_t start_ns = work.start_ticks ? LESSER(time_of(detail, work.start_ticks), call->start_ns)
                                         : call->start_ns;
-    ROWS_ADD(detail->rows, ROWS_WORK, [WORK_PROCESS] = {detail->process},
-             [WORK_CONTEXT] = {work.context}, [WORK_SERIAL] = {work.serial},
-             [WORK_KIND] = {detail->value}, [WORK_CALL_ID] = {call->id},
-             [WORK_TID] = {detail->stream->tid}, [WORK_FUNCTION] = {call->site.function},
-             [WORK_START] = {start_ns},
+    ROWS_ADD(detail->rows,
+             ROWS_WORK, [WORK_PROCESS] = {detail->process}, [WORK_CONTEXT] = {work.context},
+             [WORK_SERIAL] = {work.serial}, [WORK_KIND] = {detail->value},
+             [WORK_CALL_ID] = {call->id}, [WORK_TID] = {detail->stream->tid},
+             [WORK_FUNCTION] = {call->site.function}, [WORK_START] = {start_ns},
              [WORK_DURATION] = {call->start_ns + call->duration_ns - start_ns},
              [WORK_MODE] = {work.mode}, [WORK_VERTICES] = {work.vertices},
              [WORK_INSTANCES] = {work.instances}, [WORK_CALLS] = {work.calls},
