@@ -1,6 +1,7 @@
 #include "debug/elements.h"
 
 #include "api/opencl.h"
+#include "base/half.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -88,16 +89,6 @@ static int64_t extend_sign(const struct scalar_type *scalar, uint64_t bits)
 {
     size_t shift = 64 - 8 * scalar->size_bytes;
     return (int64_t)(bits << shift) >> shift;
-}
-
-static double half_value(uint64_t bits)
-{
-    int exponent = (int)(bits >> 10 & 31);
-    double fraction = (double)(bits & 1023);
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
 }
 
 double scalar_read(const struct scalar_type *scalar, const void *bytes)
