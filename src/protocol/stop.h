@@ -59,8 +59,8 @@ enum stop_request_kind {
     ASK_DEVICE_RESULT, // after that call: waits for the kernel, and completes the snapshot
     ASK_MEMORY,        // words: an object's kind and number, and how long to wait for the commands
     // under way; the reply's first word counts those that did not finish
-    ASK_ARGUMENTS,     // words: a kernel's number
-    ASK_GL_CONTENTS,   // these three are in protocol/stop_opengl.h
+    ASK_ARGUMENTS,   // words: a kernel's number
+    ASK_GL_CONTENTS, // these three are in protocol/stop_opengl.h
     ASK_GL_STATE,
     ASK_GL_UNIFORMS,
     STOP_REQUEST_KIND_COUNT,

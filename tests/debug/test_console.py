@@ -95,9 +95,10 @@ def test_mistakes_are_explained(hetscope, command, words):
 
 def test_a_wrong_line_or_name_is_explained_when_it_turns_out(hetscope):
     result = batch(hetscope, PROGRAM, "break blur:200", "break blurr", "run", "delete 1",
-                   "break blur:9", "break blur:24", "continue", "delete 3 4", "continue", status=1)
-    assert_in_order(result.stderr, "cannot place breakpoint 1 at blur:200")
-    assert_in_order(result.stdout, "blur at blur.cl:", "no kernel is named blurr", "made: blur")
+                   "break blur:9", "break blur:24", "continue", "continue", "delete 4", "continue",
+                   status=1)
+    assert_in_order(result.stderr, "cannot place breakpoint 1 at blur:200", "breakpoint 3 at blur:9")
+    assert_in_order(result.stdout, "blur at blur.cl:25", "no kernel is named blurr", "made: blur")
 
 
 def test_commands_come_through_a_pipe_and_run_starts_again(hetscope):
@@ -116,7 +117,9 @@ def test_a_terminal_has_completion_history_and_ctrl_c(hetscope):
     def session(*exchanges):
         ours, theirs = pty.openpty()
         environment = {"XDG_CACHE_HOME": str(hetscope.folder), "TERM": "xterm"}
-        with hetscope.start("debug", *PROGRAM, env=environment, stdin=theirs, stdout=theirs) as run:
+        # libedit passes a signal on to its whole process group.
+        with hetscope.start("debug", *PROGRAM, env=environment, stdin=theirs, stdout=theirs,
+                            start_new_session=True) as run:
             os.close(theirs)
             try:
                 seen = b""

@@ -19,8 +19,10 @@ UNIT_TEST(dap_answers_every_request_once_however_the_stream_is_cut)
 {
     static const char *const bodies[] = {
         "{\"command\":\"threads\"}",
-        "{\"command\":\"setBreakpoints\",\"arguments\":{\"source\":{\"path\":\"a\"},\"lines\":[1,2]}}",
-        "{\"command\":\"setDataBreakpoints\",\"arguments\":{\"breakpoints\":[{},7,{\"dataId\":\"0:\"}]}}",
+        "{\"command\":\"setBreakpoints\",\"arguments\":{\"source\":{\"path\":\"a\"},\"lines\":[1,2]"
+        "}}",
+        "{\"command\":\"setDataBreakpoints\",\"arguments\":{\"breakpoints\":[{},7,{\"dataId\":\"0:"
+        "\"}]}}",
         "{\"command\":\"launch\",\"arguments\":{\"program\":\"a\",\"env\":{\"b\":1}}}",
         "{\"command\":7}",
         "Content-Length: 2\r\n\r\n{}",
@@ -35,7 +37,8 @@ UNIT_TEST(dap_answers_every_request_once_however_the_stream_is_cut)
         for (size_t index = 0; index < count; index++) {
             const char *body = bodies[unit_random(&seed) % LENGTH(bodies)];
             buffer_format(&stream,
-                          round % 2 ? "Content-Length: %zu\r\n\r\n%s" : "A: b\ncontent-length:%zu \n\n%s",
+                          round % 2 ? "Content-Length: %zu\r\n\r\n%s"
+                                    : "A: b\ncontent-length:%zu \n\n%s",
                           strlen(body), body);
         }
         for (size_t done = 0, size; done < stream.size; done += size) {
@@ -50,8 +53,16 @@ UNIT_TEST(dap_answers_every_request_once_however_the_stream_is_cut)
 
 UNIT_TEST(a_dap_frame_lies_within_its_bytes)
 {
-    static const char *const pieces[] = {"Content-Length:", "Content-Length: 3\r\n", "\r\n", "\n", "1",
-                                         "99999999999", " ", "-", "a:", "{}"};
+    static const char *const pieces[] = {"Content-Length:",
+                                         "Content-Length: 3\r\n",
+                                         "\r\n",
+                                         "\n",
+                                         "1",
+                                         "99999999999",
+                                         " ",
+                                         "-",
+                                         "a:",
+                                         "{}"};
     uint64_t seed = 4;
     size_t found_count = 0;
     for (int round = 0; round < 20000; round++) {
@@ -68,11 +79,14 @@ UNIT_TEST(a_dap_frame_lies_within_its_bytes)
 // The program is never started: no piece spells a command that would.
 UNIT_TEST(the_console_takes_or_refuses_any_line)
 {
-    static const char *const commands[] = {"break ", "x ",    "info ",   "list ", "item ", "delete ",
-                                           "print",  "grid ", "ignore ", "help ", "who ",  "display "};
-    static const char *const pieces[] = {" ", ":", "if", "1", "-9", "99999999999999999999", "cl", "*",
-                                         "[", "kernel", "\"", "=", "Buffer#", "@", "/x", "all", ",",
-                                         "\xff", "width", "."};
+    static const char *const commands[] = {"break ",  "x ",      "info ", "list ",
+                                           "item ",   "delete ", "print", "grid ",
+                                           "ignore ", "help ",   "who ",  "display "};
+    static const char *const pieces[] = {
+        " ",       ":", "if", "1",      "-9", "99999999999999999999",
+        "cl",      "*", "[",  "kernel", "\"", "=",
+        "Buffer#", "@", "/x", "all",    ",",  "\xff",
+        "width",   "."};
     AUTO(debugger_close_at_exit) struct debugger *debugger = NULL;
     AUTO_FCLOSE FILE *out = fopen("/dev/null", "we");
     assert_true(debugger_open(&(struct debug_target){(char *[]){"true", NULL}}, &debugger,
@@ -100,7 +114,9 @@ UNIT_TEST(an_element_as_text_reads_back_the_same)
         uint64_t bits = unit_random(&seed);
         double first = scalar_read(single.scalar, &bits);
         double second = scalar_read(wide.scalar, &bits);
-        assert_true(isnan(first) || strtof(scalar_text(single.scalar, &bits, 0).text, NULL) == first);
-        assert_true(isnan(second) || strtod(scalar_text(wide.scalar, &bits, 0).text, NULL) == second);
+        assert_true(isnan(first) ||
+                    strtof(scalar_text(single.scalar, &bits, 0).text, NULL) == first);
+        assert_true(isnan(second) ||
+                    strtod(scalar_text(wide.scalar, &bits, 0).text, NULL) == second);
     }
 }

@@ -68,7 +68,8 @@ static void faults(void)
 // An int that looks like a NaN comes first; then only the third `divide` reaches 0 / 0, in item 5.
 static void nans(void)
 {
-    cl_kernel mask = build("kernel void mask(global int *out) { out[get_global_id(0)] = -1; }", "mask");
+    cl_kernel mask =
+        build("kernel void mask(global int *out) { out[get_global_id(0)] = -1; }", "mask");
     enqueue_step(setup.queue, mask, NULL, NULL);
     cl_kernel divide = build("typedef float real;\n"
                              "kernel void divide(global real *out, int turn) {\n"
@@ -101,7 +102,8 @@ static void memory(void)
         ((cl_uchar *)pixels)[index] = (cl_uchar)(5 * index);
     MADE(clCreateBuffer(setup.context, CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR, sizeof numbers,
                         numbers, &status));
-    MADE(clCreateImage(setup.context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_BGRA, CL_UNORM_INT8},
+    MADE(clCreateImage(setup.context, CL_MEM_COPY_HOST_PTR,
+                       &(cl_image_format){CL_BGRA, CL_UNORM_INT8},
                        &(cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 4, 3}, pixels, &status));
     // Long enough to be under way at the next call.
     set_step(setup.kernel, setup.buffer, 1, 100000);
