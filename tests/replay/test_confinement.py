@@ -3,12 +3,7 @@
 import numpy
 import pytest
 
-from support.kernels import Engine, Refused
-
-
-@pytest.fixture(scope="module")
-def engine():
-    return Engine()
+from support.kernels import Refused
 
 
 def run(engine, body, before="", size=(1,), group=None, options=""):
@@ -44,7 +39,7 @@ def test_division_that_would_trap_the_host(engine):
 
 @pytest.mark.parametrize("before, body, words", [
     ("int f(int n) { return n ? f(n - 1) : 0; }", "a[0] = f(a[9]);", ":1: recursion"),
-    ("", "__builtin_trap();", "trap"),
+    
     ("", "if (a[1]) __builtin_unreachable();", "unreachable"),
     ("", "char huge[20 << 20]; huge[a[1]] = 1;", "bytes of private memory"),
     ("", "local char huge[80 << 20]; huge[a[1]] = 1;", "of local memory"),

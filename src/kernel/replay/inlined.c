@@ -69,6 +69,11 @@ void inlined_trace_generic(uint64_t entry, uint64_t pointer)
     inlined_trace(entry | trace_space(runtime_space(pointer)), pointer);
 }
 
+uint8_t inlined_read_byte(uint64_t address)
+{
+    return *(const uint8_t *)address;
+}
+
 void inlined_check_defined(uint64_t is_undefined, uint64_t place, uint64_t name)
 {
     if (UNLIKELY(is_undefined))

@@ -24,6 +24,9 @@ void inlined_make_room(void);
 void inlined_trace(uint64_t entry, uint64_t pointer);
 void inlined_trace_generic(uint64_t entry, uint64_t pointer);
 
+// Of the worker's own memory.
+uint8_t inlined_read_byte(uint64_t address);
+
 // Calls the checker's `check_undefined` if the first is not 0.
 void inlined_check_defined(uint64_t is_undefined, uint64_t place, uint64_t name);
 void check_undefined(uint64_t place, const char *name);

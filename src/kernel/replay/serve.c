@@ -26,6 +26,8 @@ struct request {
     struct snapshot original; // a second mapping, which the kernel does not change
     const struct build *build;
     int64_t compile_ns;
+    int64_t start_ns;
+    struct check_plan *plan; // shared with the children
 };
 
 static bool find_build(struct request *request, struct error *error)
@@ -59,24 +61,18 @@ static bool find_build(struct request *request, struct error *error)
     return true;
 }
 
-// Leaves the answer empty where the groups must run again, one after another.
-static void replay(struct request *request, bool is_in_turn, struct buffer *answer)
+static void replay(struct request *request, struct buffer *answer)
 {
-    int64_t start_ns = clock_now_ns();
     struct error error;
     struct run run = {.original = &request->original};
     struct replay_result result = {.totals.compile_ns = request->compile_ns};
     bool is_done =
-        run_prepare(&run, request->build, &request->snapshot, &request->settings, &error);
-    if (is_done && request->settings.purpose != REPLAY_CHECK) {
-        is_done = count_run(&run, &result, &error);
-    } else if (is_done) {
-        enum check_outcome outcome = check_run(&run, is_in_turn, &result, &error);
-        if (outcome == CHECK_NEEDS_ORDER)
-            return;
-        is_done = outcome == CHECK_DONE;
-    }
-    result.totals.run_ns = clock_now_ns() - start_ns;
+        run_prepare(&run, request->build, &request->snapshot, &request->settings, &error) &&
+        (request->settings.purpose == REPLAY_CHECK ? check_run(&run, request->plan, &result, &error)
+                                                   : count_run(&run, &result, &error));
+    if (request->plan->needs_another_run)
+        return;
+    result.totals.run_ns = clock_now_ns() - request->start_ns;
     if (is_done)
         answer_encode(&result, answer);
     else
@@ -86,18 +82,32 @@ static void replay(struct request *request, bool is_in_turn, struct buffer *answ
             buffer_append(answer, memory->before, memory->size_bytes);
 }
 
-static bool replay_confined(struct request *request, bool is_in_turn, struct buffer *answer,
-                            struct error *error)
+static bool replay_confined(struct request *request, struct buffer *answer, struct error *error)
 {
     AUTO_CLOSE int fd = memfd_create("answer", MFD_CLOEXEC);
     pid_t child = fd < 0 ? -1 : sandbox_fork();
     if (child == 0) {
         close(STDIN_FILENO);
-        replay(request, is_in_turn, answer);
+        request->plan->needs_another_run = false;
+        replay(request, answer);
         _exit(!file_write_all(fd, answer->data, answer->size));
     }
     AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
     return sandbox_wait(child, error) && file_read(path, (size_t)1 << 30, answer, error);
+}
+
+static bool replay_to_the_end(struct request *request, struct buffer *answer, struct error *error)
+{
+    request->plan = mmap(NULL, sizeof *request->plan, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (request->plan == MAP_FAILED)
+        return fail(error, "cannot start the replay: %m");
+    request->start_ns = clock_now_ns();
+    bool is_answered = replay_confined(request, answer, error);
+    for (int run = 1; run < CHECK_RUN_LIMIT && request->plan->needs_another_run; run++)
+        is_answered = replay_confined(request, answer, error);
+    munmap(request->plan, sizeof *request->plan);
+    return is_answered;
 }
 
 static bool answer_request(const struct buffer *message, int fd, struct buffer *answer,
@@ -110,8 +120,7 @@ static bool answer_request(const struct buffer *message, int fd, struct buffer *
     memcpy(&request.settings, message->data, message->size);
     bool is_answered = snapshot_map(fd, &request.snapshot, error) &&
                        snapshot_map(fd, &request.original, error) && find_build(&request, error) &&
-                       replay_confined(&request, false, answer, error) &&
-                       (answer->size || replay_confined(&request, true, answer, error));
+                       replay_to_the_end(&request, answer, error);
     snapshot_free(&request.snapshot);
     snapshot_free(&request.original);
     return is_answered;

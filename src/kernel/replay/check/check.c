@@ -22,6 +22,13 @@ static void start_run(struct run *run)
             region->unwatched_read_bytes = 0;
 }
 
+static void start_group(struct runner *runner)
+{
+    races_start_group(runner);
+    if (definedness_policy.junk)
+        memset(runner->local_memory, definedness_policy.junk, runner->run->local_bytes);
+}
+
 static __attribute__((noinline)) void report_misuse(struct item *item, const struct site *site,
                                                     const struct region *region, uint64_t offset,
                                                     uint64_t size_bytes, const char *rule)
@@ -69,6 +76,7 @@ static uint8_t *check_access(struct item *item, const struct site *site, uint64_
 const struct tool check_tool = {
     .symbols = (const struct tool_symbol[]){{"definedness_forget", definedness_forget},
                                             {"check_undefined", check_undefined},
+
                                             {"races_note_fence", races_note_fence},
                                             {0}},
     .instrument_source = definedness_instrument,
@@ -78,43 +86,7 @@ const struct tool check_tool = {
     .watches_misaligned = true,
     .start_run = start_run,
     .start_runner = races_start_runner,
-    .start_group = races_start_group,
+    .start_group = start_group,
     .access = check_access,
     .pass_barrier = races_pass_barrier,
 };
-
-// A read that comes too early because of a race is that race, and no second fault.
-static bool follows_from_race(const struct replay_result *result,
-                              const struct replay_finding *finding)
-{
-    if (strcmp(finding->rule, "uninitialized") != 0)
-        return false;
-    FOR_EACH (race, &result->findings)
-        if (!strcmp(race->rule, "data-race") && !strcmp(race->variable, finding->variable) &&
-            (!findings_compare_places(&race->actor.place, &finding->actor.place) ||
-             !findings_compare_places(&race->other.place, &finding->actor.place)))
-            return true;
-    return false;
-}
-
-enum check_outcome check_run(struct run *run, bool is_in_turn, struct replay_result *result,
-                             struct error *error)
-{
-    const struct race_state *state = run->tool_data;
-    run_groups(run, is_in_turn, false);
-    if (state->needs_order)
-        return CHECK_NEEDS_ORDER;
-    if (state->is_out_of_intervals) {
-        error_set(error, false, "use a smaller case",
-                  "the dispatch has more than %u groups and barriers", UINT32_MAX);
-        return CHECK_FAILED;
-    }
-    run_summarize(run, result);
-    __typeof__(result->findings) kept = {0};
-    FOR_EACH (finding, &result->findings)
-        if (!follows_from_race(result, finding))
-            array_push(&kept, *finding);
-    array_free(&result->findings);
-    result->findings = kept;
-    return CHECK_DONE;
-}

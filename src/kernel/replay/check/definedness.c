@@ -6,6 +6,8 @@
 
 #define UNDEFINED 0xff
 
+struct definedness_policy definedness_policy;
+
 struct shadowed {
     LLVMValueRef shadow;
     const char *name;
@@ -100,6 +102,9 @@ static void instrument_declaration(struct build *build, LLVMValueRef declaration
     shadow_uses(build, variable, &shadowed);
     values_build_before(build, declaration);
     build_fill(build, shadowed.shadow, UNDEFINED, size_bytes);
+    LLVMValueRef junk = BUILD_CALL(build, declaration, "inlined_read_byte",
+                                   build_number(build, (uintptr_t)&definedness_policy.junk));
+    LLVMBuildMemSet(build->builder, variable, junk, build_number(build, size_bytes), 1);
 }
 
 void definedness_instrument(struct build *build)
@@ -112,14 +117,22 @@ void definedness_instrument(struct build *build)
 void definedness_forget(uint64_t pointer, uint64_t size_bytes)
 {
     struct item *item = running_item;
-    memset(run_address(item, pointer, size_bytes) + item->runner->run->build->private_bytes,
-           UNDEFINED, size_bytes);
+    uint8_t *variable = run_address(item, pointer, size_bytes);
+    memset(variable, definedness_policy.junk, size_bytes);
+    memset(variable + item->runner->run->build->private_bytes, UNDEFINED, size_bytes);
+}
+
+static bool is_spared(void)
+{
+    if (!definedness_policy.has_read_variable)
+        definedness_policy.has_read_variable = true;
+    return definedness_policy.spares_variables;
 }
 
 void check_undefined(uint64_t place, const char *name)
 {
     struct finding_kind kind = {"uninitialized", name, (uint32_t)place};
-    if (findings_is_repeat(running_item, &kind))
+    if (is_spared() || findings_is_repeat(running_item, &kind))
         return;
     AUTO_FREE char *deed = memory_format("reads %s, which has not been given a value", name);
     findings_add(running_item, &kind, NULL, deed);
@@ -129,7 +142,8 @@ void definedness_report(struct item *item, const struct site *site, const struct
                         uint64_t offset, uint64_t size_bytes)
 {
     struct finding_kind kind = {"uninitialized", region->name, findings_place(item, site)};
-    if (site->is_copy || findings_is_repeat(item, &kind))
+    if (site->is_copy || (region->space != SPACE_GLOBAL && is_spared()) ||
+        findings_is_repeat(item, &kind))
         return;
     AUTO(buffer_free) struct buffer deed = {0};
     buffer_format(&deed, "%s ", findings_verb(site->kind));

@@ -7,6 +7,13 @@
 
 #include "kernel/replay/tool.h"
 
+// For this process's one run.
+extern struct definedness_policy {
+    uint8_t junk;          // what a variable starts as
+    bool spares_variables; // private and local ones are not reported
+    atomic_bool has_read_variable;
+} definedness_policy;
+
 void definedness_instrument(struct build *build);
 
 // What a declaration calls, for a variable that lives in memory.

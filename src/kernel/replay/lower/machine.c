@@ -103,7 +103,8 @@ static void mark_function(struct build *build, LLVMValueRef function, bool is_la
     if (LLVMIsDeclaration(function))
         return;
     if (strstr(name, "inlined_") == name &&
-        (!is_large || !strcmp(name, "inlined_known") || !strcmp(name, "inlined_check_defined")))
+        (!is_large || !strcmp(name, "inlined_known") || !strcmp(name, "inlined_read_byte") ||
+         !strcmp(name, "inlined_check_defined")))
         add_attribute(build, function, "alwaysinline", 0);
     // A frame larger than the guard page must not step over it.
     LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
