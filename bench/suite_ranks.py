@@ -30,6 +30,6 @@ def run() -> None:
                 apart = run_median([HETSCOPE, "report", view, "--apart", *files], 3)
                 show_target("  over --apart", merged.cpu_seconds / apart.cpu_seconds, "x",
                             at_most=2)
-        query = run_median([HETSCOPE, "query", *files, "SELECT count(*), max(end_ns) FROM calls"], 3)
+        query = run_median([HETSCOPE, "query", *files, "SELECT max(end_ns) FROM calls"], 3)
         show("a query over all calls", query.cpu_seconds * 1000, "ms")
         show("  its peak memory", query.peak_bytes / 1e6, "MB")

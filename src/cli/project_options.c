@@ -7,6 +7,8 @@
 #include "cli/remote_options.h"
 #include "project/program.h"
 
+#include <fnmatch.h>
+
 // clang-format off
 DEFINE_OPTION_GROUP(project_options, "Project",
     {"project", 0, OPTION_TEXT, OPTION_NOT_STORED, "FILE",
@@ -150,6 +152,9 @@ bool project_apply(const struct command *command, struct invocation *invocation,
     const char *path = options_given(invocation, "project");
     if (!path)
         return true;
+    if (invocation->operand_count && fnmatch("*.ini", *invocation->operands, FNM_CASEFOLD) == 0)
+        return fail_usage(error, "join the file to the option, as in --project=%s",
+                          *invocation->operands);
     struct applier applier = {command, invocation, {path, project_all_keys()}};
     bool succeeded = apply(&applier, error);
     project_free(&applier.project);

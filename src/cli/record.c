@@ -82,17 +82,13 @@ DEFINE_OPTION_GROUP(record_power_options, "Power and counters",
 static bool record_on_host(struct invocation *invocation, struct session_result *result,
                            struct error *error)
 {
-    const struct record_settings *settings = invocation->settings;
-    char **command = settings->command;
     *result = (struct session_result){0};
     AUTO(output_close) struct output output = NO_OUTPUT;
-    const char *name = command ? basename(*command) : settings->pid ? "process" : "system";
-    if (!session_create_output(settings, name, &output, error) ||
-        !run_on_host("record", invocation,
-                     (struct remote_run){.recording = settings, .capture = &output}, error))
+    struct remote_run run = {.recording = invocation->settings, .capture = &output};
+    if (!run_on_host("record", invocation, run, error))
         return false;
     result->exit_status = invocation->exit_status;
-    // Nothing else can be read back.
+    // What went to a pipe or a device cannot be read back.
     if (output.is_kept && lseek(output.fd, 0, SEEK_CUR) > 0)
         result->capture_path = memory_copy_text(output.path);
     return true;

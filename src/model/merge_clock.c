@@ -56,11 +56,12 @@ static void choose_speakers(struct merge *merge)
 {
     AUTO(intern_free) struct intern_set hosts = {0};
     AUTO(array_free) ARRAY(struct member *) longest = {0};
+    array_reserve(&longest, merge->members.count);
     FOR_EACH (member, &merge->members) {
         size_t host = intern_text(&hosts, member->host ?: "");
         if (host == longest.count)
             array_push(&longest, member);
-        else if (duration_of(member) > duration_of(longest.items[host]))
+        if (duration_of(member) > duration_of(longest.items[host]))
             longest.items[host] = member;
     }
     FOR_EACH (speaker, &longest)
@@ -72,6 +73,7 @@ void merge_set_clocks(struct merge *merge)
 {
     AUTO(intern_free) struct intern_set names = {0};
     AUTO(array_free) ARRAY(struct shared_clock) clocks = {0};
+    array_reserve(&clocks, merge->members.count);
     FOR_EACH (member, &merge->members) {
         size_t number = clock_number(&names, member);
         if (number == clocks.count)

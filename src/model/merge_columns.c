@@ -26,7 +26,6 @@ static const struct {
     {"line_counts", "file", DICTIONARY_KERNEL_FILES},
     {"kernel_faults", "file", DICTIONARY_KERNEL_FILES},
     {"kernel_faults", "other_file", DICTIONARY_KERNEL_FILES},
-    {"stack_nodes", "parent", DICTIONARY_STACKS},
     {NULL, "time_ns", MEANS_TIME},
     {NULL, "start_ns", MEANS_TIME},
     {NULL, "call_start_ns", MEANS_TIME},
@@ -77,7 +76,5 @@ void merge_translate(const struct member *member, const char *table, const char 
     else if (meaning == MEANS_REPLAY)
         shift(values, count, 1, member->replay_offset);
     for (size_t row = 0; meaning < DICTIONARY_COUNT && row < count; row++)
-        values[row] = (uint64_t)values[row] < member->new_ids[meaning].count
-                          ? member->new_ids[meaning].items[values[row]]
-                          : 0;
+        values[row] = member_new_id(member, meaning, values[row]);
 }

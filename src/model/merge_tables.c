@@ -59,13 +59,23 @@ struct event_total {
     int64_t values[CPU_TOTAL_RUNNING + 1];
 };
 
+struct own_frame {
+    uint64_t symbols_hash;
+    bool is_new;
+};
+
+struct symbol_row {
+    int64_t values[FRAME_SYMBOL_LINE + 1];
+};
+
 struct uniter {
     struct merge *merge;
     struct member *member;
     struct capture_writer *writer;
     struct map seen[LENGTH(united_tables)]; // by a row's hash: its number, from 1
-    struct map symbol_hashes;               // by the member's frame
-    struct map symbol_writers;              // by merged frame: the member that names it
+    struct own_frame *frames;               // the member's, by id
+    uint64_t frame_count;
+    ARRAY(struct symbol_row) symbols;
     struct map total_places;
     ARRAY(struct event_total) totals;
 };
@@ -93,7 +103,7 @@ static void read_row(const struct member *member, struct scan *scan, size_t row,
         int64_t *integers = (int64_t *)scan_integers(scan, column);
         // A stack's parent may have got its new number in this very chunk.
         if (scan->table == &stack_nodes_table && column == STACK_NODE_PARENT)
-            merge_translate(member, scan->table->name, declared->name, integers + row, 1);
+            integers[row] = member_new_id(member, DICTIONARY_STACKS, integers[row]);
         else if (!row)
             merge_translate(member, scan->table->name, declared->name, integers, scan->row_count);
         values[column].integer = integers[row];
@@ -111,38 +121,44 @@ static uint64_t hash_row(const struct stored_table *table, const union stored_va
     return hash;
 }
 
-// One address may be different code in two processes: in generated code, or in the kernel.
-static void hash_symbols(struct uniter *uniter)
+// One address may be different code in two processes: in generated code, or in the kernel. So a
+// frame is the same as another only if its symbols are.
+static void read_symbols(struct uniter *uniter)
 {
-    map_free(&uniter->symbol_hashes);
-    AUTO(scan_close)
-    struct scan scan = scan_open(uniter->member->model->capture, &frame_symbols_table);
-    while (scan_next(&scan)) {
-        // Read apart, as read_row would translate it while there is no dictionary yet.
-        int64_t frames[CHUNK_ROW_LIMIT];
-        memcpy(frames, scan_integers(&scan, FRAME_SYMBOL_FRAME), scan.row_count * sizeof *frames);
-        for (size_t row = 0; row < scan.row_count; row++) {
-            union stored_value values[STORED_COLUMN_LIMIT];
-            read_row(uniter->member, &scan, row, values);
-            uint64_t *hash = map_insert(&uniter->symbol_hashes, (uint64_t)frames[row]);
-            *hash = hash_row(&frame_symbols_table, values, FRAME_SYMBOL_FUNCTION, *hash);
-        }
+    struct capture *capture = uniter->member->model->capture;
+    uniter->frame_count = capture_row_count(capture, &frames_table);
+    uniter->frames = memory_allocate(uniter->frame_count + 1, sizeof *uniter->frames);
+    AUTO(scan_close) struct scan scan = scan_open(capture, &frame_symbols_table);
+    SCAN_EACH_ROW (row, &scan) {
+        struct symbol_row symbol = {0};
+        for (size_t column = 0; column < LENGTH(symbol.values); column++)
+            symbol.values[column] = scan_integer(&scan, column, row);
+        if ((uint64_t)symbol.values[FRAME_SYMBOL_FRAME] - 1 >= uniter->frame_count)
+            continue;
+        for (size_t column = FRAME_SYMBOL_FUNCTION; column <= FRAME_SYMBOL_FILE; column++)
+            symbol.values[column] =
+                member_new_id(uniter->member,
+                              column == FRAME_SYMBOL_FILE ? DICTIONARY_FILES : DICTIONARY_FUNCTIONS,
+                              symbol.values[column]);
+        uint64_t *hash = &uniter->frames[symbol.values[FRAME_SYMBOL_FRAME]].symbols_hash;
+        *hash = XXH3_64bits_withSeed(symbol.values + 1, sizeof symbol - sizeof(int64_t), *hash);
+        array_push(&uniter->symbols, symbol);
     }
 }
 
 static void write_symbols(struct uniter *uniter)
 {
-    AUTO(scan_close)
-    struct scan scan = scan_open(uniter->member->model->capture, &frame_symbols_table);
-    SCAN_EACH_ROW (row, &scan) {
-        union stored_value values[STORED_COLUMN_LIMIT] = {0};
-        read_row(uniter->member, &scan, row, values);
-        uint64_t *writer =
-            map_insert(&uniter->symbol_writers, (uint64_t)values[FRAME_SYMBOL_FRAME].integer);
-        *writer = *writer ?: (uintptr_t)uniter->member;
-        if (*writer == (uintptr_t)uniter->member)
-            capture_append(uniter->writer, &frame_symbols_table, values);
+    FOR_EACH (symbol, &uniter->symbols) {
+        const int64_t *values = symbol->values;
+        if (uniter->frames[values[FRAME_SYMBOL_FRAME]].is_new)
+            CAPTURE_APPEND(
+                uniter->writer, &frame_symbols_table,
+                {member_new_id(uniter->member, DICTIONARY_FRAMES, values[FRAME_SYMBOL_FRAME])},
+                {values[FRAME_SYMBOL_FUNCTION]}, {values[FRAME_SYMBOL_FILE]},
+                {values[FRAME_SYMBOL_LINE]});
     }
+    array_free(&uniter->symbols);
+    free(TAKE(uniter->frames));
 }
 
 static void add_host_name(struct uniter *uniter, union stored_value *values, struct buffer *name)
@@ -177,10 +193,12 @@ static void unite(struct uniter *uniter, const struct united_table *united)
             continue;
         if (table == &sensors_table && uniter->merge->host_count > 1)
             add_host_name(uniter, values, &name);
-        const uint64_t *symbols =
-            table == &frames_table ? map_find(&uniter->symbol_hashes, own_id) : NULL;
-        uint64_t *id = map_insert(seen, hash_row(table, values, has_ids, symbols ? *symbols : 0));
+        struct own_frame *frame = table == &frames_table ? &uniter->frames[own_id] : NULL;
+        uint64_t *id =
+            map_insert(seen, hash_row(table, values, has_ids, frame ? frame->symbols_hash : 0));
         bool is_new = !*id;
+        if (frame)
+            frame->is_new = is_new;
         *id = *id ?: seen->count;
         if (has_ids) {
             values->integer = (int64_t)*id;
@@ -235,7 +253,7 @@ static void unite_member(struct uniter *uniter)
     for (size_t index = 0; index < LENGTH(united_tables); index++) {
         const struct stored_table *table = united_tables[index].table;
         if (table == &frames_table)
-            hash_symbols(uniter);
+            read_symbols(uniter);
         if (uniter->member->speaks_for_host || !is_of_host(table))
             unite(uniter, &united_tables[index]);
     }
@@ -257,8 +275,6 @@ void merge_write_dictionaries(struct merge *merge, struct capture_writer *writer
                        {total->values[CPU_TOTAL_RUNNING]});
     for (size_t index = 0; index < LENGTH(united_tables); index++)
         map_free(&uniter.seen[index]);
-    map_free(&uniter.symbol_hashes);
-    map_free(&uniter.symbol_writers);
     map_free(&uniter.total_places);
     array_free(&uniter.totals);
 }

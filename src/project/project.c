@@ -40,7 +40,7 @@ static char *feed_line(char *line, int size, void *context)
     if (reading->failed_line)
         return NULL;
     if (reading->is_header)
-        return strcpy(line, "header=");
+        return memcpy(line, "header=", sizeof "header=");
     if (reading->line_end == text->size)
         return NULL;
     reading->line++;
@@ -241,8 +241,9 @@ const char *project_resolve(struct project *project, const char *path)
 {
     AUTO_FREE char *copy = memory_copy_text(project->path);
     const char *folder = dirname(copy);
-    if (*path == '~' && (!path[1] || path[1] == '/') && getenv("HOME")) {
-        folder = getenv("HOME");
+    const char *home = getenv("HOME");
+    if (*path == '~' && (!path[1] || path[1] == '/') && home) {
+        folder = home;
         path += path[1] ? 2 : 1;
     }
     if (*path == '/' || strcmp(folder, ".") == 0)

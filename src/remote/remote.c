@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "record/session.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -67,7 +68,7 @@ static void take_packet(struct exchange *exchange, struct packet packet)
         exchange->input_on_way_bytes -= packet_number(packet);
     if (packet.kind == PACKET_SPOOL && !exchange->spool_path)
         exchange->spool_path = memory_format("%.*s", (int)packet.size, packet.data);
-    if (packet.kind == PACKET_CAPTURE && exchange->run->capture && !exchange->is_capture_lost)
+    if (packet.kind == PACKET_CAPTURE && exchange->run->recording && !exchange->is_capture_lost)
         exchange->is_capture_lost = !store_capture(exchange, packet, &exchange->capture_error);
     if (packet.kind == PACKET_EXIT) {
         exchange->has_exited = true;
@@ -136,7 +137,7 @@ static bool fail_as_dropped(const struct exchange *exchange, const char *host, s
 {
     const char *what =
         exchange->is_capture_lost ? exchange->capture_error.message : "the connection was lost";
-    if (!exchange->capture_bytes && !exchange->is_capture_lost)
+    if (!exchange->run->recording || (!exchange->capture_bytes && !exchange->is_capture_lost))
         return fail(error, "the connection to %s was lost", host);
     AUTO_FREE char *remedy = memory_format(
         "the recording %s there; once it has ended, fetch all of it from %s:%s",
@@ -145,12 +146,30 @@ static bool fail_as_dropped(const struct exchange *exchange, const char *host, s
                             exchange->run->capture->path, host);
 }
 
+static bool create_capture(struct remote_run *run, struct error *error)
+{
+    const struct record_settings *settings = run->recording;
+    if (!settings)
+        return true;
+    const char *name = settings->command ? basename(*settings->command)
+                       : settings->pid   ? "process"
+                                         : "system";
+    return session_create_output(settings, name, run->capture, error);
+}
+
 bool remote_run(const struct remote_settings *settings, struct remote_run *run, struct error *error)
 {
     AUTO(connection_close) struct connection connection = {0};
+    // A bad name is refused at once, but no file is left while a Ctrl-C can still end us.
+    if (!create_capture(run, error))
+        return false;
+    if (run->recording)
+        output_close(run->capture);
     if (!connection_open(settings, &connection, error))
         return false;
     AUTO_CLOSE int signal_fd = catch_signals();
+    if (!create_capture(run, error))
+        return false;
     struct exchange exchange = {run, &connection.wire, signal_fd,
                                 .reads_input = run->recording && run->recording->command};
     converse(&exchange);
@@ -160,7 +179,7 @@ bool remote_run(const struct remote_settings *settings, struct remote_run *run, 
     if (!succeeded)
         return false;
     // The other copy is about to be removed.
-    if (run->capture)
+    if (run->recording)
         fsync(run->capture->fd);
     wire_send(&connection.wire, PACKET_RECEIVED, NULL, 0);
     for (int64_t deadline_ns = clock_now_ns() + FAREWELL_MS * NS_PER_MS;

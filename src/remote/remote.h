@@ -12,7 +12,7 @@ struct remote_run {
 
     // For `record`; otherwise NULL.
     const struct record_settings *recording;
-    struct output *capture;
+    struct output *capture; // starts as NO_OUTPUT, and is the caller's to close
 };
 
 bool remote_run(const struct remote_settings *settings, struct remote_run *run,

@@ -111,7 +111,8 @@ def test_modelled_counters_and_snapshots_stay_with_their_rank(hetscope):
         sql += " JOIN commands c ON c.id = command_id"
         apart = [hetscope.query(sql, file) for file in files]
         assert all(apart)
-        assert sorted(hetscope.rows("query", *files, sql), key=str) == sorted(sum(apart, []), key=str)
+        assert sorted(hetscope.rows("query", *files, sql), key=str) == \
+            sorted(sum(apart, []), key=str)
 
 
 def test_imbalance_is_the_most_less_the_mean(hetscope):

@@ -1,4 +1,4 @@
-"""`cmake --install`, moved elsewhere afterwards. tests/packages/prove tries the packages themselves."""
+"""`cmake --install`, moved elsewhere afterwards. ./prove tries the packages themselves."""
 
 import os
 import subprocess

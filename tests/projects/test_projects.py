@@ -48,6 +48,7 @@ def test_a_project_that_merely_lies_there_does_nothing(hetscope):
                     "[record]\ncaptures = elsewhere\n")
     assert hetscope.run("record", "--no-cpu", "--", "sh", "-c", "echo ${SEEN-no}").stdout == "no\n"
     assert "--project" in hetscope.run("record", status=2).stderr
+    assert "--project=a.ini" in hetscope.run("record", "--project", "a.ini", status=2).stderr
     hetscope.run("project")
     with serving(hetscope) as server:
         for route in "start", "setting?section=program&key=command":
@@ -123,7 +124,8 @@ def test_analyze_takes_the_project_s_options_and_folders(hetscope):
                           "--project=there/hetscope.ini")
     assert row["lds_bytes"] == 128
     with serving(hetscope, "--project=there/hetscope.ini") as server:
-        assert server.rows("analysis", source, targets="gfx90a", view="summary")[0]["lds_bytes"] == 128
+        [row] = server.rows("analysis", source, targets="gfx90a", view="summary")
+        assert row["lds_bytes"] == 128
 
 
 def test_the_page_edits_a_project_and_keeps_the_rest_of_its_file(hetscope):
