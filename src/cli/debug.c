@@ -2,6 +2,8 @@
 
 #include "base/text_file.h"
 #include "cli/print_options.h"
+#include "cli/program_options.h"
+#include "cli/project_options.h"
 #include "cli/serve.h"
 #include "debug/console/console.h"
 #include "debug/dap/dap.h"
@@ -156,7 +158,11 @@ const struct command debug_command = {
     .name = "debug",
     .usage = "[OPTION]... (-- PROGRAM [ARGUMENT]... | --pid PID | CAPTURE)",
     .summary = "Stop a program at its calls, and step through its kernels",
-    .groups = {{&debug_options}, {&serve_options, AT(serve)}, {&print_options, AT(print)}},
+    .groups = {{&debug_options},
+               {&serve_options, AT(serve)},
+               {&print_options, AT(print)},
+               {&program_options},
+               {&project_options}},
     .settings_bytes = sizeof(struct debug_settings),
     .defaults = &(const struct debug_settings){.serve = SERVE_DEFAULTS},
     .takes_one_dash = true,

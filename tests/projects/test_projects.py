@@ -43,6 +43,12 @@ def test_the_command_line_overrides_the_project(hetscope):
     assert (period(hetscope, "mine.hets"), period(hetscope, "fast.hets")) == (2_000_000, 500_000)
 
 
+def test_debug_runs_the_project_s_program(hetscope):
+    write(hetscope, FIXTURE)
+    result = hetscope.run("debug", "--project", "--batch", "-ex", "run", env={"WHO": "you"})
+    assert f"{hetscope.folder}/work\n{SHOWN}" in result.stdout
+
+
 def test_a_project_that_merely_lies_there_does_nothing(hetscope):
     write(hetscope, "[program]\ncommand = touch ran\n[environment]\nSEEN = yes\n"
                     "[record]\ncaptures = elsewhere\n")
@@ -51,7 +57,7 @@ def test_a_project_that_merely_lies_there_does_nothing(hetscope):
     assert "--project=a.ini" in hetscope.run("record", "--project", "a.ini", status=2).stderr
     hetscope.run("project")
     with serving(hetscope) as server:
-        for route in "start", "setting?section=program&key=command":
+        for route in "start", "debug_project", "setting?section=program&key=command":
             assert "no project is open" in server.send(f"/api/{route}", "").text
     with serving(hetscope, "--project") as server:
         server.rows("project")
