@@ -59,27 +59,32 @@ def console(folder: str, output_words: int) -> Iterator[Callable[..., float]]:
 
 def time_to_reach(folder: str, place: str) -> float:
     start = time.perf_counter()
-    with console(folder, 65536) as run:
-        run(f"break {place}", "run", "print row + column", "= 510")
+    with console(folder, 65536) as timed:
+        timed(f"break {place}", "run", "print row + column", "= 510")
         return time.perf_counter() - start
 
 
 def time_oclgrind(folder: str, oclgrind: str, commands: str) -> float:
     start = time.perf_counter()
-    output = subprocess.run([oclgrind, "-i", LAUNCH, *RANGE, "zeros:65536", *INPUTS], cwd=folder, text=True,
-                            input=commands + "\nprint row\nquit\n", capture_output=True).stdout
-    if "row = 255" not in output:
-        raise SystemExit(f"Oclgrind did not get there:\n{output}")
+    with subprocess.Popen([oclgrind, "-i", LAUNCH, *RANGE, "zeros:65536", *INPUTS], cwd=folder,
+                          text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdin and process.stdout
+        process.stdin.write(commands + "\nprint row\n")
+        process.stdin.close()
+        has_arrived = any("row = 255" in line for line in process.stdout)
+        process.kill()
+    if not has_arrived:
+        raise SystemExit("Oclgrind did not get to the breakpoint")
     return time.perf_counter() - start
 
 
 def time_steps(folder: str, output_words: int) -> float:
-    with console(folder, output_words) as run:
-        run("break k:5 if row == 100", "run", "delete", "sum +=")
-        return statistics.median(run(command, "") for command in 200 * ["step"] + 200 * ["reverse-step"])
+    with console(folder, output_words) as timed:
+        timed("break k:5 if row == 100", "run", "delete", "sum +=")
+        return statistics.median(timed(command, "") for command in 200 * ["step"] + 200 * ["reverse-step"])
 
 
-def main() -> None:
+def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "k.cl").write_text(MATMUL)
         time_to_reach(folder, "k:8")
@@ -100,7 +105,7 @@ def main() -> None:
         show("with 1 MiB of buffers", small * 1000, "ms")
         show("with 1 GiB", large * 1000, "ms")
         show_target("the ratio", large / small, "times", at_most=1.5)
-        with console(folder, 65536) as run:
-            run("break k:9", "run", "c[row")
-            show("a grid of the whole range", run("grid all sum", "|"), "s")
-            show("who wrote an element", run("who c[60000]", "(96,234)"), "s")
+        with console(folder, 65536) as timed:
+            timed("break k:9", "run", "c[row")
+            show("a grid of the whole range", timed("grid all sum", "|"), "s")
+            show("who wrote an element", timed("who c[60000]", "(96,234)"), "s")

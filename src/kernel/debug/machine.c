@@ -2,11 +2,13 @@
 
 #include "base/clock.h"
 
+#include <poll.h>
 #include <sys/mman.h>
 
 // Buffers are saved in chunks, each when a group first writes to it. A chunk lies within one page.
 #define CHUNK_BYTES 256
 #define HEIR_TURNS 4
+#define POLL_NS (100 * NS_PER_MS)
 
 static struct machine *the_machine;
 
@@ -30,9 +32,16 @@ static void visit(void)
     machine->visitor->visit(machine->visitor, running_item, find_progress());
 }
 
-bool machine_is_interrupted(const struct machine *machine)
+bool machine_is_interrupted(struct machine *machine)
 {
-    return *machine->interrupt || (machine->deadline_ns && clock_now_ns() > machine->deadline_ns);
+    int64_t now_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE);
+    if (now_ns - machine->polled_ns > POLL_NS) {
+        machine->polled_ns = now_ns;
+        if (poll(&(struct pollfd){STDIN_FILENO}, 1, 0) > 0)
+            _exit(0);
+    }
+    return *machine->interrupt || (machine->is_outdone && machine->is_outdone()) ||
+           (machine->deadline_ns && clock_now_ns() > machine->deadline_ns);
 }
 
 void machine_release(struct machine *machine, unsigned item)

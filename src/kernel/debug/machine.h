@@ -38,6 +38,7 @@ struct machine {
     struct runner *runner;
     const stepper_interrupt_flag *interrupt;
     int64_t deadline_ns;      // works as an interrupt; 0 for none
+    bool (*is_outdone)(void); // and so does this, unless it is NULL
     const uint8_t *all_stops; // for visitors to choose
     const uint8_t *no_stops;
     struct visitor *bystander;       // lets a group run to its end
@@ -61,6 +62,7 @@ struct machine {
     bool keeps_writes;   // memory is as machine_run_all left it
     uint64_t done_count; // the groups whose writes memory holds, besides the last one's
     int64_t group_start_ns;
+    int64_t polled_ns;
     struct map saved_chunks;
     uintptr_t last_chunk;
     struct buffer saved;
@@ -79,7 +81,8 @@ bool machine_run(struct machine *machine, uint64_t group, struct visitor *visito
 // interrupt; memory holds the writes of just those.
 uint64_t machine_run_all(struct machine *machine);
 
-bool machine_is_interrupted(const struct machine *machine);
+// Ends the process if the debugger has gone.
+bool machine_is_interrupted(struct machine *machine);
 
 // For visitors: an item is of no more interest.
 void machine_release(struct machine *machine, unsigned item);

@@ -1,5 +1,7 @@
 // The search for a breakpoint among other work-items. The kernel runs at nearly its full speed: it
 // calls here only at a breakpoint's line, and only for items that its condition has not ruled out.
+#include "base/clock.h"
+#include "kernel/debug/scouts.h"
 #include "kernel/debug/session.h"
 
 struct search {
@@ -14,6 +16,8 @@ struct search {
 };
 
 #define LAST_BIT 63
+// A search that ends sooner is not worth more cores.
+#define ALONE_NS (10 * NS_PER_MS)
 
 static bool rules_out(struct search *search, const struct expression *part)
 {
@@ -69,9 +73,14 @@ static void visit(struct visitor *visitor, struct item *item, struct progress *p
             machine_release(machine, other);
 }
 
-static bool search_group(struct search *search, uint64_t group)
+// False after an interrupt. An ordered kernel's groups are reached only through those before them,
+// so even a search backwards takes them from the first.
+static bool take_turn(struct search *search, uint64_t turn)
 {
     struct machine *machine = &search->session->machine;
+    uint64_t group = !search->is_reverse           ? search->start.group + turn
+                     : machine->outline.is_ordered ? turn
+                                                   : search->start.group - turn;
     uint64_t size[3];
     unsigned count = scope_group_size(machine, group, size), item = 0;
     while (item < count && !choose(&search->visitor, group, item))
@@ -81,23 +90,32 @@ static bool search_group(struct search *search, uint64_t group)
     return !machine_is_interrupted(machine) || machine_run(machine, group, machine->bystander);
 }
 
+static bool ends_search(void *context, uint64_t turn)
+{
+    struct search *search = context;
+    return !take_turn(search, turn) || search->result->is_found;
+}
+
 bool search_items(struct kernel_session *session, struct position start, bool is_reverse,
                   struct search_result *result)
 {
-    const struct machine *machine = &session->machine;
+    struct machine *machine = &session->machine;
     AUTO_FREE uint64_t *hopes = memory_allocate(machine->run.group_items, sizeof *hopes);
     struct search search = {
         {choose, visit}, session, start, is_reverse, result, scope_make(machine, 0, 0, 0), hopes};
     *result = (struct search_result){0};
-    // An ordered kernel's groups are reached only through those before them.
-    bool takes_last = is_reverse && machine->outline.is_ordered;
+    bool is_ordered = machine->outline.is_ordered;
+    int64_t scouting_ns = is_ordered ? INT64_MAX : clock_now_ns() + ALONE_NS;
     uint64_t count = is_reverse ? start.group + 1 : machine->run.group_count - start.group;
     for (uint64_t turn = 0; turn < count && session->traps.count; turn++) {
-        if (!search_group(&search, takes_last   ? turn
-                                   : is_reverse ? start.group - turn
-                                                : start.group + turn))
+        if (clock_now_ns() > scouting_ns) {
+            scouting_ns = INT64_MAX;
+            if ((turn = scouts_skip(machine, turn, count, ends_search, &search)) == count)
+                break;
+        }
+        if (!take_turn(&search, turn))
             return false;
-        if (result->is_found && !takes_last)
+        if (result->is_found && !(is_reverse && is_ordered))
             break;
     }
     return true;
