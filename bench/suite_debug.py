@@ -1,4 +1,4 @@
-"""Debugging inside a kernel: the way to a far breakpoint, against `oclgrind -i`, and the cost of a step.
+"""Inside a kernel: the way to a far breakpoint, against `oclgrind -i`, and the cost of a step.
 
 HETSCOPE_OCLGRIND names the peer."""
 
@@ -38,9 +38,9 @@ PLACES = {
 @contextmanager
 def console(folder: str, output_words: int) -> Iterator[Callable[..., float]]:
     """Gives a function that times commands, and checks that the answer has the last argument."""
-    with subprocess.Popen([str(HETSCOPE), "debug", "--", LAUNCH, *RANGE, f"zeros:{output_words}", *INPUTS],
-                          cwd=folder, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT) as process:
+    command = [str(HETSCOPE), "debug", "--", LAUNCH, *RANGE, f"zeros:{output_words}", *INPUTS]
+    with subprocess.Popen(command, cwd=folder, text=True, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
         def time_commands(*commands: str) -> float:
             assert process.stdin and process.stdout
             start = time.perf_counter()
@@ -81,7 +81,8 @@ def time_oclgrind(folder: str, oclgrind: str, commands: str) -> float:
 def time_steps(folder: str, output_words: int) -> float:
     with console(folder, output_words) as timed:
         timed("break k:5 if row == 100", "run", "delete", "sum +=")
-        return statistics.median(timed(command, "") for command in 200 * ["step"] + 200 * ["reverse-step"])
+        commands = 200 * ["step"] + 200 * ["reverse-step"]
+        return statistics.median(timed(command, "") for command in commands)
 
 
 def run() -> None:
@@ -99,7 +100,7 @@ def run() -> None:
             ours = statistics.median(time_to_reach(folder, place) for _ in range(3))
             show(name, ours, "s")
             if theirs:
-                show_target("  faster than Oclgrind's breakpoint", theirs / ours, "times", at_least=50)
+                show_target("  faster than Oclgrind", theirs / ours, "times", at_least=50)
         print("A step, through the console:")
         small, large = time_steps(folder, 1 << 17), time_steps(folder, 1 << 28)
         show("with 1 MiB of buffers", small * 1000, "ms")

@@ -14,7 +14,7 @@ MARK_COMMAND, MARK = "help quit", "Also: q exit"
 
 
 class Console:
-    """`hetscope debug` on one dispatch of the kernel `k`. A comment such as `// @here` names a line."""
+    """`hetscope debug` on a dispatch of the kernel `k`. A comment like `// @here` names a line."""
 
     def __init__(self, hetscope, source, launch, flags):
         (hetscope.folder / "k.cl").write_text(source)

@@ -65,7 +65,8 @@ def test_breakpoints_are_met_in_the_order_of_items(hetscope, debug):
     console.stop_at("add", "id % 7 == 0")
     visits = [(0, "0"), (0, "2"), (7, "1"), (7, "3"), (14, "0"), (14, "2")]
     for number, (item, i) in enumerate(visits):
-        assert console.go("continue" if number else "#") == ("add", item) and console.value("i") == i
+        place = console.go("continue") if number else console.place()
+        assert place == ("add", item) and console.value("i") == i
     for item, i in reversed(visits[:-1]):
         assert console.go("reverse-continue") == ("add", item) and console.value("i") == i
 

@@ -34,6 +34,9 @@ struct layout {
     struct map block_numbers;
     ARRAY(struct probe) probes; // added last, so that they are not taken for code
     size_t first_stop;
+    const struct snapshot_file *file; // and the line of it that was last looked at
+    unsigned line;
+    const char *line_text;
     uint32_t declared; // one more than the last variable declared since the last stop, or 0
 };
 
@@ -44,13 +47,29 @@ static void layout_free(struct layout *layout)
     array_free(&layout->probes);
 }
 
+// Jumps come nearly in the order of their lines, so the search goes on from the last one's.
+static const char *find_line(struct layout *layout, const struct snapshot_file *file, unsigned line)
+{
+    if (file != layout->file) {
+        layout->file = file;
+        layout->line_text = file->text;
+        layout->line = 1;
+    }
+    for (const char *end; layout->line < line && (end = strchr(layout->line_text, '\n'));
+         layout->line++)
+        layout->line_text = end + 1;
+    for (; layout->line > line; layout->line--) {
+        const char *end = memrchr(file->text, '\n', (size_t)(layout->line_text - 1 - file->text));
+        layout->line_text = end ? end + 1 : file->text;
+    }
+    return layout->line_text;
+}
+
 // clang gives a line to the jumps at closing braces too, where nobody expects to stop.
-static bool is_written_jump(const struct layout *layout, LLVMValueRef jump)
+static bool is_written_jump(struct layout *layout, LLVMValueRef jump)
 {
     const struct snapshot_file *file = outline_file(layout->outline, module_file_of(jump));
-    const char *text = file ? file->text : NULL;
-    for (unsigned line = LLVMGetDebugLocLine(jump); text && line > 1; line--)
-        text = (text = strchr(text, '\n')) ? text + 1 : NULL;
+    const char *text = file ? find_line(layout, file, LLVMGetDebugLocLine(jump)) : NULL;
     size_t column = LLVMGetDebugLocColumn(jump);
     if (!text || !column || strnlen(text, column) < column)
         return false;
@@ -59,7 +78,7 @@ static bool is_written_jump(const struct layout *layout, LLVMValueRef jump)
            text_after(text, "return") || text_after(text, "goto");
 }
 
-static uint32_t line_of(const struct layout *layout, LLVMValueRef instruction)
+static uint32_t line_of(struct layout *layout, LLVMValueRef instruction)
 {
     if (LLVMIsADbgInfoIntrinsic(instruction) || LLVMIsAPHINode(instruction) ||
         !LLVMGetDebugLocLine(instruction))
@@ -75,9 +94,11 @@ static uint32_t merge_lines(uint32_t first, uint32_t second)
     return !first || !second ? first | second : first == second ? first : MANY_LINES;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared
 #define FOR_EACH_IN_BLOCK(instruction, block)                                                      \
     for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction;                   \
          instruction = LLVMGetNextInstruction(instruction))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static size_t successor(const struct layout *layout, LLVMValueRef jump, unsigned index)
 {

@@ -1,6 +1,6 @@
 // Runs the kernel `k` of a file once. Usage: launch SOURCE GLOBAL LOCAL [+OFFSET] ARGUMENT...
-// Sizes are as in 8,4. An argument is int:VALUE, local:BYTES, or a buffer of so many words: zeros:N,
-// or floats:N, whose element i is i. The first buffer is then saved as first.bin.
+// Sizes are as in 8,4. An argument is int:VALUE, local:BYTES, or a buffer of so many words:
+// zeros:N, or floats:N, whose element i is i. The first buffer is then saved as first.bin.
 #include "../opencl/support.h"
 
 static cl_uint read_sizes(const char *text, size_t sizes[3])
@@ -25,12 +25,14 @@ static cl_kernel make_kernel(const struct setup *setup, const char *path)
 }
 
 // Gives the buffer, if it is one.
-static cl_mem set_argument(const struct setup *setup, cl_kernel kernel, cl_uint index, const char *text)
+static cl_mem set_argument(const struct setup *setup, cl_kernel kernel, cl_uint index,
+                           const char *text)
 {
     long number = strtol(text + strcspn(text, ":") + 1, NULL, 10);
     if (*text == 'i' || *text == 'l') {
-        CHECK(*text == 'i' ? clSetKernelArg(kernel, index, sizeof(cl_int), &(cl_int){(cl_int)number})
-                           : clSetKernelArg(kernel, index, (size_t)number, NULL));
+        CHECK(*text == 'i'
+                  ? clSetKernelArg(kernel, index, sizeof(cl_int), &(cl_int){(cl_int)number})
+                  : clSetKernelArg(kernel, index, (size_t)number, NULL));
         return NULL;
     }
     float *values = calloc((size_t)number, sizeof *values);
@@ -72,7 +74,8 @@ int main(int argc, char **argv)
         cl_mem buffer = set_argument(&setup, kernel, index, argv[index]);
         first = first ?: buffer;
     }
-    CHECK(clEnqueueNDRangeKernel(setup.queue, kernel, dimensions, offset, global, local, 0, NULL, NULL));
+    CHECK(clEnqueueNDRangeKernel(setup.queue, kernel, dimensions, offset, global, local, 0, NULL,
+                                 NULL));
     save(&setup, first);
     return 0;
 }
