@@ -109,4 +109,4 @@ def run() -> None:
         with console(folder, 65536) as timed:
             timed("break k:9", "run", "c[row")
             show("a grid of the whole range", timed("grid all sum", "|"), "s")
-            show("who wrote an element", timed("who c[60000]", "(96,234)"), "s")
+            show("who wrote an element", timed("who c[60000]", "(96, 234)"), "s")

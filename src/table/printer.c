@@ -220,6 +220,7 @@ bool printer_finish(struct printer *printer, struct error *error)
     else if (printer->settings.format == PRINT_TEXT && !printer->widths)
         print_first_rows(printer);
     write_pending(printer);
+    fflush(printer->stream); // or notes on stderr would land amid the rows
     printer_print_notes(&printer->table,
                         printer->settings.format == PRINT_TEXT ? printer->stream : stderr);
     if (fflush(printer->stream) != 0 || ferror(printer->stream))

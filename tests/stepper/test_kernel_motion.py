@@ -41,7 +41,8 @@ def test_steps_go_through_calls_and_loops_and_back(hetscope, debug):
     assert "no variable `id`" in console("print id")
     assert console("up", "print id", "down").count("id = 6") == 1
     assert "twice returned 12" in console("finish")
-    assert console.place() == ("loop", 6) and console.value("sum") == "32"
+    assert console.place() == ("calls", 6)
+    assert console.go("next") == ("loop", 6) and console.value("sum") == "32"
     path = ["test", "add", console.lines["add"] + 1, "add", "loop", "test", "skip", "loop"]
     assert [console.go("next")[0] for _ in path] == path
     assert console.values("i", "sum") == ["1", "38"]
@@ -90,6 +91,19 @@ def test_a_breakpoint_that_cannot_work_says_why(hetscope, debug):
     assert "no variable `idd`" in console(f"break k:{console.lines['store']} if idd == 1")
     assert "the range is from 0,0,0 to 15,0,0" in console("item 16")
     assert console.place() == ("first", 0)
+
+
+def test_what_a_line_does_after_a_call_is_that_line_s(debug):
+    console = debug("""int twice(int a) {
+    return 2 * a;
+}
+kernel void k(global int *out, int far) {
+    out[1] = twice(twice(2)); // @store
+    out[far] = twice(3); // @overrun
+}""", "1 1 zeros:4 int:4")
+    console.stop_at("store")
+    assert console.go("continue") == ("overrun", 0)
+    assert console.go("who out[1]") == ("store", 0)
 
 
 def test_another_item_is_shown_in_the_same_pass(hetscope, debug):
@@ -142,9 +156,25 @@ def test_steps_cross_the_ends_of_pieces(debug):
     out[0] = count;
 }""", "1 1 zeros:1")
     console.stop_at("add", "count == 10000")
-    assert console.go("delete", "reverse-step 5000") == ("add", 0)
-    assert console.value("count") == "7500"
-    assert console.go("step 10000") == ("add", 0) and console.value("count") == "12500"
+    assert console.go("delete", "reverse-step 2100") == ("add", 0)
+    assert console.value("count") == "8950"
+    assert console.go("step 2200") == ("add", 0) and console.value("count") == "10050"
+
+
+def test_a_search_on_all_cores_finds_the_nearest_hit(debug):
+    """Later groups come to the breakpoint sooner."""
+    console = debug("""kernel void k(global int *out) {
+    int left = 4096 - get_global_id(0);
+    while (left > 0)
+        left--; // @count
+    out[get_global_id(0)] = left;
+}""", "4096 16 zeros:4096")
+    console.stop_at("count", "left * 1000 + (get_global_id(0) >= 1000 && get_global_id(0) % 9 == 0)"
+                             " == 1001")
+    assert console.place() == ("count", 1008)
+    assert console.go("continue") == ("count", 1017)
+    console("delete", "item 2500", f"break k:{console.lines['count']} if left == 2600")
+    assert console.go("reverse-continue") == ("count", 1496)
 
 
 def test_an_access_out_of_bounds_is_shown_and_harms_nothing(debug):

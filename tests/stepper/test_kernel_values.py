@@ -64,7 +64,7 @@ def test_every_kind_of_variable_can_be_read(debug):
     assert [(row["name"], row["value"]) for row in console.rows("info children b.v")] == [
         ("x", "4"), ("y", "5"), ("z", "6"), ("w", "7")]
 
-    assert "tile[1][2] = 4 is written by item (10,17)" in console("who tile[1][2]")
+    assert "tile[1][2] = 4 is written by work-item (10, 17)" in console("who tile[1][2]")
     assert console.values("x", "y", "tile[1][2]") == ["2", "1", "0"]
 
 
@@ -161,14 +161,14 @@ def test_a_grid_shows_nans_outliers_and_items_that_never_came(debug):
     assert "never reaches line 12" in console("item 7,5")
     assert console.place() == (4, 7)
     rows = console.rows("grid out[60 + y]")
-    assert [row["state"] for row in rows] == 4 * ["unreadable"] * 4
+    assert [row["state"] for row in rows] == 4 * [*3 * ["unreached"], "unreadable"]
 
-    assert "out[53] = nan is written by item (5,6)" in console("who nan")
+    assert "out[53] = nan is written by work-item (5, 6)" in console("who nan")
     assert console.place() == ("store", 5)
     console("watch value")
     assert "changes value from 11 to nan" in console("reverse-continue")
     assert console.place() == ("root", 5)
-    assert "no item of this dispatch writes out[7]" in console("who out[7]")
+    assert "no work-item of this dispatch writes out[7]" in console("who out[7]")
 
 
 def test_a_grid_of_a_huge_range_is_bounded_and_loses_no_nan(debug):
@@ -176,9 +176,9 @@ def test_a_grid_of_a_huge_range_is_bounded_and_loses_no_nan(debug):
     console.stop_at("store")
     rows = console.rows("grid all value")
     assert len(rows) <= 65536
-    assert [(row["state"], row["item_x"], row["item_y"]) for row in rows
-            if row["state"] not in ("value", "unreached")] == [
-        ("infinite", 1, 0), ("nan", 5, 6), ("outlier", 2, 7)]
+    assert {(row["state"], row["item_x"], row["item_y"]) for row in rows
+            if row["state"] not in ("value", "unreached")} == {
+        ("infinite", 1, 0), ("nan", 5, 6), ("outlier", 2, 7)}
 
 
 def test_a_grid_matches_passes_and_not_visits(debug):
@@ -192,6 +192,18 @@ def test_a_grid_matches_passes_and_not_visits(debug):
     assert [row["value"] for row in console.rows("grid out[id]")] == [10, 11, 0, None]
 
 
+def test_a_replay_that_differs_from_the_device_says_so(debug):
+    console = debug("""kernel void k(global int *out) {
+#ifdef __x86_64__
+    out[1] = 5;
+#else
+    out[1] = 6;
+#endif
+} // @end""", "1 1 zeros:2")
+    assert "out[1] is 6, not 5 as on the device" in console.stop_at("end")
+    assert "The device left 5 there" in console("who out[1]")
+
+
 def test_who_wrote_an_element_names_a_second_writer(debug):
     console = debug("""kernel void k(global float *out) {
     int id = get_global_id(0); // @first
@@ -202,7 +214,7 @@ def test_who_wrote_an_element_names_a_second_writer(debug):
 }""", "12 4 zeros:12")
     console.stop_at("first")
     answer = console("who out[3]")
-    assert "out[3] = -1 is written by item (9)" in answer
-    assert re.search(r"last of 2 writes.*\nItem \(3\) writes it too, at line 4", answer)
+    assert "out[3] = -1 is written by work-item 9" in answer
+    assert re.search(r"last of 2 writes.*\nIt is also written by work-item 3, at line 4", answer)
     assert console.place() == ("stray", 9)
     assert console.go("who Buffer#2[10]") == ("own", 10)

@@ -11,7 +11,7 @@ struct motion {
     struct position origin;
     uint32_t origin_function;
     uint64_t *origin_entries; // for each function on the origin's stack, its entry_steps plus one
-    bool has_returned;
+
     uint64_t first_step, last_step; // of the stretch being looked at
     struct scope scope;
 
@@ -49,45 +49,15 @@ static const struct watch *update_watches(struct motion *motion)
     return changed;
 }
 
-static bool is_origins(const struct motion *motion, const struct progress *progress, uint32_t stop)
-{
-    uint32_t function = machine_stop(&motion->session->machine, stop)->function;
-    return motion->origin_entries[function] == progress->activations[function].entry_steps + 1;
-}
-
-// The result is told at the first step after the call, since the same line may call again.
-static void tell_result(struct motion *motion, const struct progress *progress)
-{
-    const struct machine *machine = &motion->session->machine;
-    uint32_t stop = motion->scope.stop;
-    do {
-        if (machine_stop(machine, stop)->function == motion->origin_function &&
-            is_origins(motion, progress, stop))
-            return;
-    } while (scope_find_caller(machine, motion->origin.item, &stop));
-    motion->has_returned = true;
-    const struct outline_function *function =
-        &machine->outline.functions.items[motion->origin_function];
-    if (function->result == NO_VARIABLE)
-        return;
-    const struct outline_variable *result = &machine->outline.variables.items[function->result];
-    struct expression_world *world = &motion->scope.world;
-    struct expression_memory memory = world->find_memory(world, result->pointer);
-    if (memory.size_bytes < result->type->size_bytes)
-        return;
-    buffer_format(&motion->session->message, "%s returned ", function->name);
-    display_value(world, result->type, memory.bytes, 0, &motion->session->message);
-    buffer_append_text(&motion->session->message, ".\n");
-}
-
 static bool has_arrived(const struct motion *motion, const struct progress *progress)
 {
-    uint32_t stop = motion->scope.stop;
-    if (motion->kind == STEPPER_STEP || motion->kind == STEPPER_CONTINUE)
-        return motion->kind == STEPPER_STEP;
-    return is_origins(motion, progress, stop) &&
-           (motion->kind == STEPPER_NEXT ||
-            machine_stop(&motion->session->machine, stop)->function != motion->origin_function);
+    const struct outline_stop *stop = machine_stop(&motion->session->machine, progress->stop);
+    bool is_origins = motion->origin_entries[stop->function] ==
+                      progress->activations[stop->function].entry_steps + 1;
+    if (motion->kind == STEPPER_FINISH)
+        return is_origins && stop->function != motion->origin_function;
+    return !stop->is_return &&
+           (motion->kind == STEPPER_STEP || (motion->kind == STEPPER_NEXT && is_origins));
 }
 
 // Looks at the step that the machine is at. True ends the stretch.
@@ -96,8 +66,7 @@ static bool consider(struct motion *motion, const struct progress *progress)
     struct kernel_session *session = motion->session;
     uint64_t step = progress->steps - 1;
     motion->scope.stop = (uint32_t)progress->stop;
-    if (motion->kind == STEPPER_FINISH && !motion->is_reverse && !motion->has_returned)
-        tell_result(motion, progress);
+
     const struct watch *watch = update_watches(motion);
     if (watch && step != motion->first_step &&
         note(motion, step - motion->is_reverse, STEPPER_WATCHPOINT, watch->id))
@@ -162,7 +131,10 @@ static bool look_in_item(struct motion *motion)
     struct kernel_session *session = motion->session;
     uint64_t origin = motion->origin.step;
     if (motion->is_reverse) {
-        uint64_t earliest = motion->kind == STEPPER_STEP && origin ? origin - 1 : 0;
+        // Between two lines, each function may return once.
+        uint64_t reach =
+            motion->kind == STEPPER_STEP ? session->machine.outline.functions.count : origin;
+        uint64_t earliest = origin - LESSER(origin, reach);
         motion->first_step = GREATER(earliest, session->recording.first_step);
         motion->last_step = origin;
         look_in_recording(motion);
@@ -192,6 +164,23 @@ static void tell_watch(struct motion *motion, const struct watch *watch)
         buffer_append_text(&session->message, side ? " to " : " from ");
         session_show(&motion->scope, watch->expression, &session->message);
     }
+    buffer_append_text(&session->message, ".\n");
+}
+
+static void tell_result(struct motion *motion, struct position position)
+{
+    struct kernel_session *session = motion->session;
+    const struct outline *outline = &session->machine.outline;
+    const struct outline_function *function = &outline->functions.items[motion->origin_function];
+    if (function->result == NO_VARIABLE || !recording_seek(&session->recording, position))
+        return;
+    struct expression_world *world = &motion->scope.world;
+    const uint8_t *bytes = world->bytes_of(world, function->result);
+    if (!bytes)
+        return;
+    buffer_format(&session->message, "%s returned ", function->name);
+    display_value(world, outline->variables.items[function->result].type, bytes, 0,
+                  &session->message);
     buffer_append_text(&session->message, ".\n");
 }
 
@@ -239,6 +228,8 @@ static bool arrive(struct motion *motion, struct error *error)
                    : session_arrive(session, motion->origin, STEPPER_ITEM_END, 0, error);
     if (motion->reason == STEPPER_BREAKPOINT)
         return arrive_at_trap(session, position, motion->id, error);
+    if (motion->kind == STEPPER_FINISH && !motion->is_reverse && motion->reason == STEPPER_MOVED)
+        tell_result(motion, position);
     FOR_EACH (watch, &session->watches)
         if (motion->reason == STEPPER_WATCHPOINT && watch->id == motion->id)
             tell_watch(motion, watch);

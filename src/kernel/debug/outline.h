@@ -22,6 +22,7 @@ struct outline_stop {
     uint32_t scope;
     uint32_t loop;     // the innermost; 0 for none
     bool is_breakable; // not where a statement of several lines comes back to its first
+    bool is_return;    // just after a call, for what the rest of the line does; steps pass it by
     bool is_end;       // of the kernel
 };
 

@@ -208,6 +208,18 @@ static uint32_t start_loop(struct layout *layout, const struct block *head)
     return line;
 }
 
+static void add_return_stop(struct layout *layout, const struct block *block,
+                            LLVMValueRef instruction)
+{
+    LLVMValueRef callee = module_callee(instruction);
+    if (!callee || !build_is_program_function(callee))
+        return;
+    add_stop(layout, block, LLVMGetNextInstruction(instruction), instruction, false);
+    struct outline_stop *stop = &layout->outline->stops.items[layout->outline->stops.count - 1];
+    stop->is_return = true;
+    stop->is_breakable = stop->is_end = false;
+}
+
 static void add_exits(struct layout *layout, const struct block *block)
 {
     struct outline *outline = layout->outline;
@@ -217,12 +229,8 @@ static void add_exits(struct layout *layout, const struct block *block)
         if (next > block && next->loop_end)
             array_push(&layout->probes, (struct probe){jump, PROBE_LOOP, next->loop});
     }
-    if (!LLVMIsAReturnInst(jump))
-        return;
-    if (layout->function != layout->build->kernel)
-        array_push(&layout->probes,
-                   (struct probe){jump, PROBE_LEAVE, outline->functions.count - 1});
-    else if (!outline->stops.count || !outline->stops.items[outline->stops.count - 1].is_end)
+    if (LLVMIsAReturnInst(jump) && layout->function == layout->build->kernel &&
+        (!outline->stops.count || !outline->stops.items[outline->stops.count - 1].is_end))
         add_stop(layout, block, jump, jump, true); // to show what the last line did
 }
 
@@ -244,6 +252,7 @@ void outline_add_stops(struct outline *outline, struct build *build, LLVMValueRe
             if (own && own != line)
                 add_stop(&layout, block, instruction, instruction,
                          source_line > LLVMGetDebugLocLine(instruction));
+            add_return_stop(&layout, block, instruction);
             line = own ?: line;
             source_line = own ? LLVMGetDebugLocLine(instruction) : source_line;
             const uint64_t *variable = map_find(declarations, (uintptr_t)instruction);

@@ -94,12 +94,10 @@ bool passes_select(struct kernel_session *session, const struct stepper_question
     if (!machine_run(machine, selection.position.group, &selection.visitor))
         return session_arrive_at_halt(session, error);
     if (selection.fit != FIT_EXACT)
-        buffer_format(
-            &session->message,
-            selection.fit == FIT_OTHER_PASS
-                ? "Item %s does not reach line %ld in that pass; this is its last time there.\n"
-                : "Item %s never reaches line %ld; this is its last step before it.\n",
-            scope_name_item(machine, selection.position.group, selection.position.item).text,
-            machine_stop(machine, pass.stop)->place.line);
+        buffer_format(&session->message, "This work-item %s line %ld%s.\n",
+                      selection.fit == FIT_OTHER_PASS ? "does not reach" : "never reaches",
+                      machine_stop(machine, pass.stop)->place.line,
+                      selection.fit == FIT_OTHER_PASS ? " in that pass; this is its last time there"
+                                                      : "; this is its last step before it");
     return session_arrive(session, selection.position, STEPPER_MOVED, 0, error);
 }

@@ -44,15 +44,6 @@ static const char code[] =
     "  ret void\n"
     "}\n"
 
-    "define void @" PROBE_LEAVE "(i64 %%number) {\n"
-    "  %%progress = call ptr @" PROBE_FIND_PROGRESS "()\n"
-    "  %%first = getelementptr %%progress, ptr %%progress, i64 0, i32 3, i64 %%number, i32 0\n"
-    "  %%caller = load i64, ptr %%first\n"
-    "  %%stop = getelementptr %%progress, ptr %%progress, i64 0, i32 1\n"
-    "  store i64 %%caller, ptr %%stop\n"
-    "  ret void\n"
-    "}\n"
-
     "define void @" PROBE_LOOP "(i64 %%number) {\n"
     "  %%progress = call ptr @" PROBE_FIND_PROGRESS "()\n"
     "  %%count = getelementptr %%progress, ptr %%progress, i64 0, i32 4, i64 %%number\n"

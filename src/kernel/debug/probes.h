@@ -7,7 +7,6 @@
 // Each takes the number of a stop, a function or a loop. The engine inlines what is so named.
 #define PROBE_STOP "inlined_probe_stop"
 #define PROBE_ENTER "inlined_probe_enter"
-#define PROBE_LEAVE "inlined_probe_leave"
 #define PROBE_LOOP "inlined_probe_loop" // before the first pass
 #define PROBE_PASS "inlined_probe_pass"
 // Takes a variable's number and its pointer, and is gone before the kernel runs.

@@ -1,5 +1,7 @@
 #include "kernel/debug/scope.h"
 
+#include "kernel/replay/findings.h"
+
 bool scope_sees(const struct outline *outline, uint32_t stop,
                 const struct outline_variable *variable)
 {
@@ -163,11 +165,9 @@ bool scope_find_item(const struct machine *machine, const int64_t id[3], struct 
 
 struct item_name scope_name_item(const struct machine *machine, uint64_t group, unsigned item)
 {
-    static const char *const formats[] = {"(%ld)", "(%ld,%ld)", "(%ld,%ld,%ld)"};
-    int64_t id[3];
-    run_global_id(&machine->run, group, item, id);
+    AUTO(buffer_free) struct buffer text = {0};
+    findings_name_item(&text, &machine->run, group, item);
     struct item_name name;
-    snprintf(name.text, sizeof name.text, formats[machine->run.snapshot->dimensions - 1], id[0],
-             id[1], id[2]);
+    snprintf(name.text, sizeof name.text, "%s", text.data);
     return name;
 }

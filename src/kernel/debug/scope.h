@@ -27,8 +27,8 @@ unsigned scope_group_size(const struct machine *machine, uint64_t group, uint64_
 // False for an id outside the range.
 bool scope_find_item(const struct machine *machine, const int64_t id[3], struct position *position);
 
-// As in (3,4), with as many numbers as the dispatch has dimensions.
+// As in "work-item (3, 4)".
 struct item_name {
-    char text[72];
+    char text[96];
 };
 struct item_name scope_name_item(const struct machine *machine, uint64_t group, unsigned item);

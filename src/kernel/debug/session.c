@@ -6,7 +6,7 @@ static bool seek(struct kernel_session *session, struct position position, struc
         return true;
     if (session->machine.has_halted)
         return fail(error, "interrupted");
-    return fail(error, "item %s ends before its step %lu",
+    return fail(error, "%s ends before its step %lu",
                 scope_name_item(&session->machine, position.group, position.item).text,
                 position.step);
 }

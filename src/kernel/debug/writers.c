@@ -121,7 +121,7 @@ static void tell_writers(struct inquiry *inquiry, const char *name, uint64_t sea
     struct scope scope = scope_make(machine, inquiry->last.group, inquiry->last.item, 0);
     buffer_format(message, "%s = ", name);
     display_value(&scope.world, target->type, inquiry->value, 0, message);
-    buffer_format(message, " is written by item %s, at this line.\n",
+    buffer_format(message, " is written by %s, at this line.\n",
                   scope_name_item(machine, scope.group, scope.item).text);
     const struct snapshot_memory *memory = target->region->memory;
     if (!memory)
@@ -136,7 +136,7 @@ static void tell_writers(struct inquiry *inquiry, const char *name, uint64_t sea
     if (inquiry->write_count > 1)
         buffer_format(message, "That is the last of %lu writes to it.\n", inquiry->write_count);
     if (inquiry->has_other)
-        buffer_format(message, "Item %s writes it too, at line %ld.\n",
+        buffer_format(message, "It is also written by %s, at line %ld.\n",
                       scope_name_item(machine, inquiry->other.group, inquiry->other.item).text,
                       machine_stop(machine, inquiry->other_stop)->place.line);
     if (searched_count < machine->run.group_count)
@@ -171,8 +171,8 @@ static bool go_to_writer(struct kernel_session *session, struct scope *scope, ui
         return fail(error, "interrupted");
     if (!inquiry.write_count)
         return fail(error,
-                    target.region->memory ? "no item of this dispatch writes %s"
-                                          : "no item has changed %s up to this step",
+                    target.region->memory ? "no work-item of this dispatch writes %s"
+                                          : "no work-item has changed %s up to this step",
                     name.data);
     tell_writers(&inquiry, name.data, searched_count);
     return session_arrive(session, inquiry.last, STEPPER_MOVED, 0, error);

@@ -4,6 +4,7 @@
 #include "kernel/replay/fiber.h"
 #include "kernel/replay/findings.h"
 
+#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #define STACK_BYTES ((size_t)256 << 10)
@@ -207,8 +208,10 @@ static void start_group(struct runner *runner, uint64_t group)
     runner->group_start_ns = 0;
     if (runner->is_abandoned) {
         runner->free_stacks.count = 0;
-        for (size_t number = 0; number < runner->used_stacks; number++)
+        for (size_t number = 0; number < runner->used_stacks; number++) {
             array_push(&runner->free_stacks, stack_top(runner, number));
+            ASAN_UNPOISON_MEMORY_REGION(stack_top(runner, number) - STACK_BYTES, STACK_BYTES);
+        }
     }
     runner->is_abandoned = false;
     if (runner->tool->start_group)

@@ -121,7 +121,8 @@ void group_resume(struct item *first, unsigned count);
 // From a work-item's stack.
 void group_yield(struct item *item, enum item_state state);
 // The same, but makes group_run return false at once. Memory stays as it is until the next group.
-_Noreturn void group_abandon(struct item *item);
+// It never returns, but is not declared so: AddressSanitizer would take the fiber for a bad stack.
+void group_abandon(struct item *item);
 
 // The group's id, and a work-item's global id, from linear ones.
 void run_group_id(const struct run *run, uint64_t group, uint64_t id[3]);
