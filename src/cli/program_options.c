@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/remote_options.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 // clang-format off
@@ -22,6 +23,14 @@ bool option_stays_here(const char *name)
     return false;
 }
 
+static char *as_from(struct invocation *invocation, const char *folder, const char *path)
+{
+    AUTO_FREE char *joined = memory_format("%s/%s", folder, path);
+    return arena_copy_text(&invocation->texts, !*path || *path == '/'   ? path
+                                               : strcmp(path, ".") == 0 ? folder
+                                                                        : joined);
+}
+
 static bool enter_folder(const struct command *command, struct invocation *invocation,
                          const char *folder, struct error *error)
 {
@@ -38,12 +47,11 @@ static bool enter_folder(const struct command *command, struct invocation *invoc
     if (captures.option && !options_given(invocation, "captures"))
         array_push(&invocation->given,
                    (struct given_option){captures.option, captures.offset, "."});
-    FOR_EACH (given, &invocation->given) {
-        if (!option_is_path(given->option) || !*given->text || *given->text == '/')
-            continue;
-        AUTO_FREE char *path = memory_format("%s/%s", old, given->text);
-        given->text = arena_copy_text(&invocation->texts, strcmp(given->text, ".") ? path : old);
-    }
+    FOR_EACH (given, &invocation->given)
+        if (option_is_path(given->option))
+            given->text = as_from(invocation, old, given->text);
+    if (invocation->operand_count == 1 && fnmatch("*.hets", *invocation->operands, 0) == 0)
+        *invocation->operands = as_from(invocation, old, *invocation->operands);
     return true;
 }
 

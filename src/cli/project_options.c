@@ -113,10 +113,15 @@ static void add_options(struct applier *applier)
     applier->invocation->given = applier->added;
 }
 
+static bool takes_program(const struct command *command)
+{
+    return options_find(command, "folder").option;
+}
+
 static bool add_operands(struct applier *applier, struct error *error)
 {
     struct invocation *invocation = applier->invocation;
-    if (!applier->command->runs_program || invocation->operand_count ||
+    if (!takes_program(applier->command) || invocation->operand_count ||
         options_given(invocation, "pid"))
         return true;
     AUTO(array_free) shell_words words = {0};
@@ -140,7 +145,7 @@ static bool apply(struct applier *applier, struct error *error)
         applier->is_remote = options_given(applier->invocation, "host")
                                  ? options_host(applier->invocation) != NULL
                                  : project_find(&applier->project, "record", "host") != NULL;
-    else if (command->runs_program && !project_check_is_local(&applier->project, error))
+    else if (takes_program(command) && !project_check_is_local(&applier->project, error))
         return false;
     add_options(applier);
     return add_operands(applier, error);
