@@ -104,8 +104,8 @@ def test_the_programs_names_are_its_own(engine):
     ("extern constant int outside; *out = outside;", "", "'outside'"),
     ("ulong __hetscope_slot_read(uint); __hetscope_slot_read(0);", "", "no part of OpenCL C"),
     ("*out = __nvvm_read_ptx_sreg_tid_x();", "", "no part of OpenCL C"),
-    ("__builtin_alloca(*out);", "", "not constant"),
-    ('int f(int) __asm__("_Z3sinf"); *out = f(1);', "", "other types"),
+    ("__builtin_alloca(*out);", "", "program.cl:2: alloca"),
+    ('int f(int) __asm__("_Z3sinf"); *out = f(1);', "", "another type"),
     ("", "-Xclang -load", "'-Xclang'"),
     ("", "-include /dev/null", "'-include'"),
 ])

@@ -136,10 +136,9 @@ bool language_compile(const struct snapshot *snapshot, LLVMContextRef context,
     LLVMValueRef kernel = LLVMGetNamedFunction(whole, snapshot->kernel);
     linking_hide_definitions(whole, kernel);
     printf_calls_lower(whole);
-    if (!library_link(whole, error) || !screening_check_calls(whole, error))
+    if (!library_link(whole, error) || !screening_check_linked(whole, error))
         return false;
     linking_hide_definitions(whole, kernel);
-    screening_drop_attributes(whole);
     *module = TAKE(whole);
     return true;
 }

@@ -59,26 +59,10 @@ static bool check_name(LLVMValueRef value, struct error *error)
     return true;
 }
 
-static bool check_instruction(LLVMValueRef instruction, struct error *error)
+static bool is_assembly(LLVMValueRef instruction)
 {
-    switch (LLVMGetInstructionOpcode(instruction)) {
-    case LLVMCall:
-        if (LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
-            return refuse(instruction, "inline assembly", error);
-        return module_callee(instruction) || refuse(instruction, "a call through a pointer", error);
-    case LLVMCallBr:
-        return refuse(instruction, "inline assembly", error);
-    case LLVMIndirectBr:
-        return refuse(instruction, "a computed goto", error);
-    case LLVMVAArg:
-    case LLVMInvoke:
-        return refuse(instruction, "variable arguments or exceptions", error);
-    case LLVMAlloca:
-        return LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) ||
-               refuse(instruction, "an array whose size is not constant", error);
-    default:
-        return true;
-    }
+    return LLVMIsACallBrInst(instruction) ||
+           (LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)));
 }
 
 bool screening_check_program(LLVMModuleRef module, struct error *error)
@@ -99,95 +83,19 @@ bool screening_check_program(LLVMModuleRef module, struct error *error)
         if (!check_name(function, error))
             return false;
         FOR_EACH_INSTRUCTION (instruction, function)
-            if (!check_instruction(instruction, error))
-                return false;
+            if (is_assembly(instruction))
+                return refuse(instruction, "inline assembly", error);
     }
     return true;
 }
 
-bool screening_check_calls(LLVMModuleRef module, struct error *error)
+bool screening_check_linked(LLVMModuleRef module, struct error *error)
 {
     FOR_EACH_FUNCTION (function, module) {
         const char *name = module_name_of(function);
         if (LLVMIsDeclaration(function) && !library_is_primitive(name) &&
             (!LLVMGetIntrinsicID(function) || text_after(name, "llvm.nvvm.")))
             return refuse_symbol(function, "which neither the program nor hetscope defines", error);
-        FOR_EACH_INSTRUCTION (instruction, function) {
-            LLVMValueRef callee = module_callee(instruction);
-            if (callee && LLVMGetCalledFunctionType(instruction) != LLVMGlobalGetValueType(callee))
-                return refuse_symbol(callee, "with other types than its definition has", error);
-        }
     }
     return true;
-}
-
-// The rest say how an argument is passed.
-static bool is_promise(LLVMAttributeRef attribute, LLVMAttributeIndex place)
-{
-    static const char *const kept[] = {"byval", "sret", "align", "signext", "zeroext"};
-    if (place == (LLVMAttributeIndex)LLVMAttributeFunctionIndex)
-        return true;
-    for (size_t index = 0; index < LENGTH(kept) && !LLVMIsStringAttribute(attribute); index++)
-        if (LLVMGetEnumAttributeKind(attribute) ==
-            LLVMGetEnumAttributeKindForName(kept[index], strlen(kept[index])))
-            return false;
-    return true;
-}
-
-static void drop_promises_at(LLVMValueRef value, LLVMAttributeIndex place)
-{
-    bool is_call = LLVMIsACallInst(value);
-    unsigned count =
-        (is_call ? LLVMGetCallSiteAttributeCount : LLVMGetAttributeCountAtIndex)(value, place);
-    if (!count)
-        return;
-    AUTO_FREE LLVMAttributeRef *attributes = memory_allocate(count, sizeof *attributes);
-    (is_call ? LLVMGetCallSiteAttributes : LLVMGetAttributesAtIndex)(value, place, attributes);
-    for (LLVMAttributeRef *attribute = attributes; attribute < attributes + count; attribute++) {
-        if (!is_promise(*attribute, place))
-            continue;
-        if (LLVMIsStringAttribute(*attribute)) {
-            unsigned length;
-            const char *key = LLVMGetStringAttributeKind(*attribute, &length);
-            (is_call ? LLVMRemoveCallSiteStringAttribute
-                     : LLVMRemoveStringAttributeAtIndex)(value, place, key, length);
-        } else {
-            (is_call ? LLVMRemoveCallSiteEnumAttribute : LLVMRemoveEnumAttributeAtIndex)(
-                value, place, LLVMGetEnumAttributeKind(*attribute));
-        }
-    }
-}
-
-static void drop_promises(LLVMValueRef value, unsigned argument_count)
-{
-    drop_promises_at(value, LLVMAttributeFunctionIndex);
-    for (unsigned place = LLVMAttributeReturnIndex; place <= argument_count; place++)
-        drop_promises_at(value, place);
-}
-
-static void add_attribute(LLVMValueRef function, const char *name)
-{
-    LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(context, kind, 0));
-}
-
-void screening_drop_attributes(LLVMModuleRef module)
-{
-    FOR_EACH_FUNCTION (function, module) {
-        if (LLVMGetIntrinsicID(function))
-            continue;
-        drop_promises(function, LLVMCountParams(function));
-        LLVMSetFunctionCallConv(function, LLVMCCallConv);
-        add_attribute(function, "nounwind");
-        // A program's `sinf` need not be the C library's.
-        add_attribute(function, "nobuiltin");
-        FOR_EACH_INSTRUCTION (instruction, function) {
-            if (LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction)) {
-                drop_promises(instruction, LLVMGetNumArgOperands(instruction));
-                LLVMSetInstructionCallConv(instruction, LLVMCCallConv);
-            }
-        }
-    }
 }
