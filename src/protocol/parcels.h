@@ -28,8 +28,9 @@ struct parcel_label {
     alignas(PAGE_BYTES) int64_t serial;
     int64_t dispatch;
     char kernel[KERNEL_NAME_BYTES];
-    char reason[1024]; // empty unless it is unavailable
+    char reason[512]; // empty unless it is unavailable
     char remedy[512];
+    char siblings[2000]; // the kernels of a program without source, with ; between
 };
 
 // The reason takes a program's label, as in Program#3; the remedy takes a kernel's name.

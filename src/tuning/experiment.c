@@ -7,7 +7,6 @@
 #include "tuning/headers.h"
 #include "tuning/rig.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -17,6 +16,7 @@
 #include <sys/wait.h>
 
 #define REPORT_FD 3
+#define ROUND_MS 20
 
 static bool isolate(int report_fd, struct error *error)
 {
@@ -78,6 +78,31 @@ static void explain_end(const struct experiment *experiment, bool is_late, int s
                   WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "which exited");
 }
 
+static sigset_t stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+static bool is_stop_pending(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM);
+}
+
+// False where the time ran out, or we are to stop.
+static bool await_report(int fd, int64_t patience_ns)
+{
+    for (int64_t start_ns = clock_now_ns(); poll(&(struct pollfd){fd, POLLIN}, 1, ROUND_MS) <= 0;)
+        if (clock_now_ns() - start_ns > patience_ns || is_stop_pending())
+            return false;
+    return true;
+}
+
 // Moves `next` past the trials that this child settles.
 static bool run_one_child(const struct experiment *experiment, size_t *next, struct error *error)
 {
@@ -91,18 +116,19 @@ static bool run_one_child(const struct experiment *experiment, size_t *next, str
     close(ends[1]);
     if (pid < 0)
         return fail(error, "cannot start a process: %m");
-    int timeout_ms = (int)LESSER(experiment->settings->time_limit_ns / NS_PER_MS + 1, INT32_MAX);
     size_t first = *next;
     bool is_late = false;
     for (char byte; *next < experiment->trials.count; ++*next) {
         progress_show(experiment->snapshot->kernel, *next, experiment->trials.count);
-        is_late = TEMP_FAILURE_RETRY(poll(&(struct pollfd){read_fd, POLLIN}, 1, timeout_ms)) == 0;
+        is_late = !await_report(read_fd, experiment->settings->time_limit_ns);
         if (is_late || read(read_fd, &byte, 1) != 1)
             break;
     }
     int status = 0;
     kill(pid, SIGKILL);
     waitpid(pid, &status, 0);
+    if (is_stop_pending() || (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT))
+        return fail(error, "the replay was interrupted");
     bool has_left = !is_late && *next > first && WIFEXITED(status) && !WEXITSTATUS(status);
     if (*next < experiment->trials.count && !has_left)
         explain_end(experiment, is_late, status, &experiment->outcomes[(*next)++]);
@@ -116,6 +142,10 @@ bool experiment_run(struct experiment *experiment, struct error *error)
     if (shared == MAP_FAILED)
         return fail(error, "cannot make room for the results: %m");
     experiment->outcomes = shared;
+    // Held back until the folder is gone.
+    sigset_t held = stop_signals();
+    sigset_t previous;
+    pthread_sigmask(SIG_BLOCK, &held, &previous);
     AUTO_FREE char *folder = NULL;
     bool succeeds = headers_make_folder(experiment->settings->source_folder, &folder, error);
     experiment->folder = folder;
@@ -125,6 +155,7 @@ bool experiment_run(struct experiment *experiment, struct error *error)
     if (folder)
         headers_remove_folder(folder);
     progress_clear();
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
     // A kernel on a CPU can write anywhere in its process.
     for (struct outcome *outcome = shared;
          outcome < experiment->outcomes + experiment->trials.count; outcome++) {

@@ -9,6 +9,13 @@
 
 #define WORKING_FOLDER "_/_/_/_/_/_/_/_/"
 
+static bool add_link(const char *folder, const char *name, const char *path, struct error *error)
+{
+    AUTO_FREE char *target = path ? realpath(path, NULL) : NULL;
+    AUTO_FREE char *link = memory_format("%s/%s", folder, name);
+    return !target || symlink(target, link) == 0 || fail(error, "cannot make %s: %m", link);
+}
+
 bool headers_make_folder(const char *edited_folder, char **folder, struct error *error)
 {
     const char *temporary = getenv("TMPDIR");
@@ -17,9 +24,8 @@ bool headers_make_folder(const char *edited_folder, char **folder, struct error 
     if (!mkdtemp(path) || !(*folder = realpath(path, NULL)))
         return fail_with_remedy(error, "set TMPDIR to a folder that you can write to",
                                 "cannot make a temporary folder: %m");
-    AUTO_FREE char *target = edited_folder ? realpath(edited_folder, NULL) : NULL;
-    AUTO_FREE char *link = memory_format("%s/edited", *folder);
-    return !target || symlink(target, link) == 0 || fail(error, "cannot make %s: %m", link);
+    return add_link(*folder, "edited", edited_folder, error) &&
+           add_link(*folder, "start", ".", error);
 }
 
 static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type,

@@ -7,8 +7,9 @@
 // The compiler runs this far below it, so that names which climb stay inside.
 #define HEADERS_ROOT "../../../../../../../.."
 
-// Leads from there to the folder of an edited source.
+// These lead from there to the folder of an edited source, and to the one that we were started in.
 #define EDITED_FOLDER HEADERS_ROOT "/../edited"
+#define START_FOLDER HEADERS_ROOT "/../start"
 
 // A new temporary folder. The caller frees the path.
 bool headers_make_folder(const char *edited_folder, char **folder, struct error *error);

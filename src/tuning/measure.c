@@ -7,6 +7,7 @@
 
 #define LEAST_RUNS 5
 #define MOST_RUNS 200
+#define WARM_UP_NS (50 * NS_PER_MS)
 #define ENOUGH_NS (200 * NS_PER_MS)
 
 static cl_int enqueue(const struct rig *rig, const struct trial *trial, cl_event *event)
@@ -116,19 +117,30 @@ static bool time_runs(const struct rig *rig, const struct trial *trial, int64_t 
     return true;
 }
 
+// A GPU's clocks fall while the program is built and the output compared.
+static bool warm_up(const struct rig *rig, const struct trial *trial, struct outcome *outcome)
+{
+    for (int64_t start_ns = clock_now_ns(); clock_now_ns() - start_ns < WARM_UP_NS;)
+        if (!run_once(rig, trial, outcome, &(int64_t){0}))
+            return false;
+    return true;
+}
+
 // The first run also warms the driver up, which may compile for each group size.
 void rig_measure(struct rig *rig, const struct trial *trial, struct outcome *outcome)
 {
     int64_t deadline_ns = clock_now_ns() + rig->experiment->settings->time_limit_ns;
+    int64_t first_ns = 0;
     outcome->kind = OUTCOME_FAILED;
     for (size_t index = 0; index < rig->snapshot->memories.count; index++)
         rig->memories[index].is_dirty = true;
     if (!rig_build(rig, trial, &outcome->error) ||
         !rig_set_arguments(rig, trial, &outcome->error) ||
-        !run_once(rig, trial, outcome, &(int64_t){0}) || !rig_read(rig, &outcome->error))
+        !run_once(rig, trial, outcome, &first_ns) || !rig_read(rig, &outcome->error))
         return;
     outcome->build_ns = rig->build_ns;
     check_outputs(rig, trial, &outcome->comparison);
-    if (time_runs(rig, trial, deadline_ns, outcome))
+    if ((first_ns > WARM_UP_NS || warm_up(rig, trial, outcome)) &&
+        time_runs(rig, trial, deadline_ns, outcome))
         outcome->kind = OUTCOME_RAN;
 }

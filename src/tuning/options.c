@@ -97,6 +97,18 @@ static void add_recorded(const struct experiment *experiment, const struct trial
     }
 }
 
+// The user's folders come before the stored headers.
+static void add_given_folders(const struct trial *trial, struct buffer *out)
+{
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO(array_free) word_list words = {0};
+    build_options_split(trial->options, &arena, &words);
+    FOR_EACH (word, &words)
+        if (text_after(*word, "-I"))
+            buffer_format(out, strchr(*word, ' ') ? " -I\"%s%s\"" : " -I%s%s",
+                          (*word)[2] == '/' ? "" : START_FOLDER "/", *word + 2);
+}
+
 void options_compose(const struct experiment *experiment, const struct trial *trial,
                      const struct snapshot_unit *unit, struct buffer *out)
 {
@@ -105,6 +117,7 @@ void options_compose(const struct experiment *experiment, const struct trial *tr
     buffer_append_text(out, "-cl-kernel-arg-info");
     if (trial->is_changed && settings->source_folder)
         buffer_append_text(out, " -I" EDITED_FOLDER);
+    add_given_folders(trial, out);
     add_recorded(experiment, trial, unit, out);
     if (unit->headers.count)
         buffer_append_text(out, " -I.");

@@ -1,18 +1,19 @@
 """`hetscope replay`, and the page's way to it."""
 
 import json
+import signal
 import subprocess
 
 import pytest
 
-from support.harness import ROOT, TIMEOUT_SECONDS, Hetscope
+from support.harness import ROOT, TIMEOUT_SECONDS, Hetscope, wait_until
 from support.opencl import ONLY_OPENCL
 from support.server import serving
 from support.snapshots import SCENES, outputs, record_scene, replayed
 
 
 def kernel(body):
-    return f"kernel void given(global float *data) {{\n    size_t id = get_global_id(0);\n{body}\n}}\n"
+    return f"kernel void given(global float *data) {{\nsize_t id = get_global_id(0);\n{body}\n}}\n"
 
 
 SOURCE = kernel("data[id] += (id + 1) / (float)DIVISOR;")
@@ -43,7 +44,7 @@ def test_edits_are_judged_by_their_output(recorded):
     assert edited(recorded, "data[id] += (id + 1) * (1.0f / DIVISOR);")[1]["output"] == \
         "matches within rounding"
     wrong = edited(recorded, "data[id] += (id + (id != 5)) / 3.0f;", status=1)[1]
-    assert wrong["output"] == "differs"
+    assert (wrong["output"], wrong["verdict"]) == ("differs", "wrong")
     assert "1 of 1024 values" in wrong["reason"] and "data[5] is 1.66" in wrong["reason"]
 
 
@@ -51,6 +52,26 @@ def test_options_are_added_changed_and_left_out(recorded):
     assert outputs(recorded, "--options", "-cl-mad-enable", "--options", "-DDIVISOR=4",
                    status=1) == ["matches", "matches", "differs"]
     assert "DIVISOR" in replayed(recorded, "--without", "-DDIV*", status=1)[1]["reason"]
+
+
+def test_headers_beside_the_new_source_and_in_a_given_folder(recorded):
+    for folder in "my kernels", "more":
+        (recorded.folder / folder).mkdir()
+    (recorded.folder / "my kernels/near.h").write_text("#define ONE 1\n")
+    (recorded.folder / "more/far.h").write_text("#define THREE 3.0f\n")
+    text = '#include "near.h"\n#include "far.h"\n' + kernel("data[id] += (id + ONE) / THREE;")
+    (recorded.folder / "my kernels/new.cl").write_text(text, encoding="utf-16", newline="\r\n")
+    assert outputs(recorded, "--source", "my kernels/new.cl", "--options", "-I more") == [
+        "matches", "matches"]
+
+
+def test_an_interrupted_replay_leaves_nothing_behind(recorded, tmp_path):
+    with recorded.start("replay", "run.hets", "--runs", 1000000,
+                        env={"TMPDIR": str(tmp_path)}) as process:
+        wait_until(lambda: list(tmp_path.glob("hetscope-*/0")))
+        process.terminate()
+        assert process.wait(TIMEOUT_SECONDS) == -signal.SIGTERM
+    assert not list(tmp_path.glob("hetscope-*"))
 
 
 def test_a_sweep_tries_the_powers_of_two(recorded):

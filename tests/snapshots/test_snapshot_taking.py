@@ -37,6 +37,12 @@ def test_a_few_of_each_shape_are_taken_and_a_refused_dispatch_is_not_counted(het
     assert row["mean_ns"] == pytest.approx(others["mean"], abs=1)
 
 
+def test_waiting_for_a_kernel_is_that_kernels_time(hetscope):
+    # The program's own wait comes when all is over, so only the snapshots' waits can explain it.
+    record_scene(hetscope, "large", 1, flags=ALL)
+    assert hetscope.value("SELECT time_ns FROM critical_path WHERE part = 'kernel'") > 0
+
+
 def test_kernel_and_dispatch_choose(hetscope):
     result = record_scene(hetscope, "loop", flags=["--kernel", "ad?,nil", "--dispatch", "2-3"])
     assert chosen(hetscope) == [("add", 2), ("add", 3)]
@@ -134,9 +140,10 @@ def test_a_binary_needs_its_source(hetscope):
     assert "has no source" in hetscope.run("replay", "run.hets", status=1).stderr
     source = "\ufeff" + ADD_SOURCE.replace("+", "PLUS").replace("\n", "\r\n")
     (hetscope.folder / "my - kernel.cl").write_text(source, encoding="utf-8")
-    for program in ["add", "2"]:
+    for program in ["add", "2", "sibling"]:
         record_scene(hetscope, "binary", flags=["--source", f"{program}=my - kernel.cl -DPLUS=+"])
-        assert outputs(hetscope) == ["matches"]
+        assert saved(hetscope)[0]["units"][0]["options"] == "-DPLUS=+"
+    assert outputs(hetscope) == ["matches"]
 
 
 def test_the_size_limit_and_equal_contents(hetscope):
@@ -186,12 +193,13 @@ def write_headers(folder):
     (folder / "inc/by_macro.h").write_text("#define BY_MACRO 2\n")
     (folder / "inc/unnamed.h").write_text("secret\n")
     source = ('#include <first.h>\n// #include "unnamed.h"\n#include M2S(PLACE/by_macro.h)\n'
-              "kernel void given(global uint *data) { data[get_global_id(0)] = SECOND + BY_MACRO; }")
+              "kernel void given(global uint *out) { out[get_global_id(0)] = SECOND + BY_MACRO; }")
     return source, f"-I inc -D PLACE={folder}/inc -D XM2S(x)=#x -D M2S(x)=XM2S(x)"
 
 
 def test_headers_serve_replay_and_analyze_once_the_files_are_gone(hetscope):
-    assert record_scene(hetscope, "given", *write_headers(hetscope.folder)).stdout == "42 " * 3 + "42\n"
+    result = record_scene(hetscope, "given", *write_headers(hetscope.folder))
+    assert result.stdout == "42 42 42 42\n"
     assert saved(hetscope)[0]["units"][0]["headers"] == [
         "inc/first.h", "inc/deep/second.h", f"{hetscope.folder}/inc/by_macro.h"]
     shutil.rmtree(hetscope.folder / "inc")

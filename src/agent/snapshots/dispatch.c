@@ -149,10 +149,9 @@ static void await_result(const struct call *call, struct chosen_dispatch *chosen
     cl_event event = call->new_event ? (cl_event)call->new_event->handle : call->enqueue.own_event;
     bool waits_for_more = !event && tracking_has_pending_event() &&
                           call->enqueue.queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    uint64_t start_ticks = link_ticks();
     enum progress progress =
         job_await_dispatch(job, event, waits_for_more ? BRIEF_NS : OWN_WORK_NS);
-    note_wait(call, chosen, start_ticks);
+    note_wait(call, chosen, job->opened_ticks);
     if (progress == PROGRESS_DONE && job_read_result(job, &chosen->refusal))
         job_await(job, job->last_read, EARLIER_WORK_NS);
 }
@@ -188,6 +187,8 @@ static void fill_label(struct parcel_label *label, const struct chosen_dispatch 
     label->serial = (int64_t)serial;
     label->dispatch = chosen->choice.dispatch;
     memcpy(label->kernel, chosen->choice.tally->name, sizeof label->kernel);
+    if (chosen->job && chosen->job->survey.siblings)
+        strncpy(label->siblings, chosen->job->survey.siblings, sizeof label->siblings - 1);
 }
 
 RARELY_CALLED void snapshots_follow_dispatch(struct call *call, uint64_t serial)

@@ -216,6 +216,7 @@ void job_open_gate(struct snapshot_job *job)
 {
     if (!job->gate)
         return;
+    job->opened_ticks = link_ticks();
     job->survey.driver->clSetUserEventStatus(job->gate, CL_COMPLETE);
     job->survey.driver->clReleaseEvent(TAKE(job->gate));
 }

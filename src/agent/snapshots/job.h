@@ -23,6 +23,7 @@ struct snapshot_job {
     cl_event before_read; // the last of those before the dispatch
     cl_event last_read;
     cl_event gate; // a user event that keeps the dispatch from the device
+    uint64_t opened_ticks;
 
     bool must_report; // the recorder is still to hear how it ended
     bool reads_result;

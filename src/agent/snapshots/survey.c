@@ -133,6 +133,10 @@ static bool survey_program(const struct call *call, bool may_lack_source, struct
         return fail_with_remedy(error,
                                 pool_format(&survey->pool, NO_SOURCE_REMEDY, snapshot->kernel),
                                 NO_SOURCE_REASON, snapshot->program);
+    if (!build_has_source(build) && program)
+        survey->siblings = pool_adopt_text(
+            &survey->pool, properties_ask_text(survey->driver->clGetProgramInfo,
+                                               (void *)program->handle, CL_PROGRAM_KERNEL_NAMES));
     for (size_t index = 0; build && index < build->units.count; index++)
         POOL_PUSH(&survey->pool, &snapshot->units, build->units.items[index]);
     return true;

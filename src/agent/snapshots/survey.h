@@ -20,6 +20,7 @@ struct survey {
     cl_command_queue queue;
     cl_context context;
     cl_device_id device;
+    const char *siblings;                // for the label; may be NULL
     bool is_fine_grained;                // the host may be talking to the kernel while it runs
     struct snapshot snapshot;            // its arrays lie in the pool
     ARRAY(struct memory_origin) origins; // one for each memory

@@ -8,7 +8,7 @@
 
 #define SOURCE_LIMIT_BYTES ((size_t)64 << 20)
 
-bool given_source_read(const char *path, struct given_source *given, struct error *error)
+static bool read_source(const char *path, struct given_source *given, struct error *error)
 {
     AUTO(buffer_free) struct buffer text = {0};
     if (!text_file_read(path, SOURCE_LIMIT_BYTES, &text, error))
@@ -45,7 +45,7 @@ bool given_source_parse(const char *setting, struct given_source *given, struct 
             *options = ' ';
         options = later;
     }
-    return given_source_read(path, given, error);
+    return read_source(path, given, error);
 }
 
 void given_source_free(struct given_source *given)
@@ -53,8 +53,13 @@ void given_source_free(struct given_source *given)
     pool_free(&given->pool);
 }
 
-bool given_source_matches(const struct given_source *given, const struct snapshot *snapshot)
+bool given_source_matches(const struct given_source *given, const struct snapshot *snapshot,
+                          const char *kernels)
 {
+    AUTO_FREE char *names = memory_copy_text(kernels);
+    for (char *rest = names, *name; (name = strtok_r(rest, ";", &rest));)
+        if (fnmatch(given->program, name, 0) == 0)
+            return true;
     const char *number = strchr(snapshot->program, '#');
     return strcasecmp(given->program, snapshot->program) == 0 ||
            (number && strcmp(given->program, number + 1) == 0) ||
@@ -64,6 +69,7 @@ bool given_source_matches(const struct given_source *given, const struct snapsho
 void given_source_fill(struct given_source *given, const char *options, struct snapshot_unit *unit)
 {
     struct pool *pool = &given->pool;
+    given->is_used = true;
     const char *quote = strchr(given->folder, ' ') ? "\"" : "";
     struct snapshot_unit found = {given->file, pool_format(pool, "%s", options)};
     if (strstr(given->file.text, "include"))

@@ -79,13 +79,14 @@ static void take_kernel(struct intake *intake, int memory_fd)
 }
 
 static const struct named_program *name_program(struct intake *intake, int64_t process,
+                                                const char *kernels,
                                                 const struct snapshot *snapshot)
 {
     FOR_EACH (program, &intake->programs)
         if (program->process == process && strcmp(program->label, snapshot->program) == 0)
             return program;
     FOR_EACH (given, &intake->sources) {
-        if (!given_source_matches(given, snapshot))
+        if (!given_source_matches(given, snapshot, kernels))
             continue;
         struct named_program program = {process,
                                         arena_copy_text(&intake->spool.arena, snapshot->program)};
@@ -96,14 +97,14 @@ static const struct named_program *name_program(struct intake *intake, int64_t p
     return NULL;
 }
 
-static bool supply_source(struct intake *intake, int64_t process, struct snapshot *snapshot,
-                          struct error *error)
+static bool supply_source(struct intake *intake, int64_t process, const char *kernels,
+                          struct snapshot *snapshot, struct error *error)
 {
     bool has_source = snapshot->units.count;
     FOR_EACH (unit, &snapshot->units)
         has_source &= unit->source.size > 0;
     const struct named_program *program =
-        has_source ? NULL : name_program(intake, process, snapshot);
+        has_source ? NULL : name_program(intake, process, kernels, snapshot);
     if (!program) {
         AUTO_FREE char *remedy = memory_format(NO_SOURCE_REMEDY, snapshot->kernel);
         return has_source || fail_with_remedy(error, remedy, NO_SOURCE_REASON, snapshot->program);
@@ -129,6 +130,7 @@ static bool read_label(int memory_fd, struct parcel_label *label, bool *has_snap
     label->kernel[sizeof label->kernel - 1] = '\0';
     label->reason[sizeof label->reason - 1] = '\0';
     label->remedy[sizeof label->remedy - 1] = '\0';
+    label->siblings[sizeof label->siblings - 1] = '\0';
     *has_snapshot = status.st_size > (off_t)sizeof *label;
     return true;
 }
@@ -139,7 +141,7 @@ static bool unpack(struct intake *intake, int64_t process, int memory_fd,
     if (*label->reason)
         return fail_with_remedy(error, label->remedy, "%s", label->reason);
     return snapshot_map(memory_fd, snapshot, error) &&
-           supply_source(intake, process, snapshot, error);
+           supply_source(intake, process, label->siblings, snapshot, error);
 }
 
 static void take_before(struct intake *intake, int64_t process, int memory_fd)
@@ -221,6 +223,14 @@ static void explain_misses(struct intake *intake)
         if (!is_met)
             recording_warn(intake->recording, "snapshots", reason,
                            "see the names in `hetscope report kernels`");
+    }
+    FOR_EACH (given, &intake->sources) {
+        AUTO_FREE char *reason = memory_format(
+            "--source %s was not used: no chosen dispatch was of such a program without source",
+            given->program);
+        if (!given->is_used)
+            recording_warn(intake->recording, "snapshots", reason,
+                           "see the programs' labels in `hetscope report programs`");
     }
     int64_t most = 0;
     FOR_EACH (census, &intake->spool.kernels)

@@ -17,7 +17,7 @@ struct open_parcel {
     int fd;
 };
 
-// A program that was given a source through one of its kernels has it for the others too.
+// A program that has been given a source, so that its headers are read once.
 struct named_program {
     int64_t process;
     const char *label;

@@ -235,7 +235,7 @@ static void from_callback(void)
 
 static void binary(void)
 {
-    cl_program program = program_of(ADD_SOURCE);
+    cl_program program = program_of(ADD_SOURCE "kernel void sibling(global uint *data) {}\n");
     CHECK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     size_t size;
     CHECK(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
