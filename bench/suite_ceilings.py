@@ -21,14 +21,14 @@ FIGURES = [
 
 def our_ceilings() -> Dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        run = run_once([HETSCOPE, "info", "--benchmark", "--format", "json"],
+        result = run_once([HETSCOPE, "info", "--benchmark", "--format", "json"],
                        {"XDG_CACHE_HOME": folder})
-    show("info --benchmark", run.wall_seconds, "s")
-    return {row["name"]: float(row["value"]) for row in json.loads(run.stdout)
+    show("info --benchmark", result.wall_seconds, "s")
+    return {row["name"]: float(row["value"]) for row in json.loads(result.stdout)
             if row["section"] == "Device 0.0" and row["value"].isdigit()}
 
 
-def main() -> None:
+def run() -> None:
     print("Ceilings, in billions a second")
     ours = our_ceilings()
     show("local_memory_bytes_per_second", ours["local_memory_bytes_per_second"] / 1e9, "")
@@ -36,14 +36,14 @@ def main() -> None:
     if not shutil.which("clpeak"):
         print("not compared with clpeak: install it")
         return
-    run = run_once(["clpeak", "-p", 0, "-d", 0, "--global-bandwidth", "--compute-sp",
+    result = run_once(["clpeak", "-p", 0, "-d", 0, "--global-bandwidth", "--compute-sp",
                     "--compute-dp", "--compute-hp", "--transfer-bandwidth", "--kernel-latency"])
-    show("clpeak", run.wall_seconds, "s")
+    show("clpeak", result.wall_seconds, "s")
     for name, heading, line in FIGURES:
-        section = run.stdout.partition(heading)[2].partition("\n\n")[0]
+        section = result.stdout.partition(heading)[2].partition("\n\n")[0]
         theirs = [float(value) for value in re.findall(rf"(?m)^ +{line} +: ([\d.]+)", section)]
         if theirs and name in ours:
             show(name, ours[name] / 1e9, f" clpeak: {max(theirs):,.2f}")
             show_target("  over clpeak's", ours[name] / 1e9 / max(theirs), "x", at_least=0.9)
-    for latency in re.findall(r"launch latency : ([\d.]+) us", run.stdout):
+    for latency in re.findall(r"launch latency : ([\d.]+) us", result.stdout):
         show("clpeak's launch latency", float(latency), "us")
