@@ -73,7 +73,7 @@ static bool asks_for_double(const struct replayed_kernel *kernel)
     return names_double(buffer_text(&text));
 }
 
-static void check_line(struct advisor *advisor, const struct replayed_kernel *kernel,
+static void check_line(struct kernel_advisor *advisor, const struct replayed_kernel *kernel,
                        const struct tallied_line *line)
 {
     double doubles = line->tally.values[COUNTER_DOUBLE_OPERATIONS];
@@ -93,14 +93,14 @@ static void check_line(struct advisor *advisor, const struct replayed_kernel *ke
                   : memory_copy_text("though its source has no double");
     double cost = kernel->mean.values[COUNTER_ACTIVE_LANES] +
                   INSTRUCTIONS_IN_A_DOUBLE * kernel->mean.values[COUNTER_DOUBLE_OPERATIONS];
-    advisor_tell_line(advisor, kernel, line, INSTRUCTIONS_IN_A_DOUBLE * doubles / cost,
-                      "Write constants with an f, as in 0.5f and M_PI_F, or build with "
-                      "-cl-single-precision-constant.",
-                      "does %s operations in double precision, %s",
-                      units_of_cell(COLUMN_COUNT, cell_real(doubles)).text, cause);
+    kernel_advisor_tell(advisor, line, INSTRUCTIONS_IN_A_DOUBLE * doubles / cost,
+                        "Write constants with an f, as in 0.5f and M_PI_F, or build with "
+                        "-cl-single-precision-constant.",
+                        "does %s operations in double precision, %s",
+                        units_of_cell(COLUMN_COUNT, cell_real(doubles)).text, cause);
 }
 
-static void check_kernel(struct advisor *advisor, const struct replayed_kernel *kernel)
+static void check_kernel(struct kernel_advisor *advisor, const struct replayed_kernel *kernel)
 {
     if (kernel->mean.values[COUNTER_DOUBLE_OPERATIONS] > 0 && !asks_for_double(kernel))
         FOR_EACH (line, &kernel->lines)

@@ -11,7 +11,7 @@ static double global_atomics(const struct tally *tally)
 }
 
 // A kernel with atomics in local memory combines within its groups already.
-static void check_kernel(struct advisor *advisor, const struct replayed_kernel *kernel)
+static void check_kernel(struct kernel_advisor *advisor, const struct replayed_kernel *kernel)
 {
     const double *all = kernel->mean.values;
     if (all[COUNTER_LOCAL_ATOMICS] > 0 || all[METRIC_GROUPS] < 2)
@@ -21,12 +21,13 @@ static void check_kernel(struct advisor *advisor, const struct replayed_kernel *
     FOR_EACH (line, &kernel->lines) {
         double atomics = global_atomics(&line->tally);
         if (atomics >= ATOMIC_MINIMUM * all[METRIC_WORK_ITEMS])
-            advisor_tell_line(advisor, kernel, line, INSTRUCTIONS_IN_AN_ATOMIC * atomics / cost,
-                              "Where they meet at few addresses, combine within each group in "
-                              "local memory first, and let one work-item update global memory.",
-                              "does %s atomic operations on global memory, %.3g for each work-item",
-                              units_of_cell(COLUMN_COUNT, cell_real(atomics)).text,
-                              atomics / all[METRIC_WORK_ITEMS]);
+            kernel_advisor_tell(
+                advisor, line, INSTRUCTIONS_IN_AN_ATOMIC * atomics / cost,
+                "Where they meet at few addresses, combine within each group in "
+                "local memory first, and let one work-item update global memory.",
+                "does %s atomic operations on global memory, %.3g for each work-item",
+                units_of_cell(COLUMN_COUNT, cell_real(atomics)).text,
+                atomics / all[METRIC_WORK_ITEMS]);
     }
 }
 

@@ -5,7 +5,7 @@
 // A multiprocessor issues about this many instructions while local memory makes one pass.
 #define INSTRUCTIONS_IN_A_PASS 4
 
-static void check_kernel(struct advisor *advisor, const struct replayed_kernel *kernel)
+static void check_kernel(struct kernel_advisor *advisor, const struct replayed_kernel *kernel)
 {
     const double *all = kernel->mean.values;
     double passes = all[COUNTER_LOCAL_REQUESTS] + all[COUNTER_BANK_CONFLICTS];
@@ -15,12 +15,13 @@ static void check_kernel(struct advisor *advisor, const struct replayed_kernel *
         double conflicts = line->tally.values[COUNTER_BANK_CONFLICTS];
         double each = conflicts / line->tally.values[COUNTER_LOCAL_REQUESTS];
         if (each >= CONFLICT_MINIMUM)
-            advisor_tell_line(advisor, kernel, line, conflicts / length,
-                              "Let neighbouring work-items use neighbouring words, or pad each row "
-                              "of the local array by one element.",
-                              "has bank conflicts: an access to local memory takes %.3g more "
-                              "passes than it needs",
-                              each);
+            kernel_advisor_tell(
+                advisor, line, conflicts / length,
+                "Let neighbouring work-items use neighbouring words, or pad each row "
+                "of the local array by one element.",
+                "has bank conflicts: an access to local memory takes %.3g more "
+                "passes than it needs",
+                each);
     }
 }
 

@@ -34,7 +34,7 @@ static const struct tallied_line *find_cause(const struct replayed_kernel *kerne
     return nearest ?: likeliest;
 }
 
-static void check_divergence(struct advisor *advisor, const struct replayed_kernel *kernel)
+static void check_divergence(struct kernel_advisor *advisor, const struct replayed_kernel *kernel)
 {
     const double *all = kernel->mean.values;
     double idle_share =
@@ -50,12 +50,12 @@ static void check_divergence(struct advisor *advisor, const struct replayed_kern
     if (idlest != cause && idlest->file == cause->file)
         buffer_format(&worst, "; line %lld loses the most, and uses %.0f%%",
                       (long long)idlest->line, idlest->tally.values[METRIC_LANE_UTILIZATION]);
-    advisor_tell_line(advisor, kernel, cause, idle_share,
-                      "Let the work-items of a wave take the same path: sort or group the work, "
-                      "keep the active ones contiguous, or share long loops out evenly.",
-                      "sends the work-items of a wave different ways, so the kernel uses only "
-                      "%.0f%% of its lanes%s",
-                      all[METRIC_LANE_UTILIZATION], buffer_text(&worst));
+    kernel_advisor_tell(advisor, cause, idle_share,
+                        "Let the work-items of a wave take the same path: sort or group the work, "
+                        "keep the active ones contiguous, or share long loops out evenly.",
+                        "sends the work-items of a wave different ways, so the kernel uses only "
+                        "%.0f%% of its lanes%s",
+                        all[METRIC_LANE_UTILIZATION], buffer_text(&worst));
 }
 
 void rule_divergence(struct advisor *advisor)
@@ -64,7 +64,7 @@ void rule_divergence(struct advisor *advisor)
 }
 
 // For the device itself, the rule on work-group sizes tells this.
-static void check_filling(struct advisor *advisor, const struct replayed_kernel *kernel)
+static void check_filling(struct kernel_advisor *advisor, const struct replayed_kernel *kernel)
 {
     const struct stored_replay *replay = kernel->replay;
     const double *all = kernel->mean.values;
@@ -78,10 +78,10 @@ static void check_filling(struct advisor *advisor, const struct replayed_kernel 
             busiest = line;
     AUTO_FREE char *remedy = memory_format("Choose a local size that is a multiple of %lld.",
                                            (long long)replay->wave_size);
-    advisor_tell_line(advisor, kernel, busiest, empty_share, remedy,
-                      "runs, like all its lines, with %.0f%% of the lanes empty: groups of %.0f "
-                      "work-items do not fill their waves",
-                      100 * empty_share, all[METRIC_WORK_ITEMS] / all[METRIC_GROUPS]);
+    kernel_advisor_tell(advisor, busiest, empty_share, remedy,
+                        "runs, like all its lines, with %.0f%% of the lanes empty: groups of %.0f "
+                        "work-items do not fill their waves",
+                        100 * empty_share, all[METRIC_WORK_ITEMS] / all[METRIC_GROUPS]);
 }
 
 void rule_lane_utilization(struct advisor *advisor)

@@ -6,7 +6,7 @@
 #define INTENSITY_LIMIT 2
 
 // A kernel that reads local memory is taken to be tiled already.
-static void check_kernel(struct advisor *advisor, const struct replayed_kernel *kernel)
+static void check_kernel(struct kernel_advisor *advisor, const struct replayed_kernel *kernel)
 {
     const double *all = kernel->mean.values;
     double repeats = all[COUNTER_GLOBAL_READ_BYTES] / kernel->memory_bytes;
@@ -16,13 +16,13 @@ static void check_kernel(struct advisor *advisor, const struct replayed_kernel *
     double traffic = all[COUNTER_GLOBAL_READ_BYTES] + all[COUNTER_GLOBAL_WRITE_BYTES];
     FOR_EACH (line, &kernel->lines) {
         double bytes = line->tally.values[COUNTER_GLOBAL_READ_BYTES];
-        if (bytes > 2 * kernel->memory_bytes)
-            advisor_tell_line(advisor, kernel, line, (bytes - kernel->memory_bytes) / traffic,
-                              "Let each group copy a tile into local memory once and read it "
-                              "there, or keep values that one work-item reuses in variables.",
-                              "reads %s from global memory, %.0f times all its buffers' %s",
-                              units_bytes(bytes).text, bytes / kernel->memory_bytes,
-                              units_bytes(kernel->memory_bytes).text);
+        if (bytes > 2 * kernel->memory_bytes && !line_uses_image(line))
+            kernel_advisor_tell(advisor, line, (bytes - kernel->memory_bytes) / traffic,
+                                "Let each group copy a tile into local memory once and read it "
+                                "there, or keep values that one work-item reuses in variables.",
+                                "reads %s from global memory, %.0f times all its buffers' %s",
+                                units_bytes(bytes).text, bytes / kernel->memory_bytes,
+                                units_bytes(kernel->memory_bytes).text);
     }
 }
 

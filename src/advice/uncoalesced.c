@@ -17,7 +17,7 @@ static const struct direction {
 };
 
 // In whole sectors, so that one value which all lanes read counts as no waste.
-static void check_line(struct advisor *advisor, const struct replayed_kernel *kernel,
+static void check_line(struct kernel_advisor *advisor, const struct replayed_kernel *kernel,
                        const struct tallied_line *line, const struct direction *direction)
 {
     const double *values = line->tally.values;
@@ -25,21 +25,21 @@ static void check_line(struct advisor *advisor, const struct replayed_kernel *ke
     double requests = values[direction->requests];
     double sectors = values[direction->sector_bytes] / sector_bytes / requests;
     double needed = ceil(values[direction->distinct_bytes] / sector_bytes / requests);
-    if (!(sectors >= SECTOR_MINIMUM && sectors >= EXCESS_MINIMUM * needed))
+    if (!(sectors >= SECTOR_MINIMUM && sectors >= EXCESS_MINIMUM * needed) || line_uses_image(line))
         return;
     double moved_bytes = kernel->mean.values[COUNTER_GLOBAL_READ_SECTOR_BYTES] +
                          kernel->mean.values[COUNTER_GLOBAL_WRITE_SECTOR_BYTES];
-    advisor_tell_line(advisor, kernel, line,
-                      (sectors - needed) * requests * sector_bytes / moved_bytes,
-                      "Let neighbouring work-items use neighbouring addresses: make "
-                      "get_global_id(0) the fastest index, split arrays of structs into arrays, or "
-                      "transpose through local memory.",
-                      "%s %.3g sectors of global memory for each access by a wave, where %.0f "
-                      "would hold the data",
-                      direction->verb, sectors, needed);
+    kernel_advisor_tell(
+        advisor, line, (sectors - needed) * requests * sector_bytes / moved_bytes,
+        "Let neighbouring work-items use neighbouring addresses: make "
+        "get_global_id(0) the fastest index, split arrays of structs into arrays, or "
+        "transpose through local memory.",
+        "%s %.3g sectors of global memory for each access by a wave, where %.0f "
+        "would hold the data",
+        direction->verb, sectors, needed);
 }
 
-static void check_kernel(struct advisor *advisor, const struct replayed_kernel *kernel)
+static void check_kernel(struct kernel_advisor *advisor, const struct replayed_kernel *kernel)
 {
     FOR_EACH (line, &kernel->lines)
         for (size_t index = 0; index < LENGTH(directions); index++)

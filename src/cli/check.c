@@ -22,6 +22,8 @@ struct check_settings {
 DEFINE_OPTION_GROUP(check_options, "Checking",
     {"all", 0, OPTION_FLAG, AT(snapshots.takes_all), NULL,
      "Check every dispatch, not a few of each kernel and launch shape"},
+    {"time-limit", 0, OPTION_SECONDS, AT(counters.time_limit_ns), "S",
+     "For replaying one work-group (default: 20)"},
     {"output", 'o', OPTION_TEXT, AT(output_path), "FILE",
      "Keep a capture, with the findings and the calls"},
     {"force", 0, OPTION_FLAG, AT(may_replace), NULL, "Replace FILE if it exists"},
@@ -48,8 +50,8 @@ static bool check_capture(struct checking *checking, const struct invocation *in
         return fail_usage(error, "give one capture, and the options before it");
     if (settings->output_path || choice->takes_all || choice->keeps_contents ||
         choice->kernels.count || choice->dispatches || choice->sources.count)
-        return fail_usage(error, "a capture is checked as it was recorded, so only the options "
-                                 "for the output's format apply");
+        return fail_usage(error, "a capture is checked as it was recorded, so only "
+                                 "--time-limit and the output's format apply");
     AUTO(model_close_at_exit) struct model *model = NULL;
     return model_open(*invocation->operands, &model, error) &&
            checking_run_on_capture(checking, model, error);
@@ -71,7 +73,10 @@ static bool check_program(struct checking *checking, struct invocation *invocati
     int status = result.exit_status;
     if (status)
         invocation->exit_status = 1;
-    if (result.signal_number)
+    if (checking->has_ended_program)
+        buffer_append_text(verdict,
+                           "The program was ended, before the device could hang in that loop.\n");
+    else if (result.signal_number)
         buffer_format(verdict, "The program %s (%s).\n",
                       result.signal_number == SIGINT || result.signal_number == SIGTERM
                           ? "was stopped"
@@ -104,7 +109,9 @@ static bool run_check(struct invocation *invocation, struct error *error)
     bool is_text = settings->print.format == PRINT_TEXT;
     // The program's own output stays as it is alone, unless a format for machines is asked for.
     FILE *stream = has_capture && is_text ? stdout : stderr;
-    AUTO(checking_free) struct checking checking = {is_text ? stream : NULL};
+    AUTO(checking_free)
+    struct checking checking = {is_text ? stream : NULL,
+                                {.time_limit_ns = settings->record.counters.time_limit_ns}};
     AUTO(buffer_free) struct buffer verdict = {0};
     if (has_capture ? !check_capture(&checking, invocation, error)
                     : !check_program(&checking, invocation, &verdict, error))

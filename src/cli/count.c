@@ -12,6 +12,7 @@ struct count_settings {
     bool may_replace;
     const char *target;
     bool counts_every_group;
+    int64_t time_limit_ns;
     struct print_settings print;
 };
 
@@ -25,7 +26,9 @@ DEFINE_OPTION_GROUP(count_options, "Counting",
     {"target", 0, OPTION_TEXT, AT(target), "T",
      "Model this GPU's waves and memory, not the device's"},
     {"all-groups", 0, OPTION_FLAG, AT(counts_every_group), NULL,
-     "Replay every work-group of a large dispatch, not a sample"});
+     "Replay every work-group of a large dispatch, not a sample"},
+    {"time-limit", 0, OPTION_SECONDS, AT(time_limit_ns), "S",
+     "For replaying one work-group (default: 20)"});
 // clang-format on
 
 static bool run_count(struct invocation *invocation, struct error *error)
@@ -34,7 +37,8 @@ static bool run_count(struct invocation *invocation, struct error *error)
     if (invocation->operand_count != 1)
         return fail_usage(error, "name one capture that was recorded with --snapshot");
     AUTO(counting_free)
-    struct counting counting = {{.counts_every_group = settings->counts_every_group}};
+    struct counting counting = {{.counts_every_group = settings->counts_every_group,
+                                 .time_limit_ns = settings->time_limit_ns}};
     AUTO(model_close_at_exit) struct model *model = NULL;
     AUTO(dispatches_free) struct waiting_dispatches dispatches = {0};
     AUTO(output_close) struct output output = NO_OUTPUT;

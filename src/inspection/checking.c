@@ -1,9 +1,12 @@
 #include "inspection/checking.h"
 
+#include "base/process.h"
 #include "base/progress.h"
 #include "record/source.h"
 #include "table/escape.h"
 #include "table/units.h"
+
+#include <signal.h>
 
 static struct checked_kernel *kernel_named(struct checking *checking, const char *name)
 {
@@ -50,6 +53,25 @@ static bool is_still_wanted(void *context)
            !stop_signal_is_pending();
 }
 
+static bool has_endless_loop(const struct replay_result *result)
+{
+    FOR_EACH (finding, &result->findings)
+        if (strcmp(finding->rule, "endless-loop") == 0)
+            return true;
+    return false;
+}
+
+// A device cannot be asked to drop a dispatch, and one that never ends may take the display with
+// it.
+static void end_program(struct checking *checking, pid_t pid)
+{
+    AUTO(array_free) struct pid_list descendants = process_descendants(pid);
+    checking->has_ended_program = true;
+    FOR_EACH (descendant, &descendants)
+        kill(*descendant, SIGKILL);
+    kill(pid, SIGKILL);
+}
+
 static void check_held(void *context, struct recording *recording, struct dispatch_key key,
                        const struct snapshot *snapshot)
 {
@@ -69,6 +91,8 @@ static void check_held(void *context, struct recording *recording, struct dispat
         note_result(checking, snapshot, &result);
     else
         note_failures(checking, snapshot->kernel, 1, error.message, error.remedy);
+    if (is_checked && has_endless_loop(&result) && !recording->has_exited)
+        end_program(checking, recording->pid);
 }
 
 static void take_census(void *context, struct recording *recording,

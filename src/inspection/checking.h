@@ -16,12 +16,13 @@ struct checked_kernel {
     bool is_left_out; // by --kernel
 };
 
-// Set the first member; the rest start as zeros.
+// Set the stream and the inspector's time limit; the rest start as zeros.
 struct checking {
     FILE *stream; // on which each new fault is told at once; may be NULL
 
     struct inspector inspector;
     struct fault_list faults;
+    bool has_ended_program; // for an endless loop
     ARRAY(struct checked_kernel) kernels;
     struct intern_set names; // numbered as `kernels`
     struct arena arena;

@@ -111,6 +111,7 @@ bool counting_prepare(struct counting *counting, struct record_settings *setting
                fail_with_remedy(error, NO_WORKER_REMEDY, NO_WORKER);
     }
     counting->inspector.counts_every_group = options->counts_every_group;
+    counting->inspector.time_limit_ns = options->time_limit_ns;
     counting->inspector.may_store_contents = settings->snapshots.keeps_contents;
     settings->snapshots.on_end = count_at_end;
     settings->snapshots.spools_contents = true;

@@ -27,7 +27,9 @@ const char *fault_remedy(const char *rule)
         {"read-only", "Write elsewhere, or create the buffer with CL_MEM_READ_WRITE."},
         {"write-only",
          "Keep the value in a variable, or create the buffer with CL_MEM_READ_WRITE."},
-        {"endless-loop", "Check the loop's condition. No work-item may wait for another group."},
+        {"endless-loop",
+         "Check the loop's condition: no work-item may wait for another group. For a "
+         "kernel that is only slow, raise --time-limit."},
     };
     for (size_t index = 0; index < LENGTH(remedies); index++)
         if (strcmp(rule, remedies[index][0]) == 0)

@@ -1,6 +1,7 @@
 #include "inspection/inspector.h"
 
 #include "analysis/worker.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "capture/replay_tables.h"
 #include "inspection/faults.h"
@@ -130,6 +131,7 @@ bool inspector_replay(struct inspector *inspector, struct dispatch_key key,
         .purpose = inspector->purpose,
         .machine = machine.sizes,
         .counts_every_group = inspector->counts_every_group,
+        .time_limit_seconds = (inspector->time_limit_ns + NS_PER_SECOND - 1) / NS_PER_SECOND,
     };
     if (!replayer_run(&inspector->replayer, snapshot, &settings, result, error)) {
         inspector_store_refusal(inspector, key, snapshot->kernel, snapshot->dispatch,

@@ -11,6 +11,7 @@ struct inspector {
     enum replay_purpose purpose;
     const struct target *target; // NULL models each dispatch's own device
     bool counts_every_group;
+    int64_t time_limit_ns;         // for one work-group; 0 for the default
     bool may_store_contents;       // of buffers, as where outputs differ
     struct capture_writer *writer; // NULL stores nothing
     struct replayer replayer;

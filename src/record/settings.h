@@ -21,6 +21,7 @@ struct counter_options {
     ARRAY(const char *) metrics; // each a name, or several between commas
     const char *target; // that modelled counters follow in place of the device; may be NULL
     bool counts_every_group;
+    int64_t time_limit_ns;        // for one work-group of a replay; 0 for the default
     const char *no_replay_reason; // set where nothing can be modelled here
     const char *no_replay_remedy;
 };

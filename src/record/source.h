@@ -18,7 +18,7 @@ struct recording {
     bool is_paused;
     bool is_program_request; // the latest pause or resume was the program's own wish
     bool is_under_way;       // the program was started or attached to
-    bool has_exited;
+    _Atomic bool has_exited;
     bool has_hardware_counters;    // NVIDIA's GPUs are being sampled
     _Atomic int stop_signal_count; // of Ctrl-C and its like, passed on to the program
     ARRAY(char *) environment;     // NAME=VALUE, owned: what sources add for a launched program

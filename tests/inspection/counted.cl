@@ -114,6 +114,20 @@ kernel void spin(global float *data, int rounds)
     data[get_global_id(0)] = value;
 }
 
+kernel void unrolled(global const float *in, global float *out)
+{
+    global const float *own = in + get_global_id(0) * 8;
+    float sum = own[0]; // unrolled read
+    sum += own[1];
+    sum += own[2];
+    sum += own[3];
+    sum += own[4];
+    sum += own[5];
+    sum += own[6];
+    sum += own[7];
+    out[get_global_id(0)] = sum;
+}
+
 // A device's compiler drops the loop, and a replay counts it.
 kernel void needless(global float *data, int rounds)
 {

@@ -85,6 +85,11 @@ kernel void wild_write(global float *out, int step)
     out[get_global_id(0) * (long)step * 4096] = 1; // wild_write
 }
 
+kernel void endless(global volatile float *flag)
+{
+    while (flag[0] == 0); // endless
+}
+
 // These three are correct.
 
 kernel void own_local(global float *out)

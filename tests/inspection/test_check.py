@@ -6,7 +6,8 @@ import signal
 import pytest
 
 from support.harness import TIMEOUT_SECONDS, Hetscope
-from support.inspection import COUNTED, NAIVE, PLANTED, STRIDED, launching, line_of
+from support.inspection import (COUNTED, FILL, NAIVE, PLANTED, STRIDED, launching, line_of,
+                                write_small_source)
 from support.opencl import ONLY_OPENCL
 
 # The launch, then the rule, the variable and the first work-item. Its line bears the kernel's name.
@@ -99,6 +100,13 @@ def test_a_divergent_barrier_is_told_before_the_driver_hangs_on_it(hetscope):
     assert f":{line_of(PLANTED, 'lone_barrier')}: barrier-divergence" in heading
 
 
+@pytest.mark.plain_only
+def test_an_endless_loop_meets_the_limit_and_never_reaches_the_device(hetscope):
+    result = check(hetscope, "endless 1 1 z:1", flags=["--time-limit", "1"], status=1)
+    assert f":{line_of(PLANTED, 'endless')}: endless-loop" in result.stderr
+    assert "--time-limit" in result.stderr and "The program was ended" in result.stderr
+
+
 def test_all_finds_what_only_a_later_dispatch_does(hetscope):
     launches = ["global_overrun 64 64 f:65 z:64", OVERRUN, OVERRUN]
     result = check(hetscope, *launches)
@@ -109,8 +117,9 @@ def test_all_finds_what_only_a_later_dispatch_does(hetscope):
 
 
 def test_a_kernel_that_went_unchecked_fails_unless_it_was_left_out(hetscope):
-    result = check(hetscope, STRIDED, source=COUNTED, env={"FROM_BINARY": "1"}, status=1)
-    assert "strided was not checked" in result.stderr and "--source" in result.stderr
+    result = check(hetscope, FILL, source=write_small_source(hetscope.folder), status=1,
+                   env={"FROM_BINARY": "1"})
+    assert "fill was not checked" in result.stderr and "--source" in result.stderr
     assert "Checked 0 of 1 dispatch" in result.stderr
     result = check(hetscope, STRIDED, NAIVE, source=COUNTED, flags=["--kernel", "naive"])
     assert "in 1 of 2 kernels" in result.stderr

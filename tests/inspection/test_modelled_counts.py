@@ -16,7 +16,8 @@ def counted(tmp_path_factory):
           "reduce 4096 256 f:4096 z:16 l:256", "divergent 4096 64 f:4096",
           "scale_by_double 4096 64 f:4096", "scale_by_float 4096 0 f:4096 f:1",
           "meant_double 4096 64 f:4096", "histogram 4096 64 f:4096 z:8",
-          "local_histogram 4096 64 f:4096 z:8", "compiler_version 64 16 z:64")
+          "local_histogram 4096 64 f:4096 z:8", "compiler_version 64 16 z:64",
+          "unrolled 512 64 f:4096 z:512")
     return hetscope
 
 
@@ -110,7 +111,10 @@ def test_advice_names_the_line_and_spares_good_kernels(counted):
             ("naive", "reread", "naive product"),
             ("scale_by_double", "accidental-double", "double constant"),
             ("strided", "uncoalesced", "strided read"),
-            ("transpose", "bank-conflicts", "transpose column")]]
+            ("transpose", "bank-conflicts", "transpose column"),
+            ("unrolled", "uncoalesced", "unrolled read")]]
+    assert "7 other lines" in counted.value(
+        "SELECT message FROM findings WHERE kernel = 'unrolled'")
 
 
 def test_a_mismatch_is_shown_with_the_results(counted):

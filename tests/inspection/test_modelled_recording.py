@@ -7,8 +7,8 @@ import signal
 import pytest
 
 from support.harness import BUILD, TIMEOUT_SECONDS
-from support.inspection import (COUNTED, NAIVE, STRIDED, TRANSPOSE, count, launching, line_of,
-                                metrics, values)
+from support.inspection import (COUNTED, FILL, NAIVE, STRIDED, TRANSPOSE, count, launching,
+                                line_of, metrics, values, write_small_source)
 from support.opencl import ONLY_OPENCL
 
 HUGE = f"needless {2**22} 64 f:{2**22} i:20000"
@@ -40,6 +40,7 @@ def test_a_kernel_is_the_mean_of_its_shapes_by_their_dispatches(hetscope):
     assert row["flops"] == 20 * (5 * 64 + 640) / 6
 
 
+@pytest.mark.plain_only
 def test_a_large_dispatch_is_estimated_in_bounded_time(hetscope):
     count(hetscope, HUGE)
     flops = metrics(hetscope, "needless")["flops"]
@@ -49,9 +50,17 @@ def test_a_large_dispatch_is_estimated_in_bounded_time(hetscope):
     assert hetscope.value("SELECT DISTINCT source FROM line_metrics") == "estimated"
 
 
+@pytest.mark.plain_only
+def test_counts_that_the_time_limit_cut_short_are_unavailable(hetscope):
+    count(hetscope, "needless 64 64 f:64 i:2000000000",
+          flags=["--counters=modelled", "--time-limit", "1"])
+    flops = metrics(hetscope, "needless")["flops"]
+    assert flops["value"] is None and "--time-limit" in flops["reason"]
+
+
 def test_a_program_without_source_is_unavailable_with_the_remedy(hetscope):
-    count(hetscope, STRIDED, env={"FROM_BINARY": "1"})
-    flops = metrics(hetscope, "strided")["flops"]
+    count(hetscope, FILL, source=write_small_source(hetscope.folder), env={"FROM_BINARY": "1"})
+    flops = metrics(hetscope, "fill")["flops"]
     assert (flops["value"], flops["source"]) == (None, "unavailable")
     assert "--source" in flops["reason"]
     assert "--source" in hetscope.run("report", "counters", "run.hets").stdout

@@ -7,12 +7,20 @@ COUNTED = ROOT / "tests" / "inspection" / "counted.cl"
 PLANTED = ROOT / "tests" / "inspection" / "planted.cl"
 
 NAIVE = "naive 64x64 16x16 f:4096 f:4096 z:4096 i:64"
+FILL = "fill 64 64 z:64"
 STRIDED = "strided 4096 64 f:32768 z:4096 i:8"
 TRANSPOSE = "transpose 64x64 32x32 f:4096 z:4096 l:1024 i:32"
 
 
 def launching(source, *launches):
     return [program("inspection/launch"), source, *launches]
+
+
+def write_small_source(folder):
+    """For a program made from a binary, for which a driver compiles every kernel."""
+    path = folder / "small.cl"
+    path.write_text("kernel void fill(global int *out) { out[get_global_id(0)] = 1; }")
+    return path
 
 
 def line_of(source, name):

@@ -125,7 +125,7 @@ bool count_run(struct run *run, struct replay_result *result, struct error *erro
     run_summarize(run, result);
     FOR_EACH (finding, &result->findings)
         if (strcmp(finding->rule, "endless-loop") == 0)
-            return fail_with_remedy(error, "if that loop does end, use a smaller case",
+            return fail_with_remedy(error, "if that loop does end, raise --time-limit",
                                     "%s:%ld: %s", finding->actor.place.file,
                                     finding->actor.place.line, finding->message);
     result->totals.waves = count_waves(run);
