@@ -61,5 +61,6 @@ export async function analyzeRecorded({ name, program, options, global_size, loc
 /** The server tells GLSL, and its stage, from the text. */
 export function analyzeShader(source: string) {
   setDraft(source);
-  go({ mode: "analyze", kernel: null, options: null, global: null, local: null, arguments: null });
+  const launch = { global: null, local: null, arguments: null };
+  go({ mode: "analyze", target: "gfx1100", kernel: null, options: null, ...launch });
 }
