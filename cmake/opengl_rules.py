@@ -108,3 +108,6 @@ CHANGES_ANY_STATE = r"Pop(Client)?Attrib|.*ClientAttribDefault|CallLists?|EndLis
 
 # Of what glGet answers, these are no state of a context, or have answers of any length.
 NOT_VARIABLES = r"GL_(MAX|MIN|NUM)_.*|.*(_FORMATS|UUID|LUID|_GRANULARITY)|GL_TIMESTAMP"
+# The registry's group of state variables lacks these.
+MORE_VARIABLES = (r"GL_(TEXTURE_BINDING_.*|.*_BUFFER_BINDING|CLIP_ORIGIN|CLIP_DEPTH_MODE"
+                  r"|PATCH_VERTICES|DRAW_BUFFER[1-7]|CLIENT_ACTIVE_TEXTURE)")

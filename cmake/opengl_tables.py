@@ -265,8 +265,10 @@ def constant_table(groups: Groups) -> str:
 
 
 def variable_table(groups: Groups) -> str:
-    codes = sorted({code for group in ("GetPName", "EnableCap")
-                    for code, name in groups[group].items()
+    more = {code: name for code, name in groups["Any"].items()
+            if re.fullmatch(rules.MORE_VARIABLES, name)}
+    codes = sorted({code for group in (groups["GetPName"], groups["EnableCap"], more)
+                    for code, name in group.items()
                     if not VENDOR.search(name) and not re.fullmatch(rules.NOT_VARIABLES, name)})
     return f"const uint32_t opengl_variables[] = {{{', '.join(map(str, codes))}}};\n"
 

@@ -129,6 +129,18 @@ static stop_server *const servers[STOP_REQUEST_KIND_COUNT] = {
     [ASK_GL_UNIFORMS] = opengl_serve_uniforms,
 };
 
+// It leads to the driver.
+static const struct binding *_Atomic last_binding;
+
+int opencl_serve_elsewhere(struct stop *stop, const struct stop_request *request,
+                           struct stop_reply *reply)
+{
+    struct call call = {stop->thread, last_binding};
+    struct opencl_stop own = {*stop, &call};
+    return call.binding ? servers[request->kind](&own.stop, request, reply)
+                        : stop_refuse(reply, "the program has made no OpenCL call yet", "");
+}
+
 static void name_kernel(struct opencl_stop *stop)
 {
     MIND_MANNERS;
@@ -152,6 +164,7 @@ void opencl_stop_before(struct opencl_stop *stop, struct call *call)
                                   call->binding->row->parameters, call->frame, encode_arguments,
                                   servers},
                                  call};
+    last_binding = call->binding;
     memcpy(stop->given_frame, call->frame,
            frame_slot(call->plan->signature.count) * sizeof *call->frame);
     if (call->binding->row->command == KIND_KERNEL && stop_is_armed(call->thread))

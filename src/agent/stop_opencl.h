@@ -14,3 +14,6 @@ struct opencl_stop {
 
 void opencl_stop_before(struct opencl_stop *stop, struct call *call);
 void opencl_stop_after(struct opencl_stop *stop);
+
+// Serves the requests that need no OpenCL call, at a stop in another API.
+stop_server opencl_serve_elsewhere;

@@ -26,8 +26,24 @@ static void arm_errors(UNUSED const struct breakpoint *breakpoint, struct stop_w
 
 static void arm_deprecated(UNUSED const struct breakpoint *breakpoint, struct stop_wishes *wishes)
 {
+    wishes->flags |= STOPS_AT_DEPRECATED;
     for (size_t index = 0; index < deprecation_count; index++)
         add_pattern(&wishes->functions, deprecations[index].name);
+}
+
+static void arm_mark(const struct breakpoint *breakpoint, struct stop_wishes *wishes)
+{
+    wishes->flags |= breakpoint->kind->mark;
+}
+
+static bool has_mark(UNUSED struct debugger *debugger, struct hold *hold,
+                     const struct breakpoint *breakpoint, struct buffer *details)
+{
+    if (breakpoint->kind->mark == STOPS_AT_REDUNDANT)
+        buffer_append_text(details, "\nAn earlier call has set this already.");
+    else if (breakpoint->kind->mark == STOPS_AT_MESSAGES)
+        buffer_format(details, "\nOpenGL says: %s", hold->report.message);
+    return hold->report.marks & breakpoint->kind->mark;
 }
 
 static bool is_function(UNUSED struct debugger *debugger, struct hold *hold,
@@ -53,6 +69,10 @@ static bool is_deprecated(struct debugger *debugger, struct hold *hold,
 {
     struct model *model;
     struct error ignored;
+    if (hold->report.marks & STOPS_AT_DEPRECATED) {
+        buffer_append_text(details, "\nOpenGL's core profile lacks it.");
+        return true;
+    }
     if (!deprecation_of(hold->report.function, INT32_MAX))
         return false;
     int version = program_model(debugger, &model, &ignored)
@@ -106,6 +126,14 @@ const struct breakpoint_kind *const named_breakpoint_kinds[] = {
          PHASE_CHECK, false, arm_kernel, has_findings),
     KIND("nan", "After a dispatch that has written a NaN or an infinity",
          PHASE_RESULT, false, arm_kernel, writes_nan),
+    KIND("draw", "With --opengl, before each draw or compute dispatch",
+         PHASE_CALL, true, arm_mark, has_mark, STOPS_AT_DRAWS),
+    KIND("frame", "With --opengl, before the swap that ends each frame",
+         PHASE_CALL, true, arm_mark, has_mark, STOPS_AT_FRAMES),
+    KIND("redundant", "With --opengl, before a call that sets what is set already",
+         PHASE_CALL, true, arm_mark, has_mark, STOPS_AT_REDUNDANT),
+    KIND("message", "With --opengl, after a call that makes debug output",
+         PHASE_RETURN, true, arm_mark, has_mark, STOPS_AT_MESSAGES),
     NULL,
 };
 // clang-format on

@@ -1,5 +1,6 @@
 // What follows `break`.
 #include "api/calls.h"
+#include "api/opengl_calls.h"
 #include "base/memory.h"
 #include "debug/session.h"
 #include "model/snapshots.h"
@@ -66,21 +67,24 @@ static bool has_prefix(const char *name, const char *prefix)
            (isupper((unsigned char)name[length]) || name[length] == '*');
 }
 
-static bool check_opencl_function(const char *pattern, struct error *error)
+static bool check_function(const char *pattern, bool is_opengl, struct error *error)
 {
-    const char *closest = opencl_calls->name;
-    for (size_t index = 0; index < opencl_call_count; index++) {
-        const char *name = opencl_calls[index].name;
+    const char *closest = NULL;
+    size_t least = SIZE_MAX;
+    for (size_t index = 0; index < (is_opengl ? opengl_function_count : opencl_call_count); index++) {
+        const char *name =
+            is_opengl ? opengl_function_name(&opengl_functions[index]) : opencl_calls[index].name;
         if (fnmatch(pattern, name, 0) == 0)
             return true;
-        if (breakpoint_name_distance(pattern, name) < breakpoint_name_distance(pattern, closest))
-            closest = name;
+        size_t distance = breakpoint_name_distance(pattern, name);
+        closest = distance < least ? name : closest;
+        least = LESSER(least, distance);
     }
     AUTO_FREE char *remedy =
         memory_format("did you mean %s? For a kernel say `break kernel %s`, and for an extension "
                       "`break call %s`",
                       closest, pattern, pattern);
-    return fail_with_remedy(error, remedy, "OpenCL has no function %s", pattern);
+    return fail_with_remedy(error, remedy, "%s has no function %s", is_opengl ? "OpenGL" : "OpenCL", pattern);
 }
 
 // A capture has all the kernels that it ever will.
@@ -156,7 +160,8 @@ static bool parse_name(struct debugger *debugger, char *text, struct breakpoint 
                        struct error *error)
 {
     for (const struct breakpoint_kind *const *kind = named_breakpoint_kinds; *kind; kind++)
-        if (!strcasecmp(text, (breakpoint->kind = *kind)->name))
+        if (!strcasecmp(text, (breakpoint->kind = *kind)->name) &&
+            (!(*kind)->mark || debugger->target.traces_opengl))
             return true;
     const char *call = after_word(text, "call");
     const char *kernel = after_word(text, "kernel");
@@ -172,7 +177,7 @@ static bool parse_name(struct debugger *debugger, char *text, struct breakpoint 
     breakpoint->kind = call || is_opencl || is_opengl ? &call_breakpoint : &kernel_breakpoint;
     if (breakpoint->kind == &kernel_breakpoint)
         return check_kernel(debugger, name, error);
-    return !is_opencl || check_opencl_function(name, error);
+    return call || check_function(name, is_opengl, error);
 }
 
 bool breakpoint_parse(struct debugger *debugger, const char *text, struct breakpoint *breakpoint,

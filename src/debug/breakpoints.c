@@ -27,7 +27,7 @@ static void write_patterns(char *room, size_t size_bytes, const struct buffer *p
 
 void breakpoints_arm(struct debugger *debugger)
 {
-    struct stop_wishes wishes = {0};
+    struct stop_wishes wishes = {session_goal_mark(debugger)};
     FOR_EACH (breakpoint, &debugger->breakpoints.all)
         if (breakpoint->is_enabled && breakpoint->kind->arm)
             breakpoint->kind->arm(breakpoint, &wishes);

@@ -21,6 +21,7 @@ struct breakpoint_kind {
     // `hold` is NULL in PHASE_EXIT. It may add lines to `details`.
     bool (*fires)(struct debugger *debugger, struct hold *hold, const struct breakpoint *breakpoint,
                   struct buffer *details);
+    unsigned mark; // of OpenGL's calls. Without --opengl, `name` is then free for a kernel.
 };
 
 extern const struct breakpoint_kind call_breakpoint, kernel_breakpoint, line_breakpoint;

@@ -206,10 +206,19 @@ bool contents_open(struct debugger *debugger, const struct debug_question *quest
     if (suffix)
         *suffix = '\0';
     struct found found;
-    if (!(strchr(name, '#') ? find_object(debugger, name, suffix, !layout->type, &found, error)
-                            : find_parameter(debugger, name, suffix, &found, error)))
-        return false;
-    *contents = (struct contents){.note = found.note};
+    bool is_opengl =
+        !(strchr(name, '#') ? find_object(debugger, name, suffix, !layout->type, &found, error)
+                            : find_parameter(debugger, name, suffix, &found, error));
+    if (is_opengl) {
+        found = (struct found){0};
+        if (suffix || !opengl_has_contents(debugger, name) ||
+            !opengl_read_contents(debugger, name, &found.argument, &found.bytes, error))
+            return false;
+    }
+    *contents = (struct contents){
+        .note = found.note,
+        .is_bottom_up = is_opengl && found.argument->kind == SNAPSHOT_IMAGE,
+        .is_opaque = is_opengl && debugger->opengl.request.kind == OBJECT_FRAMEBUFFER};
     if (found.argument->kind == SNAPSHOT_IMAGE && !layout->type)
         lay_out_image(&found.argument->image, contents);
     else if (!lay_out_buffer(debugger, &found, layout, contents, error))

@@ -14,6 +14,8 @@ struct contents {
     uint64_t pitch_bytes[3];
     bool has_rows; // else the rows are of our choosing
     bool is_image;
+    bool is_bottom_up; // a picture has row 0 at the bottom, as OpenGL does
+    bool is_opaque;    // a picture leaves its alpha out, unless asked
     const char *note; // which state of the memory it is; may be NULL
 };
 

@@ -21,6 +21,8 @@ static const struct action {
     [DEBUG_FINISH] = {"finish", STEPPER_FINISH, GOAL_RETURN},
     [DEBUG_NEXT_CALL] = {"next-call", STEPPER_STAY, GOAL_CALL},
     [DEBUG_NEXT_DISPATCH] = {"next-dispatch", STEPPER_STAY, GOAL_DISPATCH},
+    [DEBUG_NEXT_DRAW] = {"next-draw", STEPPER_STAY, GOAL_DRAW},
+    [DEBUG_NEXT_FRAME] = {"next-frame", STEPPER_STAY, GOAL_FRAME},
     [DEBUG_REVERSE_CONTINUE] = {"reverse-continue", STEPPER_REVERSE_CONTINUE},
     [DEBUG_REVERSE_STEP] = {"reverse-step", STEPPER_REVERSE_STEP},
     [DEBUG_REVERSE_NEXT] = {"reverse-next", STEPPER_REVERSE_NEXT},
@@ -40,6 +42,8 @@ enum debug_action debug_action_named(const char *name)
 
 static bool reaches_goal(const struct debugger *debugger, const struct hold *hold)
 {
+    if (session_goal_mark(debugger))
+        return hold->report.marks & session_goal_mark(debugger);
     if (debugger->goal == GOAL_DISPATCH)
         return hold_is_dispatch(hold);
     return debugger->goal == GOAL_CALL && (!debugger->goal_tid || debugger->goal_tid == hold->tid ||
@@ -234,6 +238,7 @@ static bool start(struct debugger *debugger, enum goal goal, struct error *error
     FOR_EACH (breakpoint, &debugger->breakpoints.all)
         breakpoint->hits = 0;
     signatures_free(&debugger->signatures);
+    opengl_session_free(&debugger->opengl);
     map_free(&debugger->breakpoints.lineless_kernels);
     debugger->breakpoints.lineless_kernels = (struct map){0};
     files_reload(debugger);
@@ -306,6 +311,8 @@ bool control_act(struct debugger *debugger, enum debug_action action, struct err
         return leave(debugger, action == DEBUG_KILL, error);
     if (action == DEBUG_RUN)
         return start(debugger, GOAL_NONE, error);
+    if ((action == DEBUG_NEXT_DRAW || action == DEBUG_NEXT_FRAME) && !debugger->target.traces_opengl)
+        return fail_with_remedy(error, "start the debugger with --opengl", "OpenGL is not traced");
     if (state == DEBUG_RUNNING)
         return fail_with_remedy(error, "pause it first", "the program is running");
     if (state == DEBUG_ENDED)

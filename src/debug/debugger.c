@@ -224,6 +224,7 @@ static void free_session(struct debugger *debugger)
     frames_free(&debugger->kernel_frames);
     frames_free(&debugger->host_frames);
     read_memory_free(&debugger->last_read);
+    opengl_session_free(&debugger->opengl);
     events_free(&debugger->events);
     arena_free(&debugger->target_texts);
     cleanup_descriptor(&debugger->wake_fd);

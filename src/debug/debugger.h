@@ -81,6 +81,8 @@ enum debug_action {
     DEBUG_FINISH, // outside a kernel, until the call has returned
     DEBUG_NEXT_CALL,
     DEBUG_NEXT_DISPATCH,
+    DEBUG_NEXT_DRAW,
+    DEBUG_NEXT_FRAME, // before the swap that ends it
     DEBUG_REVERSE_CONTINUE,
     DEBUG_REVERSE_STEP,
     DEBUG_REVERSE_NEXT,

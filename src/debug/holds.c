@@ -96,6 +96,7 @@ static void make_safe(struct stop_report *report)
 {
     report->api[sizeof report->api - 1] = '\0';
     report->function[sizeof report->function - 1] = '\0';
+    report->message[sizeof report->message - 1] = '\0';
     report->kernel[sizeof report->kernel - 1] = '\0';
     report->parameters[sizeof report->parameters - 1] = '\0';
     report->word_count = LESSER(report->word_count, LENGTH(report->words));

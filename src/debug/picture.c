@@ -109,6 +109,8 @@ bool contents_write_picture(const struct contents *contents, const struct debug_
                                 units_count((int64_t)PIXEL_LIMIT).text);
     if (!choose_channels(&contents->element, layout->channels, &palette, error))
         return false;
+    if (contents->is_opaque && !(layout->channels && *layout->channels))
+        palette.components[ALPHA] = -1;
     choose_range(contents, &palette);
     AUTO_FREE uint8_t *pixels = memory_allocate(area, 4);
     uint64_t first = (uint64_t)layout->slice * area;
@@ -120,6 +122,7 @@ bool contents_write_picture(const struct contents *contents, const struct debug_
                        .height = (png_uint_32)contents->size[1],
                        .format = PNG_FORMAT_RGBA,
                        .flags = PNG_IMAGE_FLAG_FAST};
-    return png_image_write_to_stdio(&image, stream, false, pixels, 0, NULL) ||
+    png_int_32 stride = contents->is_bottom_up ? -(png_int_32)PNG_IMAGE_ROW_STRIDE(image) : 0;
+    return png_image_write_to_stdio(&image, stream, false, pixels, stride, NULL) ||
            fail(error, "cannot write the picture: %s", image.message);
 }

@@ -8,6 +8,7 @@
 #include "debug/files.h"
 #include "debug/holds.h"
 #include "debug/host_stack.h"
+#include "debug/opengl/opengl.h"
 #include "debug/program.h"
 
 #include <semaphore.h>
@@ -17,6 +18,8 @@ enum goal {
     GOAL_NONE,
     GOAL_CALL,
     GOAL_DISPATCH,
+    GOAL_DRAW,
+    GOAL_FRAME,
     GOAL_RETURN, // of the held call
     GOAL_KERNEL, // the first line of the held dispatch, or else of the next
 };
@@ -64,6 +67,7 @@ struct debugger {
     struct host_unwinder unwinder;
     struct frames kernel_frames, host_frames;
     struct read_memory last_read;
+    struct opengl_session opengl;
 
     pthread_t thread;
     int wake_fd;
@@ -80,6 +84,12 @@ struct debugger {
     struct events events;
     struct stepper *interruptible;
 };
+
+// The mark that an OpenGL call must have to be the goal, or 0.
+static inline unsigned session_goal_mark(const struct debugger *debugger)
+{
+    return debugger->goal == GOAL_DRAW ? STOPS_AT_DRAWS : debugger->goal == GOAL_FRAME ? STOPS_AT_FRAMES : 0;
+}
 
 // Runs `run` on the session's thread, and waits for it.
 bool session_call(struct debugger *debugger,

@@ -46,6 +46,7 @@ void stop_running(struct debugger *debugger)
     debugger->pause_since_ns = 0;
     frames_free(&debugger->kernel_frames);
     read_memory_free(&debugger->last_read);
+    opengl_note_resume(&debugger->opengl);
     session_publish(debugger, &status);
     breakpoints_arm(debugger);
 }
@@ -98,14 +99,18 @@ void stop_at_call(struct debugger *debugger, const char *reason,
     struct debug_status status = fresh_status(debugger, DEBUG_AT_HOST, reason, breakpoint);
     AUTO(buffer_free) struct buffer text = {0};
     char number[24];
+    bool is_opengl = strcmp(report->api, "opengl") == 0;
     read_host_frames(debugger);
+    if (is_opengl)
+        opengl_note_stop(debugger, hold);
     append_heading(breakpoint, reason, &text);
     buffer_append_text(&text, report->moment == STOP_AFTER_CALL ? "after " : "before ");
     if (hold_is_dispatch(hold))
         buffer_format(&text, "a dispatch of %s: ", report->kernel);
     buffer_format(&text, "%s(%s)", report->function, debugger->host_frames.all.items->arguments);
     if (report->moment == STOP_AFTER_CALL && report->status != NO_STATUS)
-        buffer_format(&text, " returned %s", call_status_text(report->status, number));
+        buffer_format(&text, " %s %s", is_opengl ? "raised" : "returned",
+                      call_status_text(report->status, number));
     append_site(debugger, hold->pid, hold->tid, &text);
     buffer_append_text(&text, details);
     announce(debugger, &status, text.data);
@@ -247,6 +252,7 @@ void stop_for_good(struct debugger *debugger, int exit_status, const char *messa
     struct debug_status status = fresh_status(debugger, DEBUG_ENDED, "", NULL);
     status.exit_status = exit_status;
     read_memory_free(&debugger->last_read);
+    opengl_note_resume(&debugger->opengl);
     frames_free(&debugger->kernel_frames);
     frames_free(&debugger->host_frames);
     announce(debugger, &status, message);

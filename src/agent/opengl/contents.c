@@ -14,7 +14,7 @@ static bool make_room(struct opengl_reading *reading, int64_t size_bytes)
     if (size_bytes <= 0 || size_bytes > SIZE_LIMIT_BYTES)
         return fail(reading->error, size_bytes ? "it is larger than 4 GiB" : "it has no storage yet");
     reading->contents.size_bytes = (uint64_t)size_bytes;
-    reading->fd = shared_memory_create("hetscope-contents", (size_t)size_bytes);
+    reading->fd = shared_memory_create("hetscope-contents", (size_t)GREATER(size_bytes, PAGE_BYTES));
     reading->memory = reading->fd < 0 ? NULL : shared_memory_map(reading->fd, NULL, &(size_t){0});
     return reading->memory || fail(reading->error, "cannot make shared memory for it: %m");
 }

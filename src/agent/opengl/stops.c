@@ -1,11 +1,14 @@
 #include "agent/opengl/stops.h"
 
 #include "agent/manners.h"
+#include "agent/stop_opencl.h"
 
 // A lost context gives the same error without end.
 #define ERROR_FLAG_LIMIT 16
 
 static stop_server *const servers[STOP_REQUEST_KIND_COUNT] = {
+    [ASK_MEMORY] = opencl_serve_elsewhere,
+    [ASK_ARGUMENTS] = opencl_serve_elsewhere,
     [ASK_GL_CONTENTS] = opengl_serve_contents,
     [ASK_GL_STATE] = opengl_serve_state,
     [ASK_GL_UNIFORMS] = opengl_serve_uniforms,

@@ -27,6 +27,8 @@ const struct console_command console_commands[] = {
     MOVE("finish", "", "Until the function, or the API call, has returned"),
     MOVE("next-call", "nc", "To this thread's next API call"),
     MOVE("next-dispatch", "nd", "To the next dispatch of any kernel"),
+    MOVE("next-draw", "", "To the next OpenGL draw"),
+    MOVE("next-frame", "nf", "To the swap that ends this OpenGL frame"),
     MOVE("reverse-continue", "rc", "Back to the previous breakpoint or change of a watch"),
     MOVE("reverse-step", "rs", "Back to the previous line"),
     MOVE("reverse-next", "rn", "Back to the previous line, over functions"),
@@ -147,7 +149,9 @@ static void explain_info(struct console *console)
 static void explain_memory(struct console *console)
 {
     fputs("\nMEMORY is Buffer#2, Image#1, Svm#1, or at a dispatch the name of an argument. There,\n"
-          "NAME@before is what the kernel was given. The settings:\n"
+          "NAME@before is what the kernel was given. With --opengl it is also Texture#3, a level as\n"
+          "in Texture#3/2, GLBuffer#1, Renderbuffer#1, an object's label, `framebuffer`, or an\n"
+          "attachment as in Framebuffer#2/color1 or framebuffer/depth. The settings:\n"
           "  type=T       of an element, such as int, uchar4 or half; `T` alone will do\n"
           "  offset=N     bytes before the first element\n"
           "  stride=N     bytes from one element to the next\n"

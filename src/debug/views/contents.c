@@ -17,6 +17,7 @@ static const struct column layout_columns[] = {
     {"nans", COLUMN_COUNT, "Values that are not a number"},
     {"infinities", COLUMN_COUNT, "Infinite values"},
     {"is_image", COLUMN_INTEGER, "1 where the layout is an image's own", true},
+    {"is_bottom_up", COLUMN_INTEGER, "1 where a picture has row 0 at the bottom", true},
 };
 
 static bool open_contents(struct debugger *debugger, const struct debug_question *question,
@@ -42,7 +43,8 @@ static bool fill_layout(struct debugger *debugger, const struct debug_question *
               cell_integer((int64_t)contents.size[2]), cell_integer((int64_t)contents.count),
               cell_integer((int64_t)(contents.count * contents.element.size_bytes)),
               cell_real(range.minimum), cell_real(range.maximum), cell_integer(range.nan_count),
-              cell_integer(range.infinity_count), cell_integer(contents.is_image));
+              cell_integer(range.infinity_count), cell_integer(contents.is_image),
+              cell_integer(contents.is_bottom_up));
     return true;
 }
 

@@ -22,6 +22,11 @@
     VIEW(findings) \
     VIEW(layout) \
     VIEW(contents) \
+    /* OpenGL */ \
+    VIEW(state) \
+    VIEW(changes) \
+    VIEW(uniforms) \
+    VIEW(analysis) \
     /* Inside a kernel */ \
     VIEW(locals) \
     VIEW(value) \

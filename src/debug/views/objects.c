@@ -158,11 +158,13 @@ static void add_branch(struct explorer *explorer, const struct object *parent, i
         if (explorer->is_full)
             return;
         append_details(explorer, object, &details);
+        opengl_append_details(explorer->debugger->model, object, &details);
+        bool has_contents = is_memory(object) || opengl_kind_has_contents(object->kind);
         explorer->is_full =
             !TABLE_ADD(explorer->table, cell_text(object->label), cell_text(object_label(parent)),
                        cell_text(object_kind_name(object->kind)), cell_integer(depth),
                        cell_text(object_name(named)),
-                       cell_integer(is_memory(object) && object->released_ns == NULL_INTEGER),
+                       cell_integer(has_contents && object->released_ns == NULL_INTEGER),
                        cell_text(details.data));
         add_branch(explorer, object, depth + 1);
     }
@@ -228,7 +230,10 @@ static void add_origins(struct model *model, const object_list *objects, struct 
         bool is_held = object->released_ns == NULL_INTEGER;
         uint32_t stack = stacks_checked_id(stacks, leaks_creation_stack(&reader, object));
         AUTO(buffer_free) struct buffer flags = {0};
-        opencl_append_flags(&flags, "mem", (uint64_t)object->flags);
+        if (object_is_opengl(object))
+            buffer_append_text(&flags, object_property(object, "shape", NULL) ?: "");
+        else
+            opencl_append_flags(&flags, "mem", (uint64_t)object->flags);
         if (is_held && !object->related)
             amount_add(&held_bytes, object->size_bytes);
         if (!TABLE_ADD(table, cell_text(object->label), cell_integer(object->size_bytes),
@@ -252,15 +257,16 @@ static bool fill_memory(struct debugger *debugger, UNUSED const struct debug_que
         return false;
     AUTO(array_free) object_list shown = {0};
     for (int is_released = 0; is_released < 2; is_released++)
-        for (enum object_kind kind = OBJECT_MEMORY; kind <= OBJECT_SVM; kind++)
+        for (enum object_kind kind = OBJECT_MEMORY; kind <= OBJECT_RENDERBUFFER; kind++)
             FOR_EACH (object, &model_objects(model)->of_kind[kind])
-                if (((*object)->released_ns != NULL_INTEGER) == is_released)
+                if ((kind <= OBJECT_SVM || kind >= OBJECT_TEXTURE) &&
+                    ((*object)->released_ns != NULL_INTEGER) == is_released)
                     array_push(&shown, *object);
     add_origins(model, &shown, table);
     return true;
 }
 
-DEFINE_DEBUG_VIEW(memory, "Buffers, images and SVM, with where each was made", memory_columns,
+DEFINE_DEBUG_VIEW(memory, "Buffers, images, SVM and textures, with where each was made", memory_columns,
                   fill_memory);
 
 static bool fill_leaks(struct debugger *debugger, UNUSED const struct debug_question *question,

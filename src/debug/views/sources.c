@@ -173,6 +173,9 @@ static bool fill_source(struct debugger *debugger, const struct debug_question *
 {
     AUTO(source_list_free) struct source_list list = list_sources(debugger);
     const char *name = question->subject;
+    AUTO(buffer_free) struct buffer shaders = {0};
+    if (name && strchr(name, '#') && opengl_append_source(debugger, name, &shaders))
+        add(&list, name, "shader", buffer_text(&shaders), true);
     if (name && is_in_history(debugger, name))
         add(&list, name, "host", NULL, true);
     FOR_EACH (source, &list.all) {

@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_executable(opengl_${name} ${source})
-    target_link_libraries(opengl_${name} EGL OpenGL Threads::Threads)
+    target_link_libraries(opengl_${name} EGL OpenGL OpenCL Threads::Threads)
     set_target_properties(opengl_${name} PROPERTIES OUTPUT_NAME ${name}
                           RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
