@@ -24,7 +24,7 @@ static const struct column status_columns[] = {
     {"is_pausing", COLUMN_INTEGER}, {"message", COLUMN_TEXT},       {"kernel", COLUMN_TEXT},
     {"dimensions", COLUMN_COUNT},   {"global_offset", COLUMN_TEXT}, {"global_size", COLUMN_TEXT},
     {"item", COLUMN_TEXT},          {"local_id", COLUMN_TEXT},      {"group", COLUMN_TEXT},
-    {"agreement", COLUMN_TEXT},     {"comparison", COLUMN_TEXT},
+    {"agreement", COLUMN_TEXT},     {"comparison", COLUMN_TEXT},    {"has_opengl", COLUMN_INTEGER},
 };
 
 static struct cell triple(struct reply *reply, const int64_t values[3])
@@ -58,7 +58,8 @@ static bool reply_with_status(struct request *request)
         cell_text(status.message), cell_text(status.kernel), cell_integer(status.dimensions),
         triple(reply, status.global_offset), triple(reply, status.global_size),
         triple(reply, status.item), triple(reply, status.local_id), triple(reply, status.group),
-        cell_text(agreement_name(status.agreement)), cell_text(status.comparison));
+        cell_text(agreement_name(status.agreement)), cell_text(status.comparison),
+        cell_integer(session->traces_opengl));
     return true;
 }
 

@@ -40,6 +40,7 @@ void debug_seat_take(struct debug_seat *seat, struct debugger *debugger,
     session->kind = target->command ? "program" : target->pid ? "process" : "capture";
     session->title = title_of(target);
     session->holder_count = 1;
+    session->traces_opengl = target->traces_opengl;
     replace_session(seat, session);
 }
 

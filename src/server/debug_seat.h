@@ -13,6 +13,7 @@ struct seated_session {
     int64_t number;   // from 1
     const char *kind; // program, process or capture
     char *title;
+    bool traces_opengl;
     atomic_int holder_count;
 };
 

@@ -93,7 +93,7 @@ def test_what_is_shared_with_opencl(hetscope):
 
 
 def test_a_window_through_glx(hetscope, display):
-    debug(hetscope, [program("opengl/through_glfw")], "next-frame", "next-frame",
+    debug(hetscope, [program("opengl/through_glfw")], "break glReadPixels", "run", "next-frame", "delete", "next-frame",
           "save framebuffer window.npy", env=display)
     window = numpy.load(hetscope.folder / "window.npy").reshape(32, 32, 4)
     assert (window[..., :3] == [102, 102, 255]).all()

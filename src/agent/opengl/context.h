@@ -42,6 +42,7 @@ struct opengl_context {
     GLenum primitive_mode;
     uint64_t primitive_ticks;
 
+    bool may_be_in_primitive; // for the debugger, where a display list may have begun one
     GLenum withheld_error; // the program's, which we took from the driver
 
     bool has_driver, was_current, has_swapped;

@@ -42,7 +42,7 @@ int opengl_inspect(opengl_question *ask, const struct stop_request *request, str
     if (!context || !context->has_driver)
         return stop_refuse(reply, "the stopped thread has no current OpenGL context",
                            "go on to a draw with `next-draw`; OpenGL needs `debug --opengl`");
-    if (!opengl_may_ask(context))
+    if (!opengl_may_ask(context) || context->may_be_in_primitive)
         return stop_refuse(reply,
                            context->is_in_list ? "a display list is being compiled"
                                                : "OpenGL answers nothing between glBegin and glEnd",
@@ -122,15 +122,24 @@ static unsigned marks_of(const struct opengl_call *call)
            (call->is_redundant ? STOPS_AT_REDUNDANT : 0);
 }
 
+static bool is_allowed_in_primitive(const struct opengl_call *call)
+{
+    const struct opengl_function *function = &call->plan->function;
+    return function->kind == OPENGL_KIND_VERTEX || function->duty == OPENGL_DUTY_END ||
+           function->duty == OPENGL_DUTY_CALL_LIST || strstr(call->binding->name, "Material");
+}
+
 void opengl_stop_before(struct opengl_stop *stop, struct opengl_call *call)
 {
     *stop = (struct opengl_stop){{call->thread, "opengl", call->binding->name,
                                   call->plan->parameters, call->frame, encode_arguments, servers},
                                  call};
     stop->stop.marks = marks_of(call);
-    stop_before(&stop->stop);
     struct opengl_context *context = call->context;
-    if (!context || !context->has_driver)
+    if (context)
+        context->may_be_in_primitive = opengl_has_open_lists && is_allowed_in_primitive(call);
+    stop_before(&stop->stop);
+    if (!context || !context->has_driver || context->may_be_in_primitive)
         return;
     const struct opengl_function *function = &call->plan->function;
     stop->checks_errors = stop_is_wanted(call->thread, STOPS_AT_ERRORS) &&
@@ -149,7 +158,7 @@ void opengl_stop_after(struct opengl_stop *stop)
     if (stop->output.is_taken)
         give_output_back(stop, &context->gl);
     // An error between glBegin and glEnd can be asked for only after the latter.
-    GLenum error = stop->checks_errors && !context->is_in_primitive && !opengl_has_open_lists
+    GLenum error = stop->checks_errors && !context->is_in_primitive
                        ? withhold_error(context)
                        : GL_NO_ERROR;
     stop->stop.marks = stop->stop.message ? STOPS_AT_MESSAGES : 0;

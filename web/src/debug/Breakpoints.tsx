@@ -2,7 +2,7 @@ import { createRef } from "preact";
 import { counted } from "../format";
 import { visit } from "./links";
 import { Entry, RowButton, Rows, Section } from "./Section";
-import { act, eachChange, stop, useView } from "./session";
+import { act, eachChange, status, stop, useView } from "./session";
 
 export interface Breakpoint {
   id: number;
@@ -18,13 +18,24 @@ export interface Breakpoint {
 }
 
 /** The breakpoints that need no name. */
-export const OCCASIONS = [
+const OCCASIONS = [
   { place: "error", help: "A call fails" },
   { place: "nan", help: "A dispatch writes a NaN or an infinity" },
   { place: "check", help: "A kernel goes out of bounds or races" },
   { place: "leak", help: "Objects are left at exit" },
   { place: "deprecated", help: "A deprecated function is called" },
 ];
+
+const OPENGL_OCCASIONS = [
+  { place: "draw", help: "OpenGL is about to draw" },
+  { place: "frame", help: "A frame is about to end" },
+  { place: "message", help: "OpenGL gives a debug message" },
+  { place: "redundant", help: "A call sets what is set already" },
+];
+
+export function occasions() {
+  return status.value?.has_opengl ? [...OCCASIONS, ...OPENGL_OCCASIONS] : OCCASIONS;
+}
 
 const entry = createRef<HTMLInputElement>();
 
@@ -90,7 +101,7 @@ export function Breakpoints({ answer }: { answer: ReturnType<typeof useBreakpoin
         submit={(text) => act("break", {}, text)}
       />
       <datalist id="occasions">
-        {OCCASIONS.map(({ place, help }) => (
+        {occasions().map(({ place, help }) => (
           <option key={place} value={place} label={help} />
         ))}
       </datalist>

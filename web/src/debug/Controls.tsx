@@ -10,6 +10,7 @@ interface Control {
   /** An SVG path in a 16 x 16 box; a control without one shows its title. */
   icon?: string;
   isBackwards?: boolean;
+  needsOpenGl?: boolean;
   suits: (status: Status) => boolean;
 }
 
@@ -18,6 +19,7 @@ const isHeld = ({ state }: Status) => state === "kernel" || state === "host";
 const canStart = ({ state, kind }: Status) =>
   state === "ready" || (state === "ended" && kind !== "process");
 const canGo = (now: Status) => isHeld(now) || now.state === "ready";
+const canDraw = (now: Status) => canGo(now) && now.has_opengl > 0;
 const isAlive = (now: Status) => now.kind !== "capture" && (isHeld(now) || now.state === "running");
 
 const GO = "M3 3v10M6.5 3v10l7-5z";
@@ -45,6 +47,8 @@ const GROUPS: Control[][] = [
   [
     { action: "next-call", title: "Next call", keys: ["F7"], suits: (now) => canGo(now) && now.kind !== "capture" },
     { action: "next-dispatch", title: "Next dispatch", keys: ["F8"], suits: canGo },
+    { action: "next-draw", title: "Next draw", keys: ["Shift + F7"], needsOpenGl: true, suits: canDraw },
+    { action: "next-frame", title: "Next frame", keys: ["Shift + F8"], needsOpenGl: true, suits: canDraw },
   ],
   [
     { action: "run", title: "Restart", keys: ["Ctrl + Shift + F5"], icon: "M3 6a5.4 5.4 0 1 1-.2 3.5M2.5 2v4h4", suits: ({ kind, state }) => kind !== "process" && state !== "ready" },
@@ -71,6 +75,7 @@ const shortcuts: Shortcut[] = GROUPS.flat()
 
 function ControlButton({ control, now }: { control: Control; now: Status }) {
   const { action, keys, icon, isBackwards, suits } = control;
+  if (control.needsOpenGl && !now.has_opengl) return null;
   const title = action === "continue" && canStart(now) ? "Run" : control.title;
   return (
     <button

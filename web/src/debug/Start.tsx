@@ -1,7 +1,7 @@
 // What stands in place of the source while there is nothing to show.
 import type { Run } from "../session";
 import { Complaint } from "./Banner";
-import { type Breakpoint, OCCASIONS } from "./Breakpoints";
+import { type Breakpoint, occasions } from "./Breakpoints";
 import { act, openCaptureSession, pendingCount } from "./session";
 
 export function Start({ breakpoints }: { breakpoints: Breakpoint[] }) {
@@ -18,7 +18,7 @@ export function Start({ breakpoints }: { breakpoints: Breakpoint[] }) {
           <kbd>F5</kbd>
         </button>
         <h2>Stop when</h2>
-        {OCCASIONS.map(({ place, help }) => {
+        {occasions().map(({ place, help }) => {
           const id = breakpoints.find((breakpoint) => breakpoint.place === place)?.id;
           return (
             <label key={place}>

@@ -34,6 +34,7 @@ export interface Status {
   group: string;
   agreement: "matches" | "differs" | "unknown";
   comparison: string;
+  has_opengl: number;
 }
 
 /** Null where there is no session; undefined until the server has said. */

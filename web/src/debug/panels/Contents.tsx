@@ -23,6 +23,7 @@ interface Layout {
   nans: number | null;
   infinities: number | null;
   is_image: number;
+  is_bottom_up: number;
 }
 
 interface Component {
@@ -114,6 +115,7 @@ function Viewer({ memory, layout, notes, setSlice }: ViewerProps) {
   const indexOf = ({ x, y }: Point) => (slice * height + y) * width + x;
   const inside = (point: Point | null) =>
     point && point.x < width && point.y < height && indexOf(point) < layout.count ? point : null;
+  const mirrored = ({ x, y }: Point) => ({ x, y: layout.is_bottom_up ? height - 1 - y : y });
   const selected = inside(chosen);
   const pointed = inside(hovered) ?? selected;
 
@@ -156,9 +158,9 @@ function Viewer({ memory, layout, notes, setSlice }: ViewerProps) {
           <Picture
             label="Picture"
             image={picture.value}
-            selected={selected}
-            select={select}
-            hover={hover}
+            selected={selected && mirrored(selected)}
+            select={(point) => select(mirrored(point))}
+            hover={(point) => hover(point && mirrored(point))}
           />
         ) : (
           <div class="picture">
@@ -217,10 +219,38 @@ function useChoices(): Map<string, string> {
   const given = useView<Named>("arguments", stop.value?.kernel ? {} : null).value?.rows ?? [];
   const all = useView<Named>("explorer", isStopped.value ? {} : null).value?.rows ?? [];
   const choices = new Map<string, string>();
+  if (stop.value?.has_opengl && !stop.value.kernel) choices.set("framebuffer", "Being drawn to");
   for (const { object, name } of [...given, ...all])
     if (object && hasContents(object) && !choices.has(object))
       choices.set(object, name ? `${name} (${object})` : object);
   return choices;
+}
+
+/** A texture's level, or a framebuffer's attachment. */
+function PartChooser({ object, part }: { object: string; part: string }) {
+  type Described = { object: string; details: string | null };
+  const rows = useView<Described>("explorer", isStopped.value ? {} : null).value?.rows;
+  const levels = /(\d+) levels/.exec(rows?.find((row) => row.object === object)?.details ?? "");
+  const parts = /^framebuffer/i.test(object)
+    ? ["", "color1", "color2", "color3", "depth", "stencil"].map((name) => [name, name || "color0"])
+    : Array.from({ length: Number(levels?.[1] ?? 0) }, (_, level) => [
+        `${level || ""}`,
+        `Level ${level}`,
+      ]);
+  if (!parts.length) return null;
+  return (
+    <select
+      aria-label="Part"
+      value={part}
+      onChange={({ currentTarget: { value } }) => go({ subject: value ? `${object}/${value}` : object })}
+    >
+      {parts.map(([name, title]) => (
+        <option key={name} value={name}>
+          {title}
+        </option>
+      ))}
+    </select>
+  );
 }
 
 /** How the user has asked to see each object. */
@@ -229,6 +259,7 @@ const wishes = new Map<string, Parameters>();
 export function Contents() {
   const choices = useChoices();
   const subject = field("subject") || [...choices.keys()][0];
+  const [object = "", part = ""] = subject?.split("/") ?? [];
   const key = `${stop.value?.session} ${subject}`;
   const [, setChangeCount] = useState(0);
   const memory: Parameters = { subject, ...wishes.get(key) };
@@ -264,17 +295,18 @@ export function Contents() {
       <div class="toolbar shape">
         <select
           aria-label="Object"
-          value={subject}
+          value={object}
           onChange={({ currentTarget }) => go({ subject: currentTarget.value })}
         >
-          {[...new Map([...choices, [subject, choices.get(subject) ?? subject]])].map(
-            ([object, title]) => (
-              <option key={object} value={object}>
+          {[...new Map([...choices, [object, choices.get(object) ?? object]])].map(
+            ([name, title]) => (
+              <option key={name} value={name}>
                 {title}
               </option>
             ),
           )}
         </select>
+        <PartChooser object={object} part={part} />
         {!layout?.is_image && (
           <>
             <span class="dim">Type</span>

@@ -5,6 +5,7 @@ import { Grid } from "../../table/Grid";
 import { Empty, Loaded, Notes } from "../../ui/Loaded";
 import { debugLinkOf, hasContents, openTool, visit } from "../links";
 import { useView } from "../session";
+import { ProgramDetails } from "./OpenGl";
 
 interface Entry {
   object: string;
@@ -32,8 +33,8 @@ function Arguments({ kernel }: { kernel: string }) {
 }
 
 function follow({ object }: Entry) {
+  if (/^(GL)?(Program|Shader)/i.test(object)) visit({ file: object, line: null });
   if (hasContents(object)) openTool("contents", { subject: object });
-  else if (/^(GL)?(Program|Shader)/i.test(object)) visit({ file: object, line: null });
   else adjust({ subject: object });
 }
 
@@ -85,6 +86,7 @@ export function Explorer() {
         </Loaded>
       </div>
       {subject.startsWith("Kernel") && <Arguments kernel={subject} />}
+      {subject.startsWith("GLProgram") && <ProgramDetails program={subject} />}
     </div>
   );
 }

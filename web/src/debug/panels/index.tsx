@@ -4,6 +4,7 @@ import { Contents } from "./Contents";
 import { Explorer } from "./Explorer";
 import { Events, Printed } from "./Logs";
 import { MultiWatch } from "./MultiWatch";
+import { OpenGlState } from "./OpenGl";
 import { DebugTable, Memory, OtherTables } from "./Tables";
 
 export interface Tool {
@@ -38,6 +39,7 @@ export const tools: Tool[] = [
   { name: "events", title: "Events", Body: Events, suits: (status) => !isCapture(status) },
   { name: "multi-watch", title: "Multi-watch", Body: MultiWatch },
   { name: "contents", title: "Buffers and images", Body: Contents },
+  { name: "opengl", title: "OpenGL state", Body: OpenGlState, suits: (now) => now.has_opengl > 0 },
   { name: "explorer", title: "Explorer", Body: Explorer },
   { name: "history", title: "History", Body: History },
   { name: "memory", title: "Memory", Body: Memory },
