@@ -22,7 +22,7 @@ FIGURES = [
 def our_ceilings() -> Dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         result = run_once([HETSCOPE, "info", "--benchmark", "--format", "json"],
-                       {"XDG_CACHE_HOME": folder})
+                          {"XDG_CACHE_HOME": folder})
     show("info --benchmark", result.wall_seconds, "s")
     return {row["name"]: float(row["value"]) for row in json.loads(result.stdout)
             if row["section"] == "Device 0.0" and row["value"].isdigit()}
@@ -37,7 +37,7 @@ def run() -> None:
         print("not compared with clpeak: install it")
         return
     result = run_once(["clpeak", "-p", 0, "-d", 0, "--global-bandwidth", "--compute-sp",
-                    "--compute-dp", "--compute-hp", "--transfer-bandwidth", "--kernel-latency"])
+                       "--compute-dp", "--compute-hp", "--transfer-bandwidth", "--kernel-latency"])
     show("clpeak", result.wall_seconds, "s")
     for name, heading, line in FIGURES:
         section = result.stdout.partition(heading)[2].partition("\n\n")[0]

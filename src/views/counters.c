@@ -3,6 +3,8 @@
 
 #include "inspection/replayed_kernels.h"
 #include "model/counted_kernels.h"
+#include "table/units.h"
+#include "views/overview.h"
 
 #include <math.h>
 
@@ -244,6 +246,30 @@ static bool fill_dispatches(struct model *model, const struct filter *filter, st
             break;
     }
     return true;
+}
+
+void overview_add_counters(struct overview *overview)
+{
+    AUTO(replayed_kernels_free)
+    replayed_kernels kernels =
+        replayed_kernels_find(overview->model, overview->filter, group_by_name_and_device);
+    size_t shown_count = 0;
+    FOR_EACH (kernel, &kernels) {
+        if (!kernel->replayed_count || shown_count++ >= OVERVIEW_ROWS_PER_SECTION)
+            continue;
+        const double *values = kernel->mean.values;
+        AUTO_FREE char *detail =
+            memory_format("%s flops, %s read, %s written; %s",
+                          units_of_cell(COLUMN_COUNT, whole(values[COUNTER_FLOPS])).text,
+                          units_bytes(values[COUNTER_GLOBAL_READ_BYTES]).text,
+                          units_bytes(values[COUNTER_GLOBAL_WRITE_BYTES]).text, kernel->source);
+        overview_add(overview, (struct overview_row){kernel->replay->kernel, .detail = detail});
+    }
+    if (shown_count)
+        overview_add(overview,
+                     (struct overview_row){
+                         "by line",
+                         .detail = "`hetscope report kernel-lines`, or Kernel source in the page"});
 }
 
 const struct view counters_view = {

@@ -11,6 +11,7 @@
     SECTION("Time", critical_path) \
     SECTION("Frames", frames) \
     SECTION("Kernels", kernels) \
+    SECTION("Counters", counters) \
     SECTION("Transfers", transfers) \
     SECTION("Calls", calls) \
     SECTION("Functions", functions) \
