@@ -18,8 +18,8 @@ def run() -> None:
         capture = Path(folder, "run.hets")
         record: Command = [HETSCOPE, "record", "-o", capture, "--force", "--quiet", "--no-cpu",
                            "--no-power"]
-        plain, unchosen = (turn_ns([*record, *flags, "--", PROGRAM, 4, 50000])
-                           for flags in ([], ["--snapshot", "--dispatch", "1"]))
+        plain = turn_ns([*record, "--", PROGRAM, 4, 50000])
+        unchosen = turn_ns([*record, "--snapshot", "--dispatch", "1", "--", PROGRAM, 4, 50000])
         show("a dispatch and its 3 arguments, traced", plain, "ns")
         show("the same with --snapshot, when it is not chosen", unchosen, "ns")
         for name, kib, turns in ("4 KiB", 4, 500), ("256 MiB", 256 << 10, 3):

@@ -24,7 +24,8 @@ UNIT_TEST(a_snapshot_reads_back_as_it_was_written)
     AUTO(snapshot_free) struct snapshot sample = hostile_snapshot_sample();
     AUTO(snapshot_free) struct snapshot read = {0};
     AUTO_CLOSE int fd = -1;
-    assert_true(snapshot_share(&sample, &fd, &error) && snapshot_map(fd, &read, &error));
+    assert_true(snapshot_share(&sample, &fd, &error));
+    assert_true(snapshot_map(fd, &read, &error));
     assert_int_equal(read.command_id, 7);
     assert_string_equal(read.kernel, "blur");
     assert_string_equal(read.device.vendor, "");

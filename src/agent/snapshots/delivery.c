@@ -34,7 +34,8 @@ void delivery_reset_after_fork(void)
     list_lock = work_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     incoming = waiting = NULL;
     is_running = false;
-    waiting_count = waiting_bytes = 0;
+    waiting_count = 0;
+    waiting_bytes = 0;
 }
 
 static void hand_over(const struct parcel *parcel, enum message_kind kind)

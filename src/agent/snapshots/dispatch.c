@@ -41,7 +41,7 @@ static bool shut_gate(const struct call *call, struct chosen_dispatch *chosen)
     cl_int status = CL_OUT_OF_HOST_MEMORY;
     if (chosen->waits && job->survey.driver->clCreateUserEvent)
         job->gate = job->survey.driver->clCreateUserEvent(job->survey.context, &status);
-    if (!job->gate)
+    if (!job->gate || !chosen->waits)
         return fail_with_remedy(&chosen->refusal, "use a driver of OpenCL 1.1 or later",
                                 "the driver made no user event, with error %d", status);
     if (count)
