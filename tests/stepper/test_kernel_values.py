@@ -200,7 +200,7 @@ def test_a_replay_that_differs_from_the_device_says_so(debug):
     out[1] = 6;
 #endif
 } // @end""", "1 1 zeros:2")
-    assert "out[1] is 6, not 5 as on the device" in console.stop_at("end")
+    assert "differs from the device's: 1 of 2 values of out" in console.stop_at("end")
     assert "The device left 5 there" in console("who out[1]")
 
 
