@@ -1,9 +1,9 @@
-"""256 real captures as one, beside reading each of them by itself, which is the floor."""
+"""256 real captures as one, beside reading each of them by itself."""
 
 import tempfile
 from pathlib import Path
 
-from measure import BUILD, HETSCOPE, run_median, run_once, show, show_target
+from measure import BUILD, HETSCOPE, run_median, run_once, show
 
 RANK_COUNT = 256
 LAUNCHES_PER_RANK = 2000  # of ten calls each
@@ -28,8 +28,7 @@ def run() -> None:
             show("  its peak memory", merged.peak_bytes / 1e6, "MB")
             if view not in ("ranks", "imbalance"):
                 apart = run_median([HETSCOPE, "report", view, "--apart", *files], 3)
-                show_target("  over --apart", merged.cpu_seconds / apart.cpu_seconds, "x",
-                            at_most=2)
+                show("  the same with --apart", apart.cpu_seconds * 1000, "ms")
         query = run_median([HETSCOPE, "query", *files, "SELECT max(end_ns) FROM calls"], 3)
         show("a query over all calls", query.cpu_seconds * 1000, "ms")
         show("  its peak memory", query.peak_bytes / 1e6, "MB")

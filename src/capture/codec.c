@@ -1,16 +1,23 @@
 #define ZSTD_STATIC_LINKING_ONLY // for the literal compression mode
 #include "capture/codec.h"
 
+#include <stdatomic.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 // Below this, a zstd frame's own header eats the gain.
 #define COMPRESSION_MINIMUM_BYTES 48
 
+// Making one asks the processor for its features, which is slow in a virtual machine, and merging
+// captures takes thousands of short scans.
+static ZSTD_DCtx *_Atomic spare_decompressor;
+
 void codec_free(struct codec *codec)
 {
     ZSTD_freeCCtx(codec->compressor);
-    ZSTD_freeDCtx(codec->decompressor);
+    if (codec->decompressor)
+        ZSTD_freeDCtx(atomic_exchange(&spare_decompressor, codec->decompressor));
     buffer_free(&codec->distinct);
 }
 
@@ -56,7 +63,7 @@ static bool unpack(struct codec *codec, struct cursor *in, void *data, size_t si
         return cursor_read(in, data, size) && !in->overran;
     const void *packed = cursor_take(in, packed_size);
     if (!codec->decompressor)
-        codec->decompressor = ZSTD_createDCtx();
+        codec->decompressor = atomic_exchange(&spare_decompressor, NULL) ?: ZSTD_createDCtx();
     return !in->overran && codec->decompressor &&
            ZSTD_decompressDCtx(codec->decompressor, data, size, packed, packed_size) == size;
 }

@@ -146,6 +146,22 @@ def test_ctrl_c_reaches_the_program_and_the_capture_is_whole(hetscope, box):
     assert hetscope.value("SELECT value FROM facts WHERE name = 'exit_signal'") == "Interrupt"
 
 
+def test_a_running_process_is_recorded_until_ctrl_c(hetscope, box):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process, \
+            hetscope.start("record", "--no-opencl", *box.options, "--pid", process.pid) as recorder:
+        assert any("Ctrl-C ends it" in line for line in recorder.stderr)
+        recorder.send_signal(signal.SIGINT)
+        assert recorder.wait(TIMEOUT_SECONDS) == 0 and process.poll() is None
+    assert not hetscope.query("SELECT * FROM gaps WHERE subject = 'capture'", "process-1.hets")
+
+
+def test_the_program_learns_that_its_reader_has_gone(hetscope, box):
+    with hetscope.start("record", "--no-cpu", *box.options, "--", "yes") as recorder:
+        assert recorder.stdout.readline() == "y\n"
+        recorder.stdout.close()
+        assert recorder.wait(TIMEOUT_SECONDS) == 128 + signal.SIGPIPE
+
+
 def test_a_dropped_connection_keeps_what_was_recorded_at_both_ends(hetscope, box):
     def call_count(capture):
         result = hetscope.run("query", "--format", "csv", capture, "SELECT count(*) FROM calls",
