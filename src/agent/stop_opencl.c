@@ -35,7 +35,8 @@ static int serve_snapshot(struct stop *stop, const struct stop_request *request,
     struct error error;
     if (!stop->kernel_number || own->job)
         return stop_refuse(reply, "the call is no dispatch that is yet to be taken", "");
-    bool succeeded = snapshots_take_now(own->call, request->patience_ns, &own->job, &error);
+    bool succeeded =
+        snapshots_take_now(own->call, request->words[0], request->patience_ns, &own->job, &error);
     return share_job(own->job, succeeded, &error, reply);
 }
 

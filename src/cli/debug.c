@@ -16,7 +16,7 @@
 struct debug_settings {
     struct debug_target target;
     struct print_settings print;
-    struct text_list commands, scripts;
+    struct text_list commands, scripts, sources;
     bool is_batch;
     bool speaks_dap;
     bool shows_page;
@@ -35,6 +35,8 @@ DEFINE_OPTION_GROUP(debug_options, "Options",
      "Speak the Debug Adapter Protocol on stdin and stdout"},
     {"pid", 'p', OPTION_COUNT, AT(target.pid), "PID", "Attach to a running process"},
     {"opengl", 0, OPTION_FLAG, AT(target.traces_opengl), NULL, "Trace and stop at OpenGL calls too"},
+    {"source", 0, OPTION_TEXTS, AT(sources), "KERNEL=FILE",
+     "The source of a kernel that is loaded as a binary; options may follow"},
     {"patience", 0, OPTION_SECONDS, AT(target.patience_ns), "S",
      "Wait this long for the device to finish a kernel (default: 10)"},
     {"no-ptrace", 0, OPTION_FLAG, AT(target.skips_signals), NULL,
@@ -133,6 +135,8 @@ static bool run_debug(struct invocation *invocation, struct error *error)
         target->capture_path = *invocation->operands;
     else if (invocation->operand_count)
         target->command = invocation->operands;
+    array_push(&settings->sources, NULL);
+    target->sources = (char *const *)settings->sources.items;
     if (settings->speaks_dap &&
         (settings->is_batch || settings->commands.count || settings->scripts.count))
         return fail_usage(error, "with --dap, commands come from the client");

@@ -239,6 +239,7 @@ static bool start(struct debugger *debugger, enum goal goal, struct error *error
         breakpoint->hits = 0;
     signatures_free(&debugger->signatures);
     opengl_session_free(&debugger->opengl);
+    events_forget_warnings(&debugger->events);
     map_free(&debugger->breakpoints.lineless_kernels);
     debugger->breakpoints.lineless_kernels = (struct map){0};
     files_reload(debugger);

@@ -165,6 +165,7 @@ static void copy_target(struct debugger *debugger, const struct debug_target *ta
     struct debug_target *copy = &debugger->target;
     *copy = *target;
     copy->command = copy_texts(arena, target->command);
+    copy->sources = copy_texts(arena, target->sources);
     copy->environment = copy_texts(arena, target->environment);
     copy->capture_path = target->capture_path ? arena_copy_text(arena, target->capture_path) : NULL;
     copy->folder = target->folder ? arena_copy_text(arena, target->folder) : NULL;
@@ -185,6 +186,9 @@ static bool begin(struct debugger *debugger, UNUSED void *context, struct error 
         (target->command && !*target->command))
         return fail_usage(error, "name one thing to debug: a program, a process or a capture");
     files_offer_surroundings(debugger);
+    for (char *const *setting = target->sources; setting && *setting; setting++)
+        if (!files_give(debugger, *setting, error))
+            return false;
     if (target->capture_path)
         return open_capture(debugger, error);
     return program_check(debugger, error) && (target->command || control_attach(debugger, error));

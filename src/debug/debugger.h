@@ -22,6 +22,7 @@ struct debug_target {
     char *const *environment; // NAME=VALUE, added to ours; ends in NULL, or is NULL
     bool captures_output;     // its output becomes events; else it shares our stdout and stderr
     bool shares_input;        // else it reads nothing
+    char *const *sources;     // of binaries, each PROGRAM=FILE [OPTION]...; likewise
     bool traces_opengl;
     bool skips_signals;  // leaves ptrace to another tool
     int64_t patience_ns; // with the device, for a buffer or a dispatch; 0 for the default

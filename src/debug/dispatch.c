@@ -14,8 +14,9 @@ static bool ask_for_snapshot(struct debugger *debugger, struct hold *hold,
 {
     struct stop_reply reply;
     AUTO_CLOSE int fd = -1;
-    return hold_ask(debugger, hold, (struct stop_request){kind}, &reply, &fd, error) &&
-           snapshot_map(fd, snapshot, error);
+    struct stop_request request = {kind, .words = {debugger->files.given.count > 0}};
+    return hold_ask(debugger, hold, request, &reply, &fd, error) &&
+           snapshot_map(fd, snapshot, error) && files_supply(&debugger->files, snapshot, error);
 }
 
 static bool take_live(struct debugger *debugger, struct hold *hold, struct error *error)

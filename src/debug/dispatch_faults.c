@@ -101,6 +101,24 @@ static bool scan_argument(const struct snapshot *snapshot, const struct snapshot
     return scanned.count;
 }
 
+static void warn_of_structs(struct debugger *debugger, const struct hold *hold,
+                            const kernel_signature *signature)
+{
+    const struct snapshot *snapshot = &hold->dispatch.snapshot;
+    for (size_t index = 0; index < LESSER(signature->count, snapshot->arguments.count); index++) {
+        const struct snapshot_argument *argument = &snapshot->arguments.items[index];
+        if (argument->kind != SNAPSHOT_BUFFER || *signature->items[index].element)
+            continue;
+        const struct snapshot_memory *memory = &snapshot->memories.items[argument->memory];
+        struct error error;
+        error_set(&error, false, "stop in the kernel at a line with `if isnan(EXPR)`",
+                  "the elements of %s are neither scalars nor vectors",
+                  signature->items[index].name);
+        if (memory->after && memcmp(memory->before, memory->after, memory->size_bytes) != 0)
+            warn(debugger, hold, "wholly searched for NaNs", &error);
+    }
+}
+
 bool dispatch_find_nan(struct debugger *debugger, struct hold *hold, struct buffer *details)
 {
     const struct dispatch *dispatch = &hold->dispatch;
@@ -115,6 +133,7 @@ bool dispatch_find_nan(struct debugger *debugger, struct hold *hold, struct buff
             warn(debugger, hold, "searched for NaNs", &dispatch->device_failure);
         return false;
     }
+    warn_of_structs(debugger, hold, signature);
     bool has_found = false;
     for (size_t index = 0; index < LESSER(signature->count, dispatch->snapshot.arguments.count);
          index++)

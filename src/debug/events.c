@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/memory.h"
 #include "debug/session.h"
 
 #include <stdarg.h>
@@ -42,8 +43,27 @@ void events_add(struct debugger *debugger, const char *kind, int64_t pid, int64_
 
 void events_warn(struct debugger *debugger, const char *what, const struct error *cause)
 {
-    events_add(debugger, "note", 0, 0, "%s: %s%s%s", what, cause->message,
-               *cause->remedy ? "\n  remedy: " : "", cause->remedy);
+    struct events *events = &debugger->events;
+    AUTO_FREE char *text = memory_format("%s: %s%s%s", what, cause->message,
+                                         *cause->remedy ? "\n  remedy: " : "", cause->remedy);
+    size_t number = intern_text(&events->warnings, text);
+    if (number == events->warning_counts.count)
+        array_push(&events->warning_counts, 0);
+    unsigned long long count = ++events->warning_counts.items[number];
+    unsigned long long round = 1;
+    while (round < count)
+        round *= 10;
+    if (count == 1)
+        events_add(debugger, "note", 0, 0, "%s", text);
+    else if (count == round)
+        events_add(debugger, "note", 0, 0, "for the %lluth time, %s", count, text);
+}
+
+void events_forget_warnings(struct events *events)
+{
+    intern_free(&events->warnings);
+    events->warnings = (struct intern_set){0};
+    array_free(&events->warning_counts);
 }
 
 void events_free(struct events *events)
@@ -51,4 +71,5 @@ void events_free(struct events *events)
     FOR_EACH (event, &events->kept)
         free(event->text);
     array_free(&events->kept);
+    events_forget_warnings(events);
 }

@@ -1,6 +1,7 @@
 #include "analysis/source_set.h"
 #include "base/text_file.h"
 #include "debug/session.h"
+#include "protocol/parcels.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -81,6 +82,37 @@ void files_offer_surroundings(struct debugger *debugger)
     AUTO_FREE char *path = memory_copy_text(named ?: ".");
     files_offer_folder(debugger, target->pid ? process_folder : target->folder ?: ".");
     files_offer_folder(debugger, dirname(path));
+}
+
+bool files_give(struct debugger *debugger, const char *setting, struct error *error)
+{
+    struct given_source *given = array_push(&debugger->files.given, (struct given_source){0});
+    if (!given_source_parse(setting, given, error))
+        return false;
+    AUTO_FREE char *path = memory_format("%s/%s", given->folder, given->file.name);
+    files_offer(debugger, path, false);
+    return true;
+}
+
+bool files_supply(struct files *files, struct snapshot *snapshot, struct error *error)
+{
+    bool has_source = snapshot->units.count;
+    FOR_EACH (unit, &snapshot->units)
+        has_source &= unit->source.size > 0;
+    FOR_EACH (given, &files->given) {
+        if (has_source || !given_source_matches(given, snapshot))
+            continue;
+        struct snapshot_unit whole = {0};
+        const char *own_options = snapshot->units.count ? snapshot->units.items->options : "";
+        given_source_fill(given, given->options ?: own_options, &whole);
+        FOR_EACH (unit, &snapshot->units)
+            array_free(&unit->headers);
+        snapshot->units.count = 0;
+        array_push(&snapshot->units, whole);
+        return true;
+    }
+    AUTO_FREE char *remedy = memory_format(NO_SOURCE_REMEDY, snapshot->kernel);
+    return has_source || fail_with_remedy(error, remedy, NO_SOURCE_REASON, snapshot->program);
 }
 
 void files_reload(struct debugger *debugger)
@@ -193,5 +225,8 @@ void files_free(struct files *files)
     FOR_EACH (file, &files->local)
         free(file->text);
     array_free(&files->local);
+    FOR_EACH (given, &files->given)
+        given_source_free(given);
+    array_free(&files->given);
     intern_free(&files->tried);
 }

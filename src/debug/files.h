@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "debug/debugger.h"
+#include "record/snapshots/given_source.h"
 #include "replay/replay.h"
 
 struct local_file {
@@ -14,6 +15,7 @@ struct local_file {
 
 struct files {
     ARRAY(struct local_file) local;
+    ARRAY(struct given_source) given;
     struct intern_set tried; // files and folders
 };
 
@@ -25,6 +27,12 @@ void files_offer_folder(struct debugger *debugger, const char *folder);
 
 // The target's folder, and the one that it runs in.
 void files_offer_surroundings(struct debugger *debugger);
+
+// Takes the source of a program that is loaded as a binary: PROGRAM=FILE [OPTION]...
+bool files_give(struct debugger *debugger, const char *setting, struct error *error);
+
+// Puts that into a snapshot which has none.
+bool files_supply(struct files *files, struct snapshot *snapshot, struct error *error);
 
 // The user may have edited them since the last run.
 void files_reload(struct debugger *debugger);

@@ -55,7 +55,7 @@ struct stop_report {
 enum stop_request_kind {
     ASK_RESUME = 1,    // the only one without a reply
     ASK_FINISH_CALL,   // resumes; the report from after the call follows on this connection
-    ASK_SNAPSHOT,      // of the dispatch that the thread stands before
+    ASK_SNAPSHOT,      // of the dispatch that the thread stands before; words: may it lack source
     ASK_DEVICE_RESULT, // after that call: waits for the kernel, and completes the snapshot
     ASK_MEMORY,        // words: an object's kind and number, and how long to wait for the commands
     // under way; the reply's first word counts those that did not finish

@@ -146,6 +146,24 @@ def test_a_dispatch_that_cannot_start_is_passed_with_a_note(hetscope):
     assert_in_order(output, "ran without its breakpoints", "user event", "first 1", "exited")
 
 
+def test_a_binary_needs_its_source_given(hetscope):
+    output = batch(hetscope, "binary", "break advance:2", "run").stdout
+    assert output.count("--source 'advance=FILE") == 1 and "first 121" in output
+    (hetscope.folder / "wrong.cl").write_text(
+        "kernel void advance(global uint *data, uint amount, uint rounds) {\n"
+        "    data[get_global_id(0)] += 2 * amount;\n}\n")
+    output = batch(hetscope, "binary", "break advance:2", "run",
+                   options=["--source", "advance=wrong.cl"]).stdout
+    assert_in_order(output, "advance at wrong.cl:2", "differs")
+
+
+def test_structs_are_not_passed_over_quietly(hetscope):
+    source = ("struct s { float x; };\n"
+              "kernel void run(global struct s *p) { p[get_global_id(0)].x = NAN; }")
+    output = batch(hetscope, ["--", SCENES, "source", source], "break nan", "run").stdout
+    assert "the elements of p are neither" in output
+
+
 def read_until(process, piece):
     seen = ""
     while piece not in seen:

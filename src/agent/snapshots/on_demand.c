@@ -21,14 +21,14 @@ static bool keep_if(bool is_taken, struct snapshot_job **job)
     return is_taken;
 }
 
-bool snapshots_take_now(const struct call *call, int64_t patience_ns, struct snapshot_job **out,
-                        struct error *error)
+bool snapshots_take_now(const struct call *call, bool may_lack_source, int64_t patience_ns,
+                        struct snapshot_job **out, struct error *error)
 {
     MIND_MANNERS;
     struct snapshot_job *job = *out = calloc(1, sizeof *job);
     if (!job)
         return fail(error, "the program ran out of memory");
-    return keep_if(survey_dispatch(call, false, &job->survey, error) &&
+    return keep_if(survey_dispatch(call, may_lack_source, &job->survey, error) &&
                        job_pack(job, LIMIT_BYTES, true, error) &&
                        job_read_before(job, (cl_uint)call_known(call, KNOWN_EVENTS, -1),
                                        (const cl_event *)call_known(call, KNOWN_EVENTS, 0),

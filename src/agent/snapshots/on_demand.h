@@ -9,8 +9,8 @@ struct snapshot_job;
 
 // The state before a dispatch that has not been enqueued yet, once the commands that it would wait
 // for have finished.
-bool snapshots_take_now(const struct call *call, int64_t patience_ns, struct snapshot_job **job,
-                        struct error *error);
+bool snapshots_take_now(const struct call *call, bool may_lack_source, int64_t patience_ns,
+                        struct snapshot_job **job, struct error *error);
 
 // For snapshot_map. It stays the job's own, and is -1 if the program has closed it.
 int snapshot_job_fd(const struct snapshot_job *job);

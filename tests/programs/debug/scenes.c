@@ -92,6 +92,21 @@ static void source(void)
     print_first();
 }
 
+static void binary(void)
+{
+    size_t size;
+    CHECK(clGetProgramInfo(setup.program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    unsigned char *code = malloc(size);
+    CHECK(clGetProgramInfo(setup.program, CL_PROGRAM_BINARIES, sizeof code, &code, NULL));
+    setup.program = MADE(clCreateProgramWithBinary(setup.context, 1, &setup.device, &size,
+                                                   (const unsigned char **)&code, NULL, &status));
+    free(code);
+    CHECK(clBuildProgram(setup.program, 0, NULL, NULL, NULL, NULL));
+    setup.kernel = MADE(clCreateKernel(setup.program, "advance", &status));
+    set_step(setup.kernel, setup.buffer, 1, 1);
+    steps();
+}
+
 static void memory(void)
 {
     cl_short numbers[24];
@@ -227,7 +242,8 @@ int main(int argc, char **argv)
         void (*run)(void);
     } scenes[] = {{"steps", steps},   {"faults", faults}, {"nans", nans},       {"source", source},
                   {"memory", memory}, {"crash", crash},   {"threads", threads}, {"gated", gated},
-                  {"loop", loop},     {"idle", idle},     {"signals", signals}, {"abort", abort}};
+                  {"loop", loop},     {"idle", idle},     {"signals", signals}, {"abort", abort},
+                  {"binary", binary}};
     argument = argc > 2 ? argv[2] : "";
     setup = set_up(0);
     add_kernel(&setup);
