@@ -7,6 +7,7 @@
 #include "cli/serve.h"
 #include "debug/console/console.h"
 #include "debug/dap/dap.h"
+#include "server/debug_seat.h"
 
 #include <sys/stat.h>
 
@@ -87,10 +88,9 @@ static bool run_page(struct debug_settings *settings, char *const *operands, str
 {
     AUTO(buffer_free) struct buffer script = {0};
     struct server_settings *server = &settings->serve.server;
-    settings->target.captures_output = true;
     server->debug_target = &settings->target;
     if (!read_scripts(&settings->scripts, &script, error) ||
-        !debugger_open(&settings->target, &server->debugger, error))
+        !debug_seat_prepare(&settings->target, &server->debugger, error))
         return false;
     // The address must come first on stdout.
     struct console console = {server->debugger, stderr, settings->print, .waits = true};

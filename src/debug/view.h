@@ -6,7 +6,7 @@
 //   events       first              number time_ns kind pid tid text
 //   stack                           frame function arguments file line module is_kernel
 //   threads                         pid tid name state
-//   sources                         file kind is_file
+//   sources                         file kind is_file built_as
 //   source       subject: a file    line text has_code
 //   history      subject, count     id tid name status args site stack_id (the last `count` calls)
 //   call_stack   subject: stack_id  as `stack`

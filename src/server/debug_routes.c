@@ -108,7 +108,6 @@ bool answer_debug_project(struct request *request, struct error *error)
         .command = command.items,
         .folder = project_resolve(&project, folder ? folder->value : ""),
         .environment = environment.items,
-        .captures_output = true,
         .traces_opengl = project_is_on(&project, "record", "opengl"),
     };
     return debug_seat_open(request->debug_seat, &target, error) && reply_with_status(request);

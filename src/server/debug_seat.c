@@ -32,6 +32,15 @@ static void replace_session(struct debug_seat *seat, struct seated_session *next
         debugger_act(previous->debugger, DEBUG_PAUSE, &(struct error){0});
 }
 
+bool debug_seat_prepare(const struct debug_target *target, struct debugger **out,
+                        struct error *error)
+{
+    struct debug_target served = *target;
+    served.captures_output = true;
+    served.guards_files = true;
+    return debugger_open(&served, out, error);
+}
+
 void debug_seat_take(struct debug_seat *seat, struct debugger *debugger,
                      const struct debug_target *target)
 {
@@ -48,7 +57,7 @@ bool debug_seat_open(struct debug_seat *seat, const struct debug_target *target,
                      struct error *error)
 {
     struct debugger *debugger;
-    if (!debugger_open(target, &debugger, error))
+    if (!debug_seat_prepare(target, &debugger, error))
         return false;
     debug_seat_take(seat, debugger, target);
     return true;

@@ -25,11 +25,15 @@ struct debug_seat {
 
 void debug_seat_init(struct debug_seat *seat);
 
-// Takes a debugger that was opened on this target, and ends the session before.
+// Opens a debugger as the page needs it.
+bool debug_seat_prepare(const struct debug_target *target, struct debugger **out,
+                        struct error *error);
+
+// Takes a debugger that was prepared for this target, and ends the session before.
 void debug_seat_take(struct debug_seat *seat, struct debugger *debugger,
                      const struct debug_target *target);
 
-// Opens the debugger first.
+// Both in one.
 bool debug_seat_open(struct debug_seat *seat, const struct debug_target *target,
                      struct error *error);
 void debug_seat_vacate(struct debug_seat *seat);

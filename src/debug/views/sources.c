@@ -10,17 +10,20 @@ struct listed_source {
     const char *kind;
     const char *text; // NULL where it is to be read from the file
     bool is_file;
+    const char *built_as; // the name of the kernel source that it is, or is a part of
 };
 
 struct source_list {
     ARRAY(struct listed_source) all;
     struct intern_set names;
+    struct arena texts;
 };
 
 static void source_list_free(struct source_list *list)
 {
     array_free(&list->all);
     intern_free(&list->names);
+    arena_free(&list->texts);
 }
 
 static void add(struct source_list *list, const char *name, const char *kind, const char *text,
@@ -35,12 +38,15 @@ static void add(struct source_list *list, const char *name, const char *kind, co
 static void add_kernel_source(const struct files *files, struct source_list *list,
                               const struct snapshot_file *source)
 {
+    size_t first = list->all.count;
     struct file_alias alias = files_alias(files, source);
     FOR_EACH (file, &files->local)
         if (file->path == alias.path)
             add(list, file->path, "kernel", file->text, true);
     if (!alias.is_whole)
         add(list, source->name, "kernel", source->text, false);
+    while (first < list->all.count)
+        list->all.items[first++].built_as = arena_copy_text(&list->texts, source->name);
 }
 
 static void add_program(const struct files *files, struct source_list *list,
@@ -87,7 +93,8 @@ static struct source_list list_sources(struct debugger *debugger)
     }
     add_programs(debugger, &list);
     FOR_EACH (file, &debugger->files.local)
-        add(&list, file->path, "local", file->text, true);
+        if (!file->is_named || !debugger->target.guards_files)
+            add(&list, file->path, "local", file->text, true);
     // A capture is someone else's, and must not have our files read.
     FOR_EACH (frame, &debugger->host_frames.all)
         if (frame->file && !session_is_capture(debugger) && access(frame->file, R_OK) == 0)
@@ -99,6 +106,7 @@ static const struct column file_columns[] = {
     {"file", COLUMN_TEXT, "For `list` and `break FILE:LINE`"},
     {"kind", COLUMN_TEXT, "kernel; local for a file that no program is known to use; or host"},
     {"is_file", COLUMN_INTEGER, "1 where it is a file on this machine", true},
+    {"built_as", COLUMN_TEXT, "program-N.cl for the source of Program#N", true},
 };
 
 static bool fill_sources(struct debugger *debugger, UNUSED const struct debug_question *question,
@@ -107,7 +115,7 @@ static bool fill_sources(struct debugger *debugger, UNUSED const struct debug_qu
     AUTO(source_list_free) struct source_list list = list_sources(debugger);
     FOR_EACH (source, &list.all)
         TABLE_ADD(table, cell_text(source->name), cell_text(source->kind),
-                  cell_integer(source->is_file));
+                  cell_integer(source->is_file), cell_text(source->built_as));
     return true;
 }
 

@@ -40,7 +40,7 @@ export function Complaint() {
 
 export function Banner({ now }: { now: Status }) {
   const at = stop.value;
-  const isBad = now.reason === "fault" || now.reason === "crash";
+  const isBad = ["fault", "crash", "failure"].includes(now.reason);
   const waiting = now.is_pausing ? "It will stop at its next call." : "";
   return (
     <div class="banner" role="status">

@@ -1,6 +1,6 @@
 import { createRef } from "preact";
 import { counted } from "../format";
-import { visit } from "./links";
+import { baseName, type Place, visit } from "./links";
 import { Entry, RowButton, Rows, Section } from "./Section";
 import { act, eachChange, status, stop, useView } from "./session";
 
@@ -48,13 +48,26 @@ export function draftBreakpoint(text: string) {
   input.focus();
 }
 
+/** Until a kernel has been compiled with it, a line breakpoint is where it was asked for. */
+export function placeOf({ kind, place, file, line }: Breakpoint): Place | null {
+  if (file) return { file, line };
+  const [, asked, number] = /^(.+):(\d+)$/.exec(place) ?? [];
+  return kind === "line" && asked?.includes(".") ? { file: asked, line: Number(number) } : null;
+}
+
 export function useBreakpoints() {
   return useView<Breakpoint>("breakpoints", {}, eachChange);
 }
 
 function BreakpointRow({ breakpoint }: { breakpoint: Breakpoint }) {
-  const { id, place, condition, is_enabled, hits, ignore, file, line, note } = breakpoint;
-  const text = condition ? `${place} if ${condition}` : place;
+  const { id, kind, place, condition, is_enabled, hits, ignore, note } = breakpoint;
+  const at = placeOf(breakpoint);
+  const where = at
+    ? `${baseName(at.file)}:${at.line}`
+    : kind === "watch"
+      ? `${place} changes`
+      : place;
+  const text = condition ? `${where} if ${condition}` : where;
   return (
     <div class="row" aria-current={stop.value?.breakpoint === id}>
       <input
@@ -67,7 +80,7 @@ function BreakpointRow({ breakpoint }: { breakpoint: Breakpoint }) {
         type="button"
         class="value"
         data-tip={note ? `${text}\n${note}` : text}
-        onClick={() => file && visit({ file, line })}
+        onClick={() => at && visit(at)}
       >
         {text} <span class="dim">{note}</span>
       </button>
@@ -91,7 +104,11 @@ export function Breakpoints({ answer }: { answer: ReturnType<typeof useBreakpoin
   return (
     <Section title="Breakpoints">
       <Rows answer={answer}>
-        {(breakpoint) => <BreakpointRow key={breakpoint.id} breakpoint={breakpoint} />}
+        {(breakpoint) =>
+          breakpoint.kind !== "display" && (
+            <BreakpointRow key={breakpoint.id} breakpoint={breakpoint} />
+          )
+        }
       </Rows>
       <Entry
         label="Add a breakpoint"

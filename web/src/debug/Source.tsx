@@ -2,7 +2,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/ho
 import { ask } from "../api";
 import { useShortcuts } from "../keys";
 import { Empty, Problem } from "../ui/Loaded";
-import { type Breakpoint, draftBreakpoint } from "./Breakpoints";
+import { type Breakpoint, draftBreakpoint, placeOf } from "./Breakpoints";
 import type { Handlers, Marks, SourceView } from "./codemirror";
 import { baseName, visit, visited } from "./links";
 import type { Frame } from "./Stack";
@@ -45,13 +45,20 @@ async function evaluate(subject: string): Promise<Variable | null> {
   );
 }
 
+function lineIn(file: string, breakpoint: Breakpoint): number | null {
+  const at = placeOf(breakpoint);
+  return at && `/${file}`.endsWith(`/${at.file}`) ? at.line : null;
+}
+
 function dotsOf({ file, lines }: Listing, breakpoints: Breakpoint[]): Marks["dots"] {
   const dots = new Map(
     lines.filter(({ has_code }) => has_code).map(({ line }) => [line, "possible"]),
   );
-  for (const { file: where, line, is_enabled, condition } of breakpoints)
-    if (where === file && line)
-      dots.set(line, !is_enabled ? "disabled" : condition ? "conditional" : "set");
+  for (const breakpoint of breakpoints) {
+    const line = lineIn(file, breakpoint);
+    const kind = breakpoint.condition ? "conditional" : "set";
+    if (line) dots.set(line, breakpoint.is_enabled ? kind : "disabled");
+  }
   return dots;
 }
 
@@ -76,9 +83,7 @@ function Code({
   const press = useRef<Handlers["pressGutter"]>(() => {});
   press.current = (number, wantsCondition) => {
     const place = `${listing.file}:${number}`;
-    const present = breakpoints.filter(
-      ({ file, line }) => file === listing.file && line === number,
-    );
+    const present = breakpoints.filter((each) => lineIn(listing.file, each) === number);
     if (wantsCondition) draftBreakpoint(`${place} if `);
     else if (!present.length) act("break", {}, place);
     else for (const { id } of present) act("delete", { id });
@@ -157,11 +162,22 @@ function Files({ files, current }: { files: string[]; current?: string }) {
   );
 }
 
+interface SourceFile {
+  file: string;
+  built_as: string | null;
+}
+
+/** An OpenCL program goes by the name of its file, where that is known. */
+function fileOf(name: string, sources: SourceFile[]): string {
+  const built = name.replace(/^Program#(\d+)$/, "program-$1.cl");
+  return sources.find(({ built_as }) => built_as === built)?.file ?? built;
+}
+
 export function Source({ frames, breakpoints, locals }: SourceProps) {
-  const sources = useView<{ file: string }>("sources").value?.rows.map(({ file }) => file) ?? [];
+  const sources = useView<SourceFile>("sources").value?.rows ?? [];
   const chosen = frames.slice(frame.value).find(({ file }) => file);
   const visiting = visited.value?.stamp === eachStop.value ? visited.value : null;
-  const file = visiting?.file ?? chosen?.file ?? sources[0];
+  const file = (visiting && fileOf(visiting.file, sources)) ?? chosen?.file ?? sources[0]?.file;
   const { value: listing, refusal } = useListing(file);
 
   function markedLine({ file, lines }: Listing): Marks["line"] {
@@ -181,7 +197,7 @@ export function Source({ frames, breakpoints, locals }: SourceProps) {
     );
   return (
     <>
-      <Files files={[...new Set([...sources, file])]} current={file} />
+      <Files files={[...new Set([...sources.map(({ file }) => file), file])]} current={file} />
       {refusal && <Problem refusal={refusal} />}
       {listing && <Code listing={listing} line={markedLine(listing)} breakpoints={breakpoints} />}
     </>

@@ -88,6 +88,11 @@ function Branch({ variable, depth = 0 }: { variable: Variable; depth?: number })
                 act={() => openTool("multi-watch", { watched: expression })}
               />
               <RowButton
+                label={`Who wrote ${name}?`}
+                sign="↶"
+                act={() => act("who", {}, expression)}
+              />
+              <RowButton
                 label={`Stop when ${name} changes`}
                 sign="◉"
                 act={() => act("watch", {}, expression)}

@@ -1,205 +1,36 @@
-// A buffer, an image or a texture: a picture beside a typed grid.
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { askFile, type Parameters, type Question, type Refusal, saveFile } from "../../api";
-import { bytes, count } from "../../format";
+// Which memory to look at, and how to take its bytes.
+import { signal } from "@preact/signals";
+import { type Parameters, saveFile } from "../../api";
 import { field, go } from "../../state";
-import { Empty, Loaded, Prose } from "../../ui/Loaded";
-import { Field, SliceChooser } from "../fields";
-import { hasContents } from "../links";
-import { Picture } from "../Picture";
-import { type Point, Sheet, type Sight } from "../Sheet";
-import { act, complaint, eachStop, isStopped, stop, useStopLoad, useView } from "../session";
-
-interface Layout {
-  type: string;
-  components: number;
-  width: number;
-  height: number;
-  depth: number;
-  count: number;
-  size_bytes: number;
-  minimum: number | null;
-  maximum: number | null;
-  nans: number | null;
-  infinities: number | null;
-  is_image: number;
-  is_bottom_up: number;
-}
-
-interface Component {
-  index: number;
-  offset_bytes: number;
-  text: string;
-}
+import { Empty, Loaded } from "../../ui/Loaded";
+import { Field } from "../fields";
+import { act, complain, isStopped, stop, useView } from "../session";
+import { Elements, fileQuestion, type Layout } from "./Elements";
 
 const TYPES =
   "float float2 float4 double half int uint short ushort char uchar uchar4 long ulong".split(" ");
 const FORMATS = { raw: "Raw bytes", csv: "CSV", npy: "NumPy", png: "PNG" };
+const ATTACHMENTS = ["color1", "color2", "color3", "depth", "stencil"];
 
-/** The components of each element, by its index. */
-function useElements(parameters: Parameters | null) {
-  const rows = useView<Component>("contents", parameters).value?.rows;
-  return useMemo(() => {
-    const elements = new Map<number, Component[]>();
-    for (const row of rows ?? [])
-      elements.set(row.index, [...(elements.get(row.index) ?? []), row]);
-    return elements;
-  }, [rows]);
+/** How the user has asked to see an object. All but `part` go to the server as they are. */
+interface Wishes extends Parameters {
+  /** Follows the object's label: "@before", "/2" for a level, or "/depth". */
+  part?: string;
 }
 
-function fileQuestion(memory: Parameters, format: string): Question {
-  return { path: "debug_memory", parameters: { ...memory, format }, body: "" };
-}
+const allWishes = signal<Record<string, Wishes>>({});
 
-const textOf = (components: Component[]) => components.map(({ text }) => text).join(", ");
-
-function summaryOf({
-  type,
-  width,
-  height,
-  depth,
-  size_bytes,
-  minimum,
-  maximum,
-  nans,
-  infinities,
-}: Layout): string {
-  const shape = [width, height, ...(depth > 1 ? [depth] : [])].join(" × ");
-  const span =
-    minimum !== null && maximum !== null && `from ${count(minimum)} to ${count(maximum)}`;
-  const odd = [nans && `${count(nans)} NaN`, infinities && `${count(infinities)} infinite`];
-  return [`${shape} ${type}`, bytes(size_bytes), span, ...odd].filter(Boolean).join(" · ");
-}
-
-function Readout({ memory, point, index }: { memory: Parameters; point: Point; index: number }) {
-  const components = useElements({ ...memory, first: index, count: 1 }).get(index);
-  return (
-    <output>
-      <span class="dim">
-        [{index}] at {point.x}, {point.y}
-      </span>{" "}
-      {components && textOf(components)}
-    </output>
-  );
-}
-
-function WriterButton({ memory, index }: { memory: Parameters; index: number }) {
-  const components = useElements({ ...memory, first: index, count: 1 }).get(index) ?? [];
-  const suspect = components.find(({ text }) => /nan|inf/i.test(text)) ?? components[0];
-  return (
-    <button
-      type="button"
-      class="plain primary"
-      disabled={!suspect || !stop.value?.kernel}
-      data-tip="Go to the work-item and the line of this dispatch that write the selected element"
-      onClick={() => act("who", {}, `${memory.subject}+${suspect?.offset_bytes}`)}
-    >
-      Who wrote this?
-    </button>
-  );
-}
-
-interface ViewerProps {
-  memory: Parameters;
-  layout: Layout;
-  notes: string[];
-  setSlice: (slice: number) => void;
-}
-
-function Viewer({ memory, layout, notes, setSlice }: ViewerProps) {
-  const { width, height, depth, components } = layout;
-  const slice = Math.min(Number(memory.slice ?? 0), depth - 1);
-  const [sight, setSight] = useState<Sight>();
-  const [chosen, select] = useState<Point | null>(null);
-  const [hovered, hover] = useState<Point | null>(null);
-  const indexOf = ({ x, y }: Point) => (slice * height + y) * width + x;
-  const inside = (point: Point | null) =>
-    point && point.x < width && point.y < height && indexOf(point) < layout.count ? point : null;
-  const mirrored = ({ x, y }: Point) => ({ x, y: layout.is_bottom_up ? height - 1 - y : y });
-  const selected = inside(chosen);
-  const pointed = inside(hovered) ?? selected;
-
-  const elements = useElements(
-    sight && inside(sight)
-      ? {
-          ...memory,
-          first: indexOf(sight),
-          count: sight.columns,
-          rows: Math.min(sight.rows, height - sight.y),
-          pitch: width,
-        }
-      : null,
-  );
-  // It only grows, or the columns would jump about as the grid scrolls.
-  const [cellWidth, setCellWidth] = useState(4 * components);
-  useEffect(
-    () =>
-      setCellWidth(
-        Math.max(cellWidth, ...[...elements.values()].map((element) => textOf(element).length)),
-      ),
-    [elements],
-  );
-  const question = fileQuestion({ ...memory, slice }, "png");
-  const picture = useStopLoad(`${eachStop.value} ${JSON.stringify(question)}`, async () =>
-    createImageBitmap(await askFile(question)),
-  );
-
-  function cellAt(point: Point) {
-    const element = elements.get(indexOf(point));
-    const text = element && textOf(element);
-    return text
-      ? { text, kind: /nan|inf/i.test(text) ? "nan" : /^0(, 0)*$/.test(text) ? "dim" : "" }
-      : undefined;
-  }
-  return (
-    <>
-      <div class="beside">
-        {picture.value ? (
-          <Picture
-            label="Picture"
-            image={picture.value}
-            selected={selected && mirrored(selected)}
-            select={(point) => select(mirrored(point))}
-            hover={(point) => hover(point && mirrored(point))}
-          />
-        ) : (
-          <div class="picture">
-            {picture.refusal && <Empty what="No picture" hint={picture.refusal.message} />}
-          </div>
-        )}
-        <Sheet
-          label="Elements"
-          columns={width}
-          rows={height}
-          cellWidth={cellWidth}
-          selected={selected}
-          columnTitle={String}
-          rowTitle={String}
-          cellAt={cellAt}
-          select={select}
-          onSight={setSight}
-        />
-      </div>
-      <div class="toolbar readout">
-        <SliceChooser depth={depth} slice={slice} choose={setSlice} />
-        {selected && <WriterButton memory={memory} index={indexOf(selected)} />}
-        {pointed && <Readout memory={memory} point={pointed} index={indexOf(pointed)} />}
-        <span class="caption" data-tip={notes.join("\n")}>
-          <Prose text={[summaryOf(layout), ...notes].join(" · ")} />
-        </span>
-      </div>
-    </>
-  );
+interface Wishing {
+  wishes: Wishes;
+  wish: (change: Wishes) => void;
 }
 
 function Save({ memory }: { memory: Parameters }) {
   function save(select: HTMLSelectElement) {
     const format = select.value;
     select.value = "";
-    const name = `${memory.subject}.${format}`.replaceAll("#", "-").toLowerCase();
-    saveFile(fileQuestion(memory, format), name).catch((refusal: Refusal) => {
-      complaint.value = refusal;
-    });
+    const name = `${memory.subject}.${format}`.replace(/[#/@]/g, "-").toLowerCase();
+    saveFile(fileQuestion(memory, format), name).catch(complain);
   }
   return (
     <select aria-label="Save as" onChange={({ currentTarget }) => save(currentTarget)}>
@@ -214,38 +45,37 @@ function Save({ memory }: { memory: Parameters }) {
 }
 
 /** The objects that have contents, the dispatch's own first and under their arguments' names. */
-function useChoices(): Map<string, string> {
-  type Named = { object: string | null; name: string | null };
-  const given = useView<Named>("arguments", stop.value?.kernel ? {} : null).value?.rows ?? [];
-  const all = useView<Named>("explorer", isStopped.value ? {} : null).value?.rows ?? [];
+function useChoices(): Map<string, string> | null {
+  type Named = { object: string | null; name: string | null; has_contents?: number };
+  const given = useView<Named>("arguments", stop.value?.kernel ? {} : null);
+  const all = useView<Named>("explorer", isStopped.value ? {} : null);
+  if ([given, all].some(({ value, isLoading }) => isLoading && !value)) return null;
   const choices = new Map<string, string>();
-  if (stop.value?.has_opengl && !stop.value.kernel) choices.set("framebuffer", "Being drawn to");
-  for (const { object, name } of [...given, ...all])
-    if (object && hasContents(object) && !choices.has(object))
-      choices.set(object, name ? `${name} (${object})` : object);
+  const add = ({ object, name }: Named) => {
+    if (object && !choices.has(object)) choices.set(object, name ? `${name} (${object})` : object);
+  };
+  given.value?.rows.filter(({ object }) => /^(Buffer|Image|Svm)#/.test(object ?? "")).forEach(add);
+  if (stop.value?.has_opengl) choices.set("framebuffer", "The bound framebuffer");
+  all.value?.rows.filter(({ has_contents }) => has_contents).forEach(add);
   return choices;
 }
 
-/** A texture's level, or a framebuffer's attachment. */
-function PartChooser({ object, part }: { object: string; part: string }) {
-  type Described = { object: string; details: string | null };
-  const rows = useView<Described>("explorer", isStopped.value ? {} : null).value?.rows;
-  const levels = /(\d+) levels/.exec(rows?.find((row) => row.object === object)?.details ?? "");
-  const parts = /^framebuffer/i.test(object)
-    ? ["", "color1", "color2", "color3", "depth", "stencil"].map((name) => [name, name || "color0"])
-    : Array.from({ length: Number(levels?.[1] ?? 0) }, (_, level) => [
-        `${level || ""}`,
-        `Level ${level}`,
-      ]);
-  if (!parts.length) return null;
+interface ChoiceProps {
+  label: string;
+  value: unknown;
+  options: [string, string][];
+  choose: (value: string) => void;
+}
+
+function Choice({ label, value, options, choose }: ChoiceProps) {
   return (
     <select
-      aria-label="Part"
-      value={part}
-      onChange={({ currentTarget: { value } }) => go({ subject: value ? `${object}/${value}` : object })}
+      aria-label={label}
+      value={`${value ?? ""}`}
+      onChange={({ currentTarget }) => choose(currentTarget.value)}
     >
-      {parts.map(([name, title]) => (
-        <option key={name} value={name}>
+      {options.map(([value, title]) => (
+        <option key={value} value={value}>
           {title}
         </option>
       ))}
@@ -253,90 +83,97 @@ function PartChooser({ object, part }: { object: string; part: string }) {
   );
 }
 
-/** How the user has asked to see each object. */
-const wishes = new Map<string, Parameters>();
+/** What may follow an object's label, each with its title. */
+function partsOf(object: string, details: string): [string, string][] {
+  if (/^framebuffer/i.test(object))
+    return [["", "color0"], ...ATTACHMENTS.map((name): [string, string] => [`/${name}`, name])];
+  if (stop.value?.kernel && /^(Buffer|Image|Svm)#/.test(object))
+    return [
+      ["", "Latest"],
+      ["@before", "Before the dispatch"],
+    ];
+  const length = Number(/(\d+) levels/.exec(details)?.[1] ?? 0);
+  return Array.from({ length }, (_, level) => [level ? `/${level}` : "", `Level ${level}`]);
+}
 
-export function Contents() {
-  const choices = useChoices();
-  const subject = field("subject") || [...choices.keys()][0];
-  const [object = "", part = ""] = subject?.split("/") ?? [];
-  const key = `${stop.value?.session} ${subject}`;
-  const [, setChangeCount] = useState(0);
-  const memory: Parameters = { subject, ...wishes.get(key) };
-  function wish(change: Parameters) {
-    wishes.set(key, { ...wishes.get(key), ...change });
-    setChangeCount((before) => before + 1);
-  }
-  const answer = useView<Layout>(
-    "layout",
-    subject && isStopped.value ? { ...memory, slice: null, channels: null } : null,
+function PartChooser({ object, wishes, wish }: { object: string } & Wishing) {
+  const rows = useView("explorer", { find: object, find_in: "object" }).value?.rows;
+  const parts = partsOf(object, `${rows?.[0]?.details}`);
+  if (!parts.length) return null;
+  return (
+    <Choice label="Part" value={wishes.part} options={parts} choose={(part) => wish({ part })} />
   );
-  const layout = answer.value?.rows[0];
-  if (!subject || !isStopped.value)
-    return (
-      <Empty
-        what="No memory to show"
-        hint="Buffers and images can be read while the program is stopped."
-      />
-    );
+}
 
-  const setting = (label: string, name: string, placeholder: unknown, list?: string) => (
-    <Field
-      class={name}
-      label={label}
-      list={list}
-      placeholder={`${placeholder ?? ""}`}
-      value={`${memory[name] ?? ""}`}
-      change={(text) => wish({ [name]: text })}
+function BufferShape({ layout, wishes, wish }: { layout?: Layout } & Wishing) {
+  const setting = (title: string, name: string, placeholder: unknown, list?: string) => (
+    <>
+      <span class="dim">{title}</span>
+      <Field
+        class={name}
+        label={title}
+        list={list}
+        placeholder={`${placeholder ?? ""}`}
+        value={`${wishes[name] ?? ""}`}
+        change={(text) => wish({ [name]: text, channels: null })}
+      />
+    </>
+  );
+  return (
+    <>
+      {setting("Type", "type", layout?.type, "types")}
+      {setting("Width", "width", layout?.width)}
+      {setting("Offset", "offset_bytes", "bytes")}
+      {setting("Stride", "stride_bytes", "bytes")}
+      <datalist id="types">
+        {TYPES.map((type) => (
+          <option key={type} value={type} />
+        ))}
+      </datalist>
+    </>
+  );
+}
+
+function ChannelChooser({ components, wishes, wish }: { components: number } & Wishing) {
+  const names = [...(components > 3 ? ["rgb"] : []), ..."rgba".slice(0, components)];
+  const options = names.map((name): [string, string] => [name, name.toUpperCase()]);
+  return (
+    <Choice
+      label="Channels"
+      value={wishes.channels}
+      options={[["", "All channels"], ...options]}
+      choose={(channels) => wish({ channels })}
     />
   );
+}
+
+function Viewer({ object, choices }: { object: string; choices: Map<string, string> }) {
+  const key = `${stop.value?.session} ${object}`;
+  const wishes = allWishes.value[key] ?? {};
+  const wish = (change: Wishes) => {
+    allWishes.value = { ...allWishes.value, [key]: { ...wishes, ...change } };
+  };
+  const { part = "", ...shape } = wishes;
+  const subject = part === "@before" && !stop.value?.kernel ? object : object + part;
+  const memory = { subject, ...shape };
+  const answer = useView<Layout>("layout", { ...memory, slice: null, channels: null });
+  const layout = answer.value?.rows[0];
+  const objects = [...new Map([...choices, [object, choices.get(object) ?? object]])];
   return (
     <div class="stack">
       <div class="toolbar shape">
-        <select
-          aria-label="Object"
+        <Choice
+          label="Object"
           value={object}
-          onChange={({ currentTarget }) => go({ subject: currentTarget.value })}
-        >
-          {[...new Map([...choices, [object, choices.get(object) ?? object]])].map(
-            ([name, title]) => (
-              <option key={name} value={name}>
-                {title}
-              </option>
-            ),
-          )}
-        </select>
-        <PartChooser object={object} part={part} />
-        {!layout?.is_image && (
-          <>
-            <span class="dim">Type</span>
-            {setting("Element type", "type", layout?.type, "types")}
-            <span class="dim">Width</span>
-            {setting("Elements in a row", "width", layout?.width)}
-            <span class="dim">Offset</span>
-            {setting("Offset in bytes", "offset_bytes", "0 B")}
-            <span class="dim">Stride</span>
-            {setting("Stride in bytes", "stride_bytes", "packed")}
-          </>
+          options={objects}
+          choose={(subject) => go({ subject })}
+        />
+        <PartChooser object={object} wishes={wishes} wish={wish} />
+        {(layout ? !layout.is_image : /Buffer|Svm/.test(object)) && (
+          <BufferShape layout={layout} wishes={wishes} wish={wish} />
         )}
-        <datalist id="types">
-          {TYPES.map((type) => (
-            <option key={type} value={type} />
-          ))}
-        </datalist>
         {layout && layout.components > 1 && (
-          <select
-            aria-label="Channels"
-            value={`${memory.channels ?? ""}`}
-            onChange={({ currentTarget }) => wish({ channels: currentTarget.value })}
-          >
-            <option value="">All channels</option>
-            {["rgb", ..."rgba".slice(0, layout.components)].map((channels) => (
-              <option key={channels} value={channels}>
-                {channels.toUpperCase()}
-              </option>
-            ))}
-          </select>
+          <ChannelChooser components={layout.components} wishes={wishes} wish={wish} />
         )}
         <span class="caption" />
         {stop.value?.kernel && (
@@ -354,8 +191,8 @@ export function Contents() {
       <Loaded answer={answer}>
         {({ notes }) =>
           layout && (
-            <Viewer
-              key={`${subject} ${layout.type}`}
+            <Elements
+              key={layout.type}
               memory={memory}
               layout={layout}
               notes={notes}
@@ -365,5 +202,18 @@ export function Contents() {
         }
       </Loaded>
     </div>
+  );
+}
+
+export function Contents() {
+  const choices = useChoices();
+  if (!choices) return <div class="loading" />;
+  const object = field("subject") || [...choices.keys()][0];
+  if (object && isStopped.value) return <Viewer key={object} object={object} choices={choices} />;
+  return (
+    <Empty
+      what="No memory to show"
+      hint="Buffers and images can be read while the program is stopped."
+    />
   );
 }

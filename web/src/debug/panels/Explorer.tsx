@@ -3,7 +3,7 @@ import { counted } from "../../format";
 import { adjust, field } from "../../state";
 import { Grid } from "../../table/Grid";
 import { Empty, Loaded, Notes } from "../../ui/Loaded";
-import { debugLinkOf, hasContents, openTool, visit } from "../links";
+import { debugLinkOf, openTool, visit } from "../links";
 import { useView } from "../session";
 import { ProgramDetails } from "./OpenGl";
 
@@ -12,6 +12,7 @@ interface Entry {
   kind: string;
   depth: number;
   name: string | null;
+  has_contents: number;
   details: string | null;
 }
 
@@ -32,10 +33,10 @@ function Arguments({ kernel }: { kernel: string }) {
   );
 }
 
-function follow({ object }: Entry) {
-  if (/^(GL)?(Program|Shader)/i.test(object)) visit({ file: object, line: null });
-  if (hasContents(object)) openTool("contents", { subject: object });
-  else adjust({ subject: object });
+function follow({ object, has_contents }: Entry) {
+  if (has_contents) return openTool("contents", { subject: object });
+  if (/^(GL)?(Program|Shader)#/.test(object)) visit({ file: object, line: null });
+  adjust({ subject: object });
 }
 
 export function Explorer() {

@@ -1,4 +1,5 @@
 // What the program has done and said, with the latest in sight.
+import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { count, time } from "../../format";
 import { Empty, Loaded } from "../../ui/Loaded";
@@ -13,9 +14,33 @@ interface ProgramEvent {
 
 const EVENT_LIMIT = 1000;
 
+/** A driver loads and starts so many of these that they would bury the program's own words. */
+const CHATTER = ["library", "thread"];
+const showsChatter = signal(false);
+
 export function Events() {
+  return (
+    <>
+      <button
+        type="button"
+        class="plain corner"
+        aria-pressed={showsChatter.value}
+        onClick={() => {
+          showsChatter.value = !showsChatter.value;
+        }}
+      >
+        Libraries and threads
+      </button>
+      <EventLog />
+    </>
+  );
+}
+
+function EventLog() {
   const first = Math.max(0, (status.value?.event_count ?? 0) - EVENT_LIMIT);
   const answer = useView<ProgramEvent>("events", { first }, eachEvent);
+  const hidden = showsChatter.value ? [] : CHATTER;
+  const isShown = (kind: string) => !hidden.includes(kind);
   const log = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
   useLayoutEffect(() => {
@@ -34,13 +59,15 @@ export function Events() {
       <Loaded answer={answer}>
         {({ rows }) =>
           rows.length ? (
-            rows.map(({ number, time_ns, kind, text }) => (
-              <div key={number} data-kind={kind}>
-                <span class="dim">{time(time_ns, 1e6)}</span>
-                <span class="dim">{kind}</span>
-                <pre>{text}</pre>
-              </div>
-            ))
+            rows
+              .filter(({ kind }) => isShown(kind))
+              .map(({ number, time_ns, kind, text }) => (
+                <div key={number} data-kind={kind}>
+                  <span class="dim">{time(time_ns, 1e6)}</span>
+                  <span class="dim">{kind}</span>
+                  <pre>{text}</pre>
+                </div>
+              ))
           ) : (
             <Empty
               what="No events yet"

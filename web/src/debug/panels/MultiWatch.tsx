@@ -88,8 +88,12 @@ function Legend({ least, most, states }: Arrangement) {
     <span class="legend">
       {least <= most && (
         <span>
-          {shortText(least)}
-          <i class="ramp" style={{ background: `linear-gradient(90deg, ${RAMP})` }} />
+          {least < most && shortText(least)}
+          {least < most ? (
+            <i class="ramp" style={{ background: `linear-gradient(90deg, ${RAMP})` }} />
+          ) : (
+            <i style={{ background: rampAt(0.5) }} />
+          )}
           {shortText(most)}
         </span>
       )}

@@ -96,7 +96,9 @@ export function Memory() {
 
 /** These have a place of their own in the page. */
 const PLACED = `breakpoints stack sources source history call_stack explorer memory leaks layout
-  contents locals value children displays grid printed comparison state changes uniforms`.split(/\s+/);
+  contents locals value children displays grid printed comparison state changes uniforms`.split(
+  /\s+/,
+);
 
 export function OtherTables() {
   const all = useTable<{ name: string; summary: string }>({ path: "debug_views", isSteady: true });
