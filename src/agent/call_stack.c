@@ -92,3 +92,12 @@ bool call_stack_write(struct thread *thread, int site, const uint64_t *frame)
         &(struct record){RECORD_STACK, .value = (uint32_t)site, RECORD_WORDS(stack), {copy}});
     return ring_has_room(&thread->ring);
 }
+
+bool call_stack_names_maker(const char *function)
+{
+    static const char *const words[] = {"Create", "Alloc", "Clone", "clLink", "glGen"};
+    for (size_t index = 0; index < LENGTH(words); index++)
+        if (strstr(function, words[index]))
+            return true;
+    return false;
+}

@@ -117,7 +117,7 @@ bool stop_is_armed(struct thread *thread)
         greeted_link = link_number;
     }
     return served_link == link_number &&
-           (page.flags || *page.functions || *page.kernels || page.generation % 2);
+           (page.flags || *page.functions || *page.kernels || *page.passed || page.generation % 2);
 }
 
 bool stop_is_wanted(struct thread *thread, unsigned flags)
@@ -134,23 +134,35 @@ static bool is_listed(const char *patterns, size_t size_bytes, const char *name)
     return false;
 }
 
+static bool take_pass(unsigned generation)
+{
+    for (unsigned long long passes = page.passes; passes >> 32 == generation && (uint32_t)passes;)
+        if (atomic_compare_exchange_weak(&page.passes, &passes, passes - 1))
+            return true;
+    return false;
+}
+
 // Lists that changed under us count as a match.
-static bool is_named(const struct stop *stop)
+static bool is_named(const struct stop *stop, bool may_pass)
 {
     MIND_MANNERS;
     unsigned generation = page.generation;
     bool is_found = is_listed(page.functions, sizeof page.functions, stop->function) ||
                     (stop->kernel && is_listed(page.kernels, sizeof page.kernels, stop->kernel));
+    const char *name = page.is_passed_kernel ? stop->kernel : stop->function;
+    bool is_counted = name && is_listed(page.passed, sizeof page.passed, name);
     atomic_thread_fence(memory_order_acquire);
-    return is_found || generation % 2 || generation != page.generation;
+    return is_found || generation % 2 || generation != page.generation ||
+           (is_counted && !(may_pass && take_pass(generation)));
 }
 
 void stop_before(struct stop *stop)
 {
     if (!stop_is_armed(stop->thread))
         return;
-    bool is_wanted = is_named(stop) || page.flags & stop->marks;
-    if (is_wanted || page.flags & STOPS_AT_EVERY_CALL)
+    unsigned flags = page.flags;
+    bool is_wanted = flags & stop->marks || is_named(stop, !(flags & STOPS_AT_EVERY_CALL));
+    if (is_wanted || flags & STOPS_AT_EVERY_CALL)
         converse(stop, STOP_BEFORE_CALL, is_wanted, NO_STATUS, false);
 }
 

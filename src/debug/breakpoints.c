@@ -25,11 +25,53 @@ static void write_patterns(char *room, size_t size_bytes, const struct buffer *p
         memcpy(room, patterns->data, patterns->size);
 }
 
+// Takes back the hits that the agents have not used. Gives whether any were lent.
+static bool collect_passes(struct debugger *debugger)
+{
+    struct breakpoints *breakpoints = &debugger->breakpoints;
+    struct breakpoint *lender = breakpoints_find(breakpoints, breakpoints->lender_id);
+    uint32_t left = (uint32_t)atomic_exchange(&debugger->holds.page->passes, 0);
+    uint32_t used = breakpoints->lent_count - LESSER(left, breakpoints->lent_count);
+    breakpoints->lender_id = breakpoints->lent_count = 0;
+    if (lender) {
+        lender->hits += used;
+        lender->ignore_count -= used;
+    }
+    return lender;
+}
+
+static const struct breakpoint *choose_lender(const struct debugger *debugger)
+{
+    const struct breakpoint *best = NULL;
+    FOR_EACH (breakpoint, &debugger->breakpoints.all)
+        if ((breakpoint->kind == &call_breakpoint || breakpoint->kind == &kernel_breakpoint) &&
+            breakpoint->is_enabled && breakpoint->ignore_count > (best ? best->ignore_count : 0) &&
+            strlen(breakpoint->pattern) + 2 < sizeof debugger->holds.page->passed)
+            best = breakpoint;
+    return best;
+}
+
+// While the page's generation is odd.
+static void lend_passes(struct debugger *debugger, const struct breakpoint *lender)
+{
+    struct breakpoints *breakpoints = &debugger->breakpoints;
+    struct stop_page *page = debugger->holds.page;
+    strncpy(page->passed, lender ? lender->pattern : "", sizeof page->passed - 1);
+    if (!lender)
+        return;
+    breakpoints->lender_id = lender->id;
+    breakpoints->lent_count = (uint32_t)LESSER(lender->ignore_count, (int64_t)UINT32_MAX);
+    page->is_passed_kernel = lender->kind == &kernel_breakpoint;
+    page->passes = (uint64_t)(page->generation + 1) << 32 | breakpoints->lent_count;
+}
+
 void breakpoints_arm(struct debugger *debugger)
 {
+    collect_passes(debugger);
+    const struct breakpoint *lender = choose_lender(debugger);
     struct stop_wishes wishes = {session_goal_mark(debugger)};
     FOR_EACH (breakpoint, &debugger->breakpoints.all)
-        if (breakpoint->is_enabled && breakpoint->kind->arm)
+        if (breakpoint->is_enabled && breakpoint->kind->arm && breakpoint != lender)
             breakpoint->kind->arm(breakpoint, &wishes);
     if (debugger->goal == GOAL_DISPATCH || debugger->goal == GOAL_KERNEL)
         buffer_append(&wishes.kernels, "*", 2);
@@ -39,18 +81,11 @@ void breakpoints_arm(struct debugger *debugger)
     page->generation++;
     write_patterns(page->functions, sizeof page->functions, &wishes.functions);
     write_patterns(page->kernels, sizeof page->kernels, &wishes.kernels);
+    lend_passes(debugger, lender);
     page->flags = wishes.flags;
     page->generation++;
     buffer_free(&wishes.functions);
     buffer_free(&wishes.kernels);
-}
-
-bool breakpoints_have(const struct breakpoints *breakpoints, enum phase phase)
-{
-    FOR_EACH (breakpoint, &breakpoints->all)
-        if (breakpoint->is_enabled && breakpoint->kind->phase == phase)
-            return true;
-    return false;
 }
 
 bool breakpoint_hit(struct breakpoint *breakpoint)
@@ -66,6 +101,7 @@ struct breakpoint *breakpoints_try(struct debugger *debugger, struct hold *hold,
                                    struct buffer *details)
 {
     struct breakpoint *first = NULL;
+    bool was_lent = collect_passes(debugger);
     FOR_EACH (breakpoint, &debugger->breakpoints.all) {
         const struct breakpoint_kind *kind = breakpoint->kind;
         size_t size = details->size;
@@ -76,6 +112,8 @@ struct breakpoint *breakpoints_try(struct debugger *debugger, struct hold *hold,
         else
             buffer_truncate(details, size);
     }
+    if (was_lent)
+        breakpoints_arm(debugger);
     return first;
 }
 
@@ -134,6 +172,7 @@ static bool list_kernels(struct model *model, const char *pattern, struct buffer
 
 void breakpoints_explain_unused(struct debugger *debugger, struct buffer *out)
 {
+    collect_passes(debugger);
     FOR_EACH (breakpoint, &debugger->breakpoints.all) {
         const struct breakpoint_kind *kind = breakpoint->kind;
         AUTO(buffer_free) struct buffer names = {0};
@@ -196,6 +235,7 @@ static bool alter(struct debugger *debugger, const struct change *change, struct
         return fail_with_remedy(error, "`info breakpoints` lists them",
                                 "there is no breakpoint %lld", (long long)change->id);
     if (change->kind == IGNORE) {
+        collect_passes(debugger);
         breakpoint->ignore_count = GREATER(change->number, 0);
         return true;
     }

@@ -52,16 +52,16 @@ struct breakpoint {
 struct breakpoints {
     ARRAY(struct breakpoint) all;
     int64_t last_id;
+    int64_t lender_id;   // whose ignored hits the agents count by themselves; 0 for none
+    uint32_t lent_count; // of those hits
     struct map lineless_kernels; // those that no present line breakpoint can be placed in
 };
 
 struct breakpoint *breakpoints_find(struct breakpoints *breakpoints, int64_t id);
 
 // Tells the agents what to stop for: these, the goal, and every call while the program is stopped.
+// It brings the hits up to date too.
 void breakpoints_arm(struct debugger *debugger);
-
-// Whether any enabled one is asked in this phase.
-bool breakpoints_have(const struct breakpoints *breakpoints, enum phase phase);
 
 // Counts the hits of a phase. Gives the first breakpoint that stops there, or NULL.
 struct breakpoint *breakpoints_try(struct debugger *debugger, struct hold *hold, enum phase phase,

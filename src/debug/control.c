@@ -235,6 +235,7 @@ static bool start(struct debugger *debugger, enum goal goal, struct error *error
         return fail_with_remedy(error, "`continue` lets it go on",
                                 "a process that was attached to cannot be started again");
     control_leave(debugger, true);
+    breakpoints_arm(debugger); // so that no hit of the last run is counted later
     FOR_EACH (breakpoint, &debugger->breakpoints.all)
         breakpoint->hits = 0;
     signatures_free(&debugger->signatures);

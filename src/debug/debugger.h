@@ -25,6 +25,7 @@ struct debug_target {
     char *const *sources;     // of binaries, each PROGRAM=FILE [OPTION]...; likewise
     bool traces_opengl;
     bool guards_files;   // a file that a breakpoint names is not shown until a program uses it
+    bool keeps_stacks;   // of all calls in the history; else only of those that make objects
     bool skips_signals;  // leaves ptrace to another tool
     int64_t patience_ns; // with the device, for a buffer or a dispatch; 0 for the default
 };

@@ -100,7 +100,7 @@ bool files_supply(struct files *files, struct snapshot *snapshot, struct error *
     FOR_EACH (unit, &snapshot->units)
         has_source &= unit->source.size > 0;
     FOR_EACH (given, &files->given) {
-        if (has_source || !given_source_matches(given, snapshot))
+        if (has_source || !given_source_matches(given, snapshot, snapshot->kernel))
             continue;
         struct snapshot_unit whole = {0};
         const char *own_options = snapshot->units.count ? snapshot->units.items->options : "";

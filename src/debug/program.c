@@ -71,11 +71,13 @@ static word_list list_arguments(const struct debug_target *target, const char *r
                                 const char *capture_path, const char *pid)
 {
     const char *const words[] = {recorder,   "record",     "--debugger=3", "--quiet",
-                                 "--no-cpu", "--no-power", "--arg-values", "--call-stacks",
+                                 "--no-cpu", "--no-power", "--arg-values",
                                  "--output", capture_path};
     word_list all = {0};
     for (size_t index = 0; index < LENGTH(words); index++)
         array_push(&all, words[index]);
+    if (target->keeps_stacks)
+        array_push(&all, "--call-stacks");
     if (target->traces_opengl)
         array_push(&all, "--opengl");
     array_push(&all, target->pid ? pid : "--");

@@ -26,6 +26,12 @@ struct stop_page {
     // Patterns for fnmatch, each with its NUL, up to an empty one.
     char functions[4000];
     char kernels[4000];
+
+    // One more pattern, whose next hits are to pass without a stop. The low half of `passes` counts
+    // them down, and the high half is the generation that they belong to.
+    atomic_ullong passes;
+    uint32_t is_passed_kernel;
+    char passed[128];
 };
 
 enum stop_moment {

@@ -141,6 +141,14 @@ def test_threads_callbacks_and_user_events_do_not_deadlock(hetscope, commands):
     assert_in_order(result.stdout, f"sum {6 * (3 ** 10 - 1) // 2}", "exited with status 0")
 
 
+def test_ignored_hits_are_counted_exactly_across_threads(hetscope):
+    output = batch(hetscope, "threads", "break clSetUserEventStatus", "ignore 1 1000", "break advance",
+                   "ignore 2 59", "break clCreateUserEvent", "ignore 3 70", "run", "continue",
+                   "info breakpoints", options=JSON).stdout
+    assert [(row["hits"], row["ignore"]) for row in tables(output)[0]] == [(60, 940), (60, 0), (60, 10)]
+    assert output.count("Breakpoint 2, before") == 1
+
+
 def test_a_dispatch_that_cannot_start_is_passed_with_a_note(hetscope):
     output = batch(hetscope, "gated", "break advance:2", "run", options=["--patience", "0.1"]).stdout
     assert_in_order(output, "ran without its breakpoints", "user event", "first 1", "exited")

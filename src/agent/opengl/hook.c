@@ -113,7 +113,7 @@ static inline uint64_t record_enter(struct thread *thread, const struct opengl_b
         UNLIKELY((index = site_find(thread, site)) < 0))
         index = site_add(thread, site, binding->name, plan->parameters);
     if (UNLIKELY(index < 0) ||
-        (UNLIKELY(link_has_option(LINK_KEEPS_STACKS)) && !call_stack_write(thread, index, frame))) {
+        (call_stack_is_wanted(binding->name) && !call_stack_write(thread, index, frame))) {
         control.dropped_calls++;
         return 0;
     }

@@ -21,6 +21,7 @@ static bool fill_breakpoints(struct debugger *debugger,
                              UNUSED const struct debug_question *question, struct table *table,
                              UNUSED struct error *error)
 {
+    breakpoints_arm(debugger);
     FOR_EACH (item, &debugger->breakpoints.all)
         TABLE_ADD(table, cell_integer(item->id), cell_text(item->kind->name),
                   cell_text(item->place), cell_text(item->condition),
