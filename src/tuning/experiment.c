@@ -22,6 +22,8 @@ static bool isolate(int report_fd, struct error *error)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    // A crash is to be seen as one, whatever handler this process came with.
+    signal(SIGSEGV, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
