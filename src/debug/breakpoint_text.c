@@ -71,7 +71,8 @@ static bool check_function(const char *pattern, bool is_opengl, struct error *er
 {
     const char *closest = NULL;
     size_t least = SIZE_MAX;
-    for (size_t index = 0; index < (is_opengl ? opengl_function_count : opencl_call_count); index++) {
+    for (size_t index = 0; index < (is_opengl ? opengl_function_count : opencl_call_count);
+         index++) {
         const char *name =
             is_opengl ? opengl_function_name(&opengl_functions[index]) : opencl_calls[index].name;
         if (fnmatch(pattern, name, 0) == 0)
@@ -84,7 +85,8 @@ static bool check_function(const char *pattern, bool is_opengl, struct error *er
         memory_format("did you mean %s? For a kernel say `break kernel %s`, and for an extension "
                       "`break call %s`",
                       closest, pattern, pattern);
-    return fail_with_remedy(error, remedy, "%s has no function %s", is_opengl ? "OpenGL" : "OpenCL", pattern);
+    return fail_with_remedy(error, remedy, "%s has no function %s", is_opengl ? "OpenGL" : "OpenCL",
+                            pattern);
 }
 
 // A capture has all the kernels that it ever will.

@@ -52,8 +52,8 @@ struct breakpoint {
 struct breakpoints {
     ARRAY(struct breakpoint) all;
     int64_t last_id;
-    int64_t lender_id;   // whose ignored hits the agents count by themselves; 0 for none
-    uint32_t lent_count; // of those hits
+    int64_t lender_id;           // whose ignored hits the agents count by themselves; 0 for none
+    uint32_t lent_count;         // of those hits
     struct map lineless_kernels; // those that no present line breakpoint can be placed in
 };
 

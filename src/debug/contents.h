@@ -16,7 +16,7 @@ struct contents {
     bool is_image;
     bool is_bottom_up; // a picture has row 0 at the bottom, as OpenGL does
     bool is_opaque;    // a picture leaves its alpha out, unless asked
-    const char *note; // which state of the memory it is; may be NULL
+    const char *note;  // which state of the memory it is; may be NULL
 };
 
 // On the session's thread.

@@ -313,7 +313,8 @@ bool control_act(struct debugger *debugger, enum debug_action action, struct err
         return leave(debugger, action == DEBUG_KILL, error);
     if (action == DEBUG_RUN)
         return start(debugger, GOAL_NONE, error);
-    if ((action == DEBUG_NEXT_DRAW || action == DEBUG_NEXT_FRAME) && !debugger->target.traces_opengl)
+    if ((action == DEBUG_NEXT_DRAW || action == DEBUG_NEXT_FRAME) &&
+        !debugger->target.traces_opengl)
         return fail_with_remedy(error, "start the debugger with --opengl", "OpenGL is not traced");
     if (state == DEBUG_RUNNING)
         return fail_with_remedy(error, "pause it first", "the program is running");

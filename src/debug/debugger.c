@@ -223,6 +223,7 @@ static void free_session(struct debugger *debugger)
     breakpoints_free(&debugger->breakpoints);
     holds_free(&debugger->holds);
     files_free(&debugger->files);
+    intern_free(&debugger->stalled_kernels);
     signatures_free(&debugger->signatures);
     host_unwinder_free(&debugger->unwinder);
     frames_free(&debugger->kernel_frames);

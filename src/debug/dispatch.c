@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/memory.h"
 #include "debug/control.h"
 #include "model/calls.h"
@@ -8,15 +9,33 @@
 // A stop is not kept waiting longer for the whole dispatch to be replayed.
 #define QUICK_COMPARISON_MS 300
 
+// A loop whose every dispatch waits for a user event must not seem to hang.
+#define STALLED_PATIENCE_DIVISOR 50
+
+static bool has_stalled(const struct debugger *debugger, const struct hold *hold)
+{
+    FOR_EACH (name, &debugger->stalled_kernels.entries)
+        if (!strcmp(name->data, hold->report.kernel))
+            return true;
+    return false;
+}
+
 static bool ask_for_snapshot(struct debugger *debugger, struct hold *hold,
                              enum stop_request_kind kind, struct snapshot *snapshot,
                              struct error *error)
 {
     struct stop_reply reply;
     AUTO_CLOSE int fd = -1;
-    struct stop_request request = {kind, .words = {debugger->files.given.count > 0}};
-    return hold_ask(debugger, hold, request, &reply, &fd, error) &&
-           snapshot_map(fd, snapshot, error) && files_supply(&debugger->files, snapshot, error);
+    int64_t patience_ns = debugger->target.patience_ns;
+    if (kind == ASK_SNAPSHOT && has_stalled(debugger, hold))
+        patience_ns /= STALLED_PATIENCE_DIVISOR;
+    struct stop_request request = {kind, patience_ns, {debugger->files.given.count > 0}};
+    int64_t start_ns = clock_now_ns();
+    if (hold_ask(debugger, hold, request, &reply, &fd, error))
+        return snapshot_map(fd, snapshot, error) && files_supply(&debugger->files, snapshot, error);
+    if (kind == ASK_SNAPSHOT && clock_now_ns() - start_ns >= patience_ns)
+        intern_text(&debugger->stalled_kernels, hold->report.kernel);
+    return false;
 }
 
 static bool take_live(struct debugger *debugger, struct hold *hold, struct error *error)

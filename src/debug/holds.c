@@ -209,7 +209,7 @@ bool hold_ask(struct debugger *debugger, struct hold *hold, struct stop_request 
               struct stop_reply *reply, int *memory_fd, struct error *error)
 {
     *memory_fd = -1;
-    request.patience_ns = debugger->target.patience_ns;
+    request.patience_ns = request.patience_ns ?: debugger->target.patience_ns;
     if (!can_serve(hold) || !channel_send_data(hold->socket_fd, &request, sizeof request, -1))
         return fail(error, "the program's thread is no longer stopped at the call");
     unsigned flags = debugger->holds.page->flags;

@@ -70,9 +70,9 @@ static word_list list_environment(char *const *additions)
 static word_list list_arguments(const struct debug_target *target, const char *recorder,
                                 const char *capture_path, const char *pid)
 {
-    const char *const words[] = {recorder,   "record",     "--debugger=3", "--quiet",
-                                 "--no-cpu", "--no-power", "--arg-values",
-                                 "--output", capture_path};
+    const char *const words[] = {recorder,       "record",   "--debugger=3",
+                                 "--quiet",      "--no-cpu", "--no-power",
+                                 "--arg-values", "--output", capture_path};
     word_list all = {0};
     for (size_t index = 0; index < LENGTH(words); index++)
         array_push(&all, words[index]);
@@ -255,7 +255,10 @@ bool program_model(struct debugger *debugger, struct model **model, struct error
     struct program *program = &debugger->program;
     if (!(*model = debugger->model))
         return fail_with_remedy(error, "start it with `run`", "the program has not been started");
-    uint64_t stop = session_is_stopped(debugger) ? debugger->status.stop_count : 0;
+    // Steps inside a kernel leave the program where it is.
+    uint64_t stop = debugger->status.state == DEBUG_IN_KERNEL ? ~debugger->status.entry_count
+                    : session_is_stopped(debugger)            ? debugger->status.stop_count
+                                                              : 0;
     if (session_is_capture(debugger) || (stop && stop == program->flushed_stop))
         return true;
     if (program->link_fd >= 0 && !program->awaits_flush)

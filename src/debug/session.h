@@ -54,6 +54,7 @@ struct debugger {
     struct holds holds;
     struct files files;
     struct replayer checker;
+    struct intern_set stalled_kernels; // whose dispatch has once used up our patience
     struct signatures signatures;
     size_t next_snapshot; // of a capture
 
@@ -88,7 +89,9 @@ struct debugger {
 // The mark that an OpenGL call must have to be the goal, or 0.
 static inline unsigned session_goal_mark(const struct debugger *debugger)
 {
-    return debugger->goal == GOAL_DRAW ? STOPS_AT_DRAWS : debugger->goal == GOAL_FRAME ? STOPS_AT_FRAMES : 0;
+    return debugger->goal == GOAL_DRAW    ? STOPS_AT_DRAWS
+           : debugger->goal == GOAL_FRAME ? STOPS_AT_FRAMES
+                                          : 0;
 }
 
 // Runs `run` on the session's thread, and waits for it.

@@ -203,9 +203,10 @@ def service(hetscope):
 
 def test_attach_detach_and_attach_again(hetscope, service):
     for ending in (["detach"], []):
-        output = batch(hetscope, ["--pid", service.pid], "break advance", "continue", "backtrace",
-                       "examine Buffer#1 uint count=1", *ending, status=None).stdout
-        assert_in_order(output, "Paused", "before a dispatch of advance", "loop at scenes.c")
+        output = batch(hetscope, ["--pid", service.pid], "next-dispatch", "break advance:5",
+                       "continue", "backtrace", "print value - 3 * data[0]", *ending).stdout
+        assert_in_order(output, "Paused", "before a dispatch of advance", "matches the device's",
+                        "loop at scenes.c", "data[0] = 1")
     assert service.communicate("\n", TIMEOUT_SECONDS)[0] == "done\n" and service.returncode == 0
 
 

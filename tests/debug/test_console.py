@@ -3,14 +3,16 @@
 
 import os
 import pty
+import re
 import select
 import shutil
-import stat
+import signal
+from pathlib import Path
 
 import pytest
 
 from support.debugging import BLUR, BLUR_SOURCE, SCENES, assert_in_order, batch, line_of, tables
-from support.harness import ROOT, TIMEOUT_SECONDS
+from support.harness import ROOT, TIMEOUT_SECONDS, wait_until
 
 PROGRAM = ["--", BLUR]
 HUNT = ["break blur", "run", "who out[39]", "print value", "reverse-step", "print right",
@@ -113,29 +115,45 @@ def test_names_stay_text(hetscope):
     assert "[31m.cl:13" in output and "\033" not in output
 
 
-def test_a_terminal_has_completion_history_and_ctrl_c(hetscope):
-    def session(*exchanges):
-        ours, theirs = pty.openpty()
+class Terminal:
+    def __init__(self, hetscope):
+        self.fd, theirs = pty.openpty()
         environment = {"XDG_CACHE_HOME": str(hetscope.folder), "TERM": "xterm"}
         # libedit passes a signal on to its whole process group.
-        with hetscope.start("debug", *PROGRAM, env=environment, stdin=theirs, stdout=theirs,
-                            start_new_session=True) as run:
-            os.close(theirs)
-            try:
-                seen = b""
-                for keys, answer in [(b"", b""), *exchanges]:
-                    os.write(ours, keys) if keys != b"\x03" else run.send_signal(2)
-                    while answer not in seen or b"(hetscope) " not in seen.partition(answer or b"\n")[2]:
-                        assert select.select([ours], [], [], TIMEOUT_SECONDS)[0], seen
-                        seen += os.read(ours, 4096)
-                    seen = b""
-                os.write(ours, b"\x04")
-                assert run.wait(TIMEOUT_SECONDS) == 0
-            finally:
-                run.kill()
-                os.close(ours)
+        self.process = hetscope.start("debug", *PROGRAM, env=environment, stdin=theirs,
+                                      stdout=theirs, start_new_session=True)
+        os.close(theirs)
 
-    session((b"\x03", b"\n"), (b"brea\tclBuildP\t\n", b"before calls of clBuildProgram"))
-    session((b"\x1b[A\n", b"before calls of clBuildProgram"))
+    def expect(self, text=b""):
+        """Then the prompt, and then the wait for a key."""
+        seen = b""
+        while not re.search(re.escape(text) + rb".*\(hetscope\) ", seen, re.S):
+            assert select.select([self.fd], [], [], TIMEOUT_SECONDS)[0], seen
+            seen += os.read(self.fd, 4096)
+        wait_until(lambda: ") S " in Path(f"/proc/{self.process.pid}/stat").read_text())
+
+    def __enter__(self):
+        self.expect()
+        return self
+
+    def __exit__(self, *_):
+        with self.process:
+            try:
+                os.write(self.fd, b"\x04")
+                assert self.process.wait(TIMEOUT_SECONDS) == 0
+            finally:
+                self.process.kill()
+                os.close(self.fd)
+
+
+def test_a_terminal_has_completion_history_and_ctrl_c(hetscope):
+    with Terminal(hetscope) as terminal:
+        terminal.process.send_signal(signal.SIGINT)
+        terminal.expect()
+        os.write(terminal.fd, b"brea\tclBuildP\t\n")
+        terminal.expect(b"before calls of clBuildProgram")
+    with Terminal(hetscope) as terminal:
+        os.write(terminal.fd, b"\x1b[A\n")
+        terminal.expect(b"before calls of clBuildProgram")
     history = hetscope.folder / "hetscope" / "debug-history"
-    assert stat.S_IMODE(history.stat().st_mode) == 0o600
+    assert history.stat().st_mode & 0o777 == 0o600

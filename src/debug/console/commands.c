@@ -148,17 +148,18 @@ static void explain_info(struct console *console)
 
 static void explain_memory(struct console *console)
 {
-    fputs("\nMEMORY is Buffer#2, Image#1, Svm#1, or at a dispatch the name of an argument. There,\n"
-          "NAME@before is what the kernel was given. With --opengl it is also Texture#3, a level as\n"
-          "in Texture#3/2, GLBuffer#1, Renderbuffer#1, an object's label, `framebuffer`, or an\n"
-          "attachment as in Framebuffer#2/color1 or framebuffer/depth. The settings:\n"
-          "  type=T       of an element, such as int, uchar4 or half; `T` alone will do\n"
-          "  offset=N     bytes before the first element\n"
-          "  stride=N     bytes from one element to the next\n"
-          "  width=N      elements in a row\n"
-          "  first=N      count=N      hex        for `examine`\n"
-          "  channels=rgb slice=N      force      for `save`; `force` replaces a file\n",
-          console->out);
+    fputs(
+        "\nMEMORY is Buffer#2, Image#1, Svm#1, or at a dispatch the name of an argument. There,\n"
+        "NAME@before is what the kernel was given. With --opengl it is also Texture#3, a level as\n"
+        "in Texture#3/2, GLBuffer#1, Renderbuffer#1, an object's label, `framebuffer`, or an\n"
+        "attachment as in Framebuffer#2/color1 or framebuffer/depth. The settings:\n"
+        "  type=T       of an element, such as int, uchar4 or half; `T` alone will do\n"
+        "  offset=N     bytes before the first element\n"
+        "  stride=N     bytes from one element to the next\n"
+        "  width=N      elements in a row\n"
+        "  first=N      count=N      hex        for `examine`\n"
+        "  channels=rgb slice=N      force      for `save`; `force` replaces a file\n",
+        console->out);
 }
 
 static CONSOLE_VERB(help)

@@ -230,7 +230,7 @@ CONSOLE_VERB(console_examine)
                       (long long)debug_number(&layout, 0, "height"),
                       (long long)debug_number(&layout, 0, "depth"));
     if (debug_cell(&layout, 0, "minimum").kind == CELL_REAL)
-        buffer_format(&title, ", from %.9g to %.9g", debug_cell(&layout, 0, "minimum").real,
+        buffer_format(&title, ", from %.10g to %.10g", debug_cell(&layout, 0, "minimum").real,
                       debug_cell(&layout, 0, "maximum").real);
     if (debug_number(&layout, 0, "nans") || debug_number(&layout, 0, "infinities"))
         buffer_format(&title, "; %lld NaN, %lld infinite",

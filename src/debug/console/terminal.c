@@ -38,7 +38,14 @@ static void *pass_on_interrupts(void *debugger)
 void console_catch_interrupts(struct console *console)
 {
     sem_init(&interrupted, 0, 0);
-    if (pthread_create(&interrupter, NULL, pass_on_interrupts, console->debugger) != 0)
+    // Only the console's thread may take the signal, or it could not tell Ctrl-C from Ctrl-D.
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &previous);
+    int cause = pthread_create(&interrupter, NULL, pass_on_interrupts, console->debugger);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (cause)
         return;
     present = console;
     console->interrupt_count = &interrupt_count;

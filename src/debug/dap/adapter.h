@@ -85,7 +85,6 @@ DAP_REQUEST(dap_threads);
 DAP_REQUEST(dap_stack_trace);
 DAP_REQUEST(dap_source);
 DAP_REQUEST(dap_loaded_sources);
-json_t *dap_describe_source(struct adapter *adapter, const char *file);
 const char *dap_source_name(const struct adapter *adapter, const json_t *source); // or NULL
 
 // variables.c

@@ -17,22 +17,18 @@ DAP_REQUEST(dap_threads)
 }
 
 // The client is not sent to a file that a capture names; one of ours with the same text is fine.
-static bool is_at_hand(const struct adapter *adapter, const char *file)
+static bool is_at_hand(const struct kept_table *sources, const char *file)
 {
-    AUTO_ROWS sources = {0};
-    if (*file != '/')
-        return false;
-    debug_rows(adapter->debugger, "sources", (struct debug_question){0}, &sources,
-               &(struct error){0});
-    for (size_t row = 0; row < sources.row_count; row++)
-        if (!strcmp(debug_text(&sources, row, "file"), file))
-            return debug_number(&sources, row, "is_file");
+    for (size_t row = 0; *file == '/' && row < sources->row_count; row++)
+        if (!strcmp(debug_text(sources, row, "file"), file))
+            return debug_number(sources, row, "is_file");
     return false;
 }
 
-json_t *dap_describe_source(struct adapter *adapter, const char *file)
+static json_t *describe_source(struct adapter *adapter, const struct kept_table *sources,
+                               const char *file)
 {
-    if (is_at_hand(adapter, file))
+    if (is_at_hand(sources, file))
         return json_pack("{s:o, s:o}", "name", dap_text(basename(file)), "path", dap_text(file));
     return json_pack("{s:o, s:I}", "name", dap_text(basename(file)), "sourceReference",
                      (json_int_t)intern_text(&adapter->source_names, file) + 1);
@@ -46,7 +42,8 @@ const char *dap_source_name(const struct adapter *adapter, const json_t *source)
                : dap_string(source, "path") ?: dap_string(source, "name");
 }
 
-static json_t *describe_frame(struct adapter *adapter, const struct kept_table *stack, size_t row)
+static json_t *describe_frame(struct adapter *adapter, const struct kept_table *stack,
+                              const struct kept_table *sources, size_t row)
 {
     const char *file = debug_text(stack, row, "file");
     const char *function = debug_text(stack, row, "function");
@@ -54,20 +51,22 @@ static json_t *describe_frame(struct adapter *adapter, const struct kept_table *
     return json_pack(
         "{s:I, s:o, s:I, s:I, s:o*, s:s}", "id", (json_int_t)row + 1, "name", dap_text(function),
         "line", (json_int_t)(file ? line + adapter->line_shift : 0), "column",
-        (json_int_t)(file != NULL), "source", file ? dap_describe_source(adapter, file) : NULL,
+        (json_int_t)(file != NULL), "source", file ? describe_source(adapter, sources, file) : NULL,
         "presentationHint", file ? "normal" : "subtle");
 }
 
 DAP_REQUEST(dap_stack_trace)
 {
     AUTO_ROWS stack = {0};
-    if (!debug_rows(adapter->debugger, "stack", (struct debug_question){0}, &stack, error))
+    AUTO_ROWS sources = {0};
+    if (!debug_rows(adapter->debugger, "stack", (struct debug_question){0}, &stack, error) ||
+        !debug_rows(adapter->debugger, "sources", (struct debug_question){0}, &sources, error))
         return false;
     size_t first = (size_t)GREATER(dap_integer(arguments, "startFrame"), 0);
     size_t count = (size_t)GREATER(dap_integer(arguments, "levels"), 0) ?: stack.row_count;
     json_t *frames = json_array();
     for (size_t row = first; row < stack.row_count && row - first < count; row++)
-        json_array_append_new(frames, describe_frame(adapter, &stack, row));
+        json_array_append_new(frames, describe_frame(adapter, &stack, &sources, row));
     *body =
         json_pack("{s:o, s:I}", "stackFrames", frames, "totalFrames", (json_int_t)stack.row_count);
     return true;
@@ -97,8 +96,8 @@ DAP_REQUEST(dap_loaded_sources)
     json_t *list = json_array();
     for (size_t row = 0; row < sources.row_count; row++)
         if (!strcmp(debug_text(&sources, row, "kind"), "kernel"))
-            json_array_append_new(list,
-                                  dap_describe_source(adapter, debug_text(&sources, row, "file")));
+            json_array_append_new(
+                list, describe_source(adapter, &sources, debug_text(&sources, row, "file")));
     *body = json_pack("{s:o}", "sources", list);
     return true;
 }

@@ -266,8 +266,8 @@ static bool fill_memory(struct debugger *debugger, UNUSED const struct debug_que
     return true;
 }
 
-DEFINE_DEBUG_VIEW(memory, "Buffers, images, SVM and textures, with where each was made", memory_columns,
-                  fill_memory);
+DEFINE_DEBUG_VIEW(memory, "Buffers, images, SVM and textures, with where each was made",
+                  memory_columns, fill_memory);
 
 static bool fill_leaks(struct debugger *debugger, UNUSED const struct debug_question *question,
                        struct table *table, struct error *error)

@@ -78,8 +78,8 @@ static void add_programs(struct debugger *debugger, struct source_list *list)
             add_program(&debugger->files, list, *program);
 }
 
-// Those of the present dispatch come first.
-static struct source_list list_sources(struct debugger *debugger)
+// Those of the present dispatch come first. The other programs' take a walk through all objects.
+static struct source_list list_sources(struct debugger *debugger, bool has_programs)
 {
     struct source_list list = {0};
     struct hold *hold = session_is_stopped(debugger) ? debugger->held : NULL;
@@ -91,7 +91,8 @@ static struct source_list list_sources(struct debugger *debugger)
         FOR_EACH (source, &sources)
             add_kernel_source(&debugger->files, &list, source);
     }
-    add_programs(debugger, &list);
+    if (has_programs)
+        add_programs(debugger, &list);
     FOR_EACH (file, &debugger->files.local)
         if (!file->is_named || !debugger->target.guards_files)
             add(&list, file->path, "local", file->text, true);
@@ -112,7 +113,7 @@ static const struct column file_columns[] = {
 static bool fill_sources(struct debugger *debugger, UNUSED const struct debug_question *question,
                          struct table *table, UNUSED struct error *error)
 {
-    AUTO(source_list_free) struct source_list list = list_sources(debugger);
+    AUTO(source_list_free) struct source_list list = list_sources(debugger, true);
     FOR_EACH (source, &list.all)
         TABLE_ADD(table, cell_text(source->name), cell_text(source->kind),
                   cell_integer(source->is_file), cell_text(source->built_as));
@@ -176,15 +177,28 @@ static bool is_in_history(struct debugger *debugger, const char *name)
     return false;
 }
 
+static bool is_listed(const struct source_list *list, const char *name)
+{
+    FOR_EACH (source, &list->all)
+        if (name && !strcmp(source->name, name))
+            return true;
+    return false;
+}
+
 static bool fill_source(struct debugger *debugger, const struct debug_question *question,
                         struct table *table, struct error *error)
 {
-    AUTO(source_list_free) struct source_list list = list_sources(debugger);
+    AUTO(source_list_free) struct source_list list = list_sources(debugger, false);
     const char *name = question->subject;
+    bool is_at_hand = is_listed(&list, name);
+    if (!is_at_hand) {
+        source_list_free(&list);
+        list = list_sources(debugger, true);
+    }
     AUTO(buffer_free) struct buffer shaders = {0};
     if (name && strchr(name, '#') && opengl_append_source(debugger, name, &shaders))
         add(&list, name, "shader", buffer_text(&shaders), true);
-    if (name && is_in_history(debugger, name))
+    if (name && !is_at_hand && is_in_history(debugger, name))
         add(&list, name, "host", NULL, true);
     FOR_EACH (source, &list.all) {
         AUTO(buffer_free) struct buffer text = {0};

@@ -206,6 +206,7 @@ static void loop(void)
     puts("ready");
     fflush(stdout);
     while (poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 1) <= 0) {
+        set_step(setup.kernel, setup.buffer, 1, 1);
         enqueue_step(setup.queue, setup.kernel, NULL, NULL);
         CHECK(clFinish(setup.queue));
     }
