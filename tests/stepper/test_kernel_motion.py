@@ -202,7 +202,7 @@ def test_a_search_can_be_interrupted_where_it_is(debug):
     slow = " + ".join(["sin(value + 1.0)"] * 60)
     console("delete", f"break k:{console.lines['add']} if {slow} > 99")
     console.interrupt("continue")
-    console("delete", f"break k:{console.lines['add']}", "continue")
+    console("wait", "delete", f"break k:{console.lines['add']}", "continue")
     i, value = map(int, console.values("i", "value"))
     assert value == (pow(3, i + 1, 2 ** 33) - 1) // 2
 

@@ -20,14 +20,15 @@ static struct progress *find_progress(void)
 static void visit(void)
 {
     struct machine *machine = the_machine;
-    if (UNLIKELY(machine->is_halting)) {
+    // With a costly condition, one turn of the group can take long.
+    if (UNLIKELY(machine->is_halting || (*machine->interrupt && !machine->has_halted))) {
         machine->halt = machine_position(machine, running_item);
         machine->has_halted = true;
         machine->is_halting = false;
         machine->visitor = machine->heir;
         for (unsigned index = 0; index < machine->runner->item_count; index++)
-            if (index != running_item->index)
-                machine_release(machine, index);
+            machine_release(machine, index);
+        find_progress()->armed = machine->all_stops;
     }
     machine->visitor->visit(machine->visitor, running_item, find_progress());
 }
