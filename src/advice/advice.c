@@ -92,9 +92,10 @@ static void survey(struct advisor *advisor)
         spans_add(&others, *span, range);
     FOR_EACH (context, &model_graphics(advisor->model)->contexts)
         FOR_EACH (draw, &(*context)->draws)
-            spans_add(&others,
-                      (struct span){draw->call.start_ns, GREATER(draw->call.end_ns, draw->gpu.end_ns)},
-                      range);
+            spans_add(
+                &others,
+                (struct span){draw->call.start_ns, GREATER(draw->call.end_ns, draw->gpu.end_ns)},
+                range);
     FOR_EACH (build, &advisor->objects->builds)
         spans_add(&others, span_from(build->start_ns, GREATER(build->duration_ns, 0)), range);
     spans_merge(&others);

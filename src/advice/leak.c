@@ -43,7 +43,7 @@ static int64_t count_events(struct capture *capture, const struct stored_table *
 }
 
 void advisor_find_leaks(struct advisor *advisor, const object_list *objects,
-                       struct evidence_set *leaks)
+                        struct evidence_set *leaks)
 {
     AUTO(call_reader_close)
     struct call_reader reader = call_reader_open(advisor->model, advisor->filter);

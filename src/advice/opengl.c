@@ -56,10 +56,11 @@ void rule_opengl_deprecated(struct advisor *advisor)
         uses.count += total->count;
     }
     if (uses.count)
-        advisor_tell(advisor, SEVERITY_INFO, &uses,
-                     "Use vertex buffers and shaders; `hetscope report deprecated-calls` lists them.",
-                     "%s went to functions that OpenGL's core profile lacks, most often %s",
-                     advice_counted(uses.count, "call").text, (const char *)uses.subject);
+        advisor_tell(
+            advisor, SEVERITY_INFO, &uses,
+            "Use vertex buffers and shaders; `hetscope report deprecated-calls` lists them.",
+            "%s went to functions that OpenGL's core profile lacks, most often %s",
+            advice_counted(uses.count, "call").text, (const char *)uses.subject);
 }
 
 void rule_redundant_state(struct advisor *advisor)
@@ -74,7 +75,8 @@ void rule_redundant_state(struct advisor *advisor)
         amount_add(&changes.time_ns, total->redundant_ns);
         worst = total->redundant_count > worst->redundant_count ? total : worst;
     }
-    if (changes.count < LOOP_MINIMUM || changes.count * 100 < call_count * NOTABLE_REDUNDANCY_PERCENT)
+    if (changes.count < LOOP_MINIMUM ||
+        changes.count * 100 < call_count * NOTABLE_REDUNDANCY_PERCENT)
         return;
     changes.call_id = worst->redundant_call_id;
     advisor_tell(advisor, advisor_weigh_fault(advisor, changes.time_ns), &changes,

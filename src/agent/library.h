@@ -18,6 +18,15 @@ static inline struct library library_from(const struct dl_phdr_info *info)
     return (struct library){info->dlpi_name, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum};
 }
 
+// The same whenever, and wherever, it is loaded.
+static inline uint64_t library_key(const struct library *library)
+{
+    uint64_t key = 0;
+    for (const char *letter = library->name; *letter; letter++)
+        key = key * 1099511628211 + (unsigned char)*letter;
+    return key;
+}
+
 bool library_containing(uint64_t address, struct library *library);
 
 // Its real path: the recorder opens the file from another folder, and maybe after we have gone.

@@ -45,18 +45,10 @@ static int rebind_library(struct dl_phdr_info *info, UNUSED size_t size, void *c
     return false;
 }
 
-// A loader that is loaded again takes over its old route, so the hooks do not run out.
-static uint64_t key_of(const struct library *library)
-{
-    uint64_t key = 0;
-    for (const char *letter = library->name; *letter; letter++)
-        key = key * 1099511628211 + (unsigned char)*letter;
-    return key;
-}
-
 bool loaders_hook(const struct library *library)
 {
-    struct route *route = route_with_key(key_of(library), false);
+    // A loader that is loaded again takes over its old route, so the hooks do not run out.
+    struct route *route = route_with_key(library_key(library), false);
     // Static for its size. The dynamic linker's lock keeps other threads out.
     static struct rebinding rebinding;
     rebinding.loader = library;

@@ -72,8 +72,8 @@ bool input_add_shaders(struct analysis *analysis, struct model *model, const cha
         if (!shader->source_hash)
             continue;
         uint64_t use = ++*map_insert(&uses, (uint64_t)shader->flags);
-        AUTO_FREE char *name = memory_format(use > 1 ? "shader_%" PRIu64 "_%" PRIu64 : "shader_%" PRIu64,
-                                             shader->flags, use);
+        AUTO_FREE char *name = memory_format(
+            use > 1 ? "shader_%" PRIu64 "_%" PRIu64 : "shader_%" PRIu64, shader->flags, use);
         if (!analysis_query_has(&(struct analysis_query){pattern}, name) ||
             (*map_insert(&sources, shader->source_hash))++ ||
             add_named(analysis, shader, name, wishes, error))

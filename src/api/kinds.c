@@ -3,10 +3,11 @@
 const char *object_kind_name(int64_t kind)
 {
     static const char *const names[OBJECT_KIND_COUNT] = {
-        "Object",  "Platform", "Device", "Context", "Queue",         "Buffer",    "Svm",
-        "Sampler", "Program",  "Kernel", "Event",   "CommandBuffer", "Semaphore",
-        "GLContext", "Texture", "GLBuffer", "Renderbuffer", "Shader", "GLProgram", "GLSampler",
-        "Framebuffer", "VertexArray", "Query", "Pipeline", "Feedback",
+        "Object",      "Platform",      "Device",    "Context",   "Queue",
+        "Buffer",      "Svm",           "Sampler",   "Program",   "Kernel",
+        "Event",       "CommandBuffer", "Semaphore", "GLContext", "Texture",
+        "GLBuffer",    "Renderbuffer",  "Shader",    "GLProgram", "GLSampler",
+        "Framebuffer", "VertexArray",   "Query",     "Pipeline",  "Feedback",
     };
     return names[kind > 0 && kind < OBJECT_KIND_COUNT ? kind : OBJECT_NONE];
 }

@@ -30,9 +30,9 @@ static int compare_with_key(const void *key_item, const void *constant_item)
 
 const char *opengl_name_in_group(const char *group, uint64_t value)
 {
-    const struct constant *found = bsearch(&(struct key){group, strcspn(group, " ["), value},
-                                           constants, LENGTH(constants), sizeof *found,
-                                           compare_with_key);
+    const struct constant *found =
+        bsearch(&(struct key){group, strcspn(group, " ["), value}, constants, LENGTH(constants),
+                sizeof *found, compare_with_key);
     return found ? texts + found->name : NULL;
 }
 
@@ -40,7 +40,9 @@ const char *opengl_enum_name(const char *group, uint64_t value)
 {
     // The registry's groups lack some of their members.
     bool is_of_window = !strncmp(group, "EGL", 3) || !strncmp(group, "GLX", 3);
-    return opengl_name_in_group(group, value) ?: is_of_window ? NULL : opengl_name_in_group("Any", value);
+    return opengl_name_in_group(group, value)
+               ?: is_of_window ? NULL
+                               : opengl_name_in_group("Any", value);
 }
 
 void opengl_append_enum(struct buffer *out, const char *group, uint64_t value)

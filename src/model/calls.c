@@ -272,8 +272,8 @@ const char *call_status_text(int64_t status, char spare[static 24])
 {
     if (status == NULL_INTEGER)
         return NULL;
-    const char *name = status > 0 ? opengl_enum_name("ErrorCode", (uint64_t)status)
-                                  : opencl_status_name(status);
+    const char *name =
+        status > 0 ? opengl_enum_name("ErrorCode", (uint64_t)status) : opencl_status_name(status);
     if (!name)
         snprintf(spare, 24, "%" PRId64, status);
     return name ? name : spare;

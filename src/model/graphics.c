@@ -62,14 +62,13 @@ static uint32_t add_draw(struct builder *builder, struct gathered *gathered,
         *map_insert(&gathered->draws_by_serial, (uint64_t)serial) = context->draws.count;
         context->untimed_count++;
     }
-    array_push(&context->draws,
-               (struct draw){context, function, event->kind, event->call_id, event->tid,
-                             .call = {event->start_ns, event->end_ns},
-                             .gpu = {NULL_INTEGER, NULL_INTEGER},
-                             .mode = scan_integer(scan, WORK_MODE, row),
-                             .vertices = amount_at(scan, WORK_VERTICES, row),
-                             .instances = amount_at(scan, WORK_INSTANCES, row),
-                             .frame = NULL_INTEGER});
+    array_push(&context->draws, (struct draw){context, function, event->kind, event->call_id,
+                                              event->tid, .call = {event->start_ns, event->end_ns},
+                                              .gpu = {NULL_INTEGER, NULL_INTEGER},
+                                              .mode = scan_integer(scan, WORK_MODE, row),
+                                              .vertices = amount_at(scan, WORK_VERTICES, row),
+                                              .instances = amount_at(scan, WORK_INSTANCES, row),
+                                              .frame = NULL_INTEGER});
     return (uint32_t)context->draws.count - 1;
 }
 
@@ -112,8 +111,8 @@ static void read_times(struct builder *builder)
         if (!draw || draw->gpu.start_ns != NULL_INTEGER || duration_ns < 0)
             continue;
         // The two clocks are read a little apart, and nothing runs before it is asked for.
-        draw->gpu = span_from(GREATER(scan_integer(&scan, WORK_TIME_START, row), draw->call.start_ns),
-                              duration_ns);
+        draw->gpu = span_from(
+            GREATER(scan_integer(&scan, WORK_TIME_START, row), draw->call.start_ns), duration_ns);
         gathered->context->untimed_count--;
     }
 }
@@ -220,7 +219,8 @@ static void find_groups(const struct graphics *graphics, const struct gathered *
         if (event->kind != WORK_PUSH_GROUP || depth++ >= LENGTH(open))
             continue;
         open[depth - 1] = context->groups.count;
-        struct stretch *group = array_push(&context->groups, begin_stretch(context, event->start_ns));
+        struct stretch *group =
+            array_push(&context->groups, begin_stretch(context, event->start_ns));
         group->name = interned_text(&graphics->names, event->index);
         group->number = (int64_t)depth - 1;
         group->tid = event->tid;

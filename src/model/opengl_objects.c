@@ -9,15 +9,25 @@ static void add_property(struct objects *objects, struct object *object, const c
                          const char *value)
 {
     struct property *property = arena_allocate(&objects->arena, sizeof *property);
-    *property = (struct property){name, arena_copy_text(&objects->arena, value), 0,
-                                  object->properties};
+    *property =
+        (struct property){name, arena_copy_text(&objects->arena, value), 0, object->properties};
     object->properties = property;
 }
 
 // As in "GL_TEXTURE_3D, GL_R32F, 64x64x64, 7 levels".
 static void read_storage(struct objects *objects, struct object *object, const char *text)
 {
-    enum { BYTES, TARGET, FORMAT, WIDTH, HEIGHT, DEPTH, LEVELS, SAMPLES, FIELD_COUNT };
+    enum {
+        BYTES,
+        TARGET,
+        FORMAT,
+        WIDTH,
+        HEIGHT,
+        DEPTH,
+        LEVELS,
+        SAMPLES,
+        FIELD_COUNT
+    };
     int64_t fields[FIELD_COUNT];
     for (size_t index = 0; index < FIELD_COUNT; index++)
         fields[index] = strtoll(text, (char **)&text, 10);
@@ -74,7 +84,8 @@ object_list objects_shaders_of(const struct objects *objects, const struct objec
     for (size_t count = 0; newest > 0 && *text && count < SHADER_LIMIT; count++) {
         int64_t name = strtoll(text, &text, 10);
         for (int64_t number = newest; number > GREATER(newest - SEARCH_LIMIT, 0); number--) {
-            const struct object *shader = objects_find(objects, program->process, OBJECT_SHADER, number);
+            const struct object *shader =
+                objects_find(objects, program->process, OBJECT_SHADER, number);
             if (shader && shader->flags == name) {
                 array_push(&shaders, (struct object *)shader);
                 break;
@@ -92,7 +103,8 @@ static uint64_t name_key(const struct process *process, enum object_kind kind, u
 static const struct {
     const char *parameter;
     enum object_kind kind;
-} shared_kinds[] = {{"texture", OBJECT_TEXTURE}, {"bufobj", OBJECT_GL_BUFFER},
+} shared_kinds[] = {{"texture", OBJECT_TEXTURE},
+                    {"bufobj", OBJECT_GL_BUFFER},
                     {"renderbuffer", OBJECT_RENDERBUFFER}};
 
 // Goes through both kinds of object in the order of their making, so a name means what it did then.
@@ -111,7 +123,8 @@ static void pair_kind(struct model *model, size_t index, struct map *partners)
             if ((COMPARE(other->process->index, memory->process->index)
                      ?: COMPARE(other->created_ns, memory->created_ns)) > 0)
                 break;
-            *map_insert(&by_name, name_key(other->process, kind, (uint64_t)other->flags)) = (uintptr_t)other;
+            *map_insert(&by_name, name_key(other->process, kind, (uint64_t)other->flags)) =
+                (uintptr_t)other;
         }
         struct call call;
         uint64_t name;

@@ -36,7 +36,8 @@ opengl_totals opengl_totals_find(struct model *model, const struct filter *filte
     opengl_totals totals = {0};
     array_reserve(&totals, reader.functions->all.count);
     FOR_EACH (function, &reader.functions->all) {
-        bool is_followed = function->signature && function->signature->result.type == TYPE_REDUNDANT;
+        bool is_followed =
+            function->signature && function->signature->result.type == TYPE_REDUNDANT;
         reader.is_wanted[function->index] &= strcmp(function->api, "opengl") == 0;
         array_push(&totals, (struct opengl_total){
                                 function->name, opengl_function_named(function->name) ?: &unknown,

@@ -17,9 +17,10 @@ static struct track *add_track(struct timeline *timeline, const struct track_kin
 {
     const struct object *object = context->object;
     const char *renderer = graphics_renderer(context);
-    return timeline_add_track(timeline, kind,
-                              (struct track_owner){FIRST_SECTION + timeline_name(timeline, renderer),
-                                                   object->id, renderer, object->label});
+    return timeline_add_track(
+        timeline, kind,
+        (struct track_owner){FIRST_SECTION + timeline_name(timeline, renderer), object->id,
+                             renderer, object->label});
 }
 
 static void add_context(struct timeline *timeline, const struct graphics_context *context)
@@ -48,7 +49,8 @@ static void add_context(struct timeline *timeline, const struct graphics_context
             continue;
         track = track ?: add_track(timeline, &draw_tracks, context);
         track_add(timeline, track,
-                  (struct slice){draw->gpu.start_ns, draw->gpu.end_ns, .id = (uint64_t)draw->call_id,
+                  (struct slice){draw->gpu.start_ns, draw->gpu.end_ns,
+                                 .id = (uint64_t)draw->call_id,
                                  .name = timeline_name(timeline, draw->function->name)});
     }
 }

@@ -13,7 +13,8 @@
 #include <stdarg.h>
 
 #define FORMAT_LIMIT 4096
-#define NO_DRIVER_REMEDY "install your GPU's driver, or Mesa's: Debian's libegl1 and libgl1-mesa-dri"
+#define NO_DRIVER_REMEDY                                                                           \
+    "install your GPU's driver, or Mesa's: Debian's libegl1 and libgl1-mesa-dri"
 
 // Calls a function of a library that was opened, so that none need be linked.
 #define CALL(library, name, ...) ((__typeof__(name) *)dlsym(library, #name))(__VA_ARGS__)
@@ -40,7 +41,8 @@ static void tell_formats(const char *section, const struct pixel_format *formats
     static const char *const names[] = {"color_bits", "depth_and_stencil", "samples"};
     struct intern_set choices[LENGTH(names)] = {0};
     for (const struct pixel_format *format = formats; format < formats + count; format++) {
-        add_word(&choices[0], "%d/%d/%d/%d", format->red, format->green, format->blue, format->alpha);
+        add_word(&choices[0], "%d/%d/%d/%d", format->red, format->green, format->blue,
+                 format->alpha);
         add_word(&choices[1], "%d/%d", format->depth, format->stencil);
         add_word(&choices[2], "%d", format->samples);
     }
@@ -113,10 +115,12 @@ static bool tell_display(struct error *error)
     int count = 0;
     int pbuffer_count = 0;
     GLXFBConfig *configs = CALL(gl, glXGetFBConfigs, display, screen, &count);
-    GLXFBConfig *chosen = CALL(gl, glXChooseFBConfig, display, screen,
-                               (const int[]){GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, None}, &pbuffer_count);
+    GLXFBConfig *chosen =
+        CALL(gl, glXChooseFBConfig, display, screen,
+             (const int[]){GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, None}, &pbuffer_count);
     GLXContext context =
-        pbuffer_count ? CALL(gl, glXCreateNewContext, display, *chosen, GLX_RGBA_TYPE, NULL, True) : NULL;
+        pbuffer_count ? CALL(gl, glXCreateNewContext, display, *chosen, GLX_RGBA_TYPE, NULL, True)
+                      : NULL;
     if (!context)
         return fail_with_remedy(error, NO_DRIVER_REMEDY, "the display %s offers no OpenGL", name);
     GLXPbuffer surface = CALL(gl, glXCreatePbuffer, display, *chosen,
@@ -135,8 +139,9 @@ void probe_glx(void)
 
 static void tell_egl_formats(void *egl, EGLDisplay display, const char *section)
 {
-    static const EGLint queries[] = {EGL_RED_SIZE,   EGL_GREEN_SIZE,   EGL_BLUE_SIZE, EGL_ALPHA_SIZE,
-                                     EGL_DEPTH_SIZE, EGL_STENCIL_SIZE, EGL_SAMPLES};
+    static const EGLint queries[] = {EGL_RED_SIZE,   EGL_GREEN_SIZE, EGL_BLUE_SIZE,
+                                     EGL_ALPHA_SIZE, EGL_DEPTH_SIZE, EGL_STENCIL_SIZE,
+                                     EGL_SAMPLES};
     AUTO_FREE EGLConfig *configs = memory_allocate(FORMAT_LIMIT, sizeof *configs);
     AUTO_FREE struct pixel_format *formats = memory_allocate(FORMAT_LIMIT, sizeof *formats);
     EGLint count = 0;

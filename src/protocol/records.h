@@ -23,9 +23,9 @@ enum record_type {
     RECORD_MARKER_END,   // Ticks.
     RECORD_PAUSE,        // value: 1 to pause, 0 to resume
     RECORD_CODE,         // value: its place in the list of all. struct code_record. Text: the file.
-    RECORD_STACK, // value: the next call's site. struct stack_record. Text: the stack's bytes.
-    RECORD_WORK = 0xd0, // value: enum work_kind. struct work_record. Text: a debug group's name.
-    RECORD_WORK_TIMES,  // struct work_clock, then a struct work_time for each.
+    RECORD_STACK,      // value: the next call's site. struct stack_record. Text: the stack's bytes.
+    RECORD_WORK,       // value: enum work_kind. struct work_record. Text: a debug group's name.
+    RECORD_WORK_TIMES, // struct work_clock, then a struct work_time for each.
 };
 
 // Of records other than ENTER and EXIT, whose `flags` is how many calls the call is nested in.

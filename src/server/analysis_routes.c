@@ -70,7 +70,9 @@ static bool compile(const struct request *request, struct project *project,
     struct job job = {"kernel.cl", request->body, strlen(request->body), DEFAULT_JOB_SETTINGS};
     const char *stage = input_guess_shader_stage(request->body);
     if (stage) {
-        job.name = !strcmp(stage, "vert") ? "shader.vert" : !strcmp(stage, "frag") ? "shader.frag" : "shader.comp";
+        job.name = !strcmp(stage, "vert")   ? "shader.vert"
+                   : !strcmp(stage, "frag") ? "shader.frag"
+                                            : "shader.comp";
         job.settings.language = LANGUAGE_GLSL;
     }
     job.settings.is_isolated = true;

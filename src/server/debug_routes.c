@@ -50,16 +50,16 @@ static bool reply_with_status(struct request *request)
     if (!session)
         return true;
     struct debug_status status = debugger_status(session->debugger);
-    TABLE_ADD(
-        table, cell_integer(session->number), cell_text(session->kind), cell_text(session->title),
-        cell_integer((int64_t)status.version), cell_integer((int64_t)status.stop_count),
-        cell_integer((int64_t)status.event_count), cell_text(state_names[status.state]),
-        cell_text(status.reason), cell_integer(status.breakpoint), cell_integer(status.is_pausing),
-        cell_text(status.message), cell_text(status.kernel), cell_integer(status.dimensions),
-        triple(reply, status.global_offset), triple(reply, status.global_size),
-        triple(reply, status.item), triple(reply, status.local_id), triple(reply, status.group),
-        cell_text(agreement_name(status.agreement)), cell_text(status.comparison),
-        cell_integer(session->traces_opengl));
+    TABLE_ADD(table, cell_integer(session->number), cell_text(session->kind),
+              cell_text(session->title), cell_integer((int64_t)status.version),
+              cell_integer((int64_t)status.stop_count), cell_integer((int64_t)status.event_count),
+              cell_text(state_names[status.state]), cell_text(status.reason),
+              cell_integer(status.breakpoint), cell_integer(status.is_pausing),
+              cell_text(status.message), cell_text(status.kernel), cell_integer(status.dimensions),
+              triple(reply, status.global_offset), triple(reply, status.global_size),
+              triple(reply, status.item), triple(reply, status.local_id),
+              triple(reply, status.group), cell_text(agreement_name(status.agreement)),
+              cell_text(status.comparison), cell_integer(session->traces_opengl));
     return true;
 }
 

@@ -74,7 +74,8 @@ static bool fill_memory(struct model *model, const struct filter *filter, struct
     AUTO(buffer_free) struct buffer flags = {0};
     FOR_EACH (item, &shown) {
         const struct object *object = *item;
-        const struct traffic *moved = object->kind == OBJECT_MEMORY ? &traffic[object->id] : &unknown;
+        const struct traffic *moved =
+            object->kind == OBJECT_MEMORY ? &traffic[object->id] : &unknown;
         buffer_truncate(&flags, 0);
         if (object->kind <= OBJECT_SVM)
             opencl_append_flags(&flags, "mem", object->flags);

@@ -148,7 +148,8 @@ static bool fill_batches(struct model *model, const struct filter *filter, struc
         const struct batch_total *total = &totals[index];
         char size[48] = "unknown";
         if (index < BATCH_COUNT - 1)
-            snprintf(size, sizeof size, "%" PRIu64 " to %" PRIu64, index ? least : 0, least * 10 - 1);
+            snprintf(size, sizeof size, "%" PRIu64 " to %" PRIu64, index ? least : 0,
+                     least * 10 - 1);
         if (total->draws)
             TABLE_ADD(table, cell_text(size), cell_integer(total->draws),
                       cell_ratio(total->draws, all.draws, 100), cell_integer(total->vertices),

@@ -68,15 +68,14 @@ static bool fill_frame_times(struct model *model, const struct filter *filter, s
             continue;
         const struct stretch *worst = slowest(context, &ranking);
         int64_t count = (int64_t)ranking.count;
-        TABLE_ADD(table, cell_integer(context->object->process->pid),
-                  cell_text(context->object->label), cell_integer(count),
-                  cell_ratio(count, ranking.total_ns, 1e9), cell_mean(ranking.total_ns, count),
-                  cell_integer(percentile_ns(&ranking, 50)),
-                  cell_integer(percentile_ns(&ranking, 90)),
-                  cell_integer(percentile_ns(&ranking, 99)),
-                  cell_integer(percentile_ns(&ranking, 100)), cell_integer(worst->number),
-                  cell_mean(ranking.gpu_total_ns, ranking.gpu_count), cell_call(worst->call_id),
-                  cell_text(graphics_renderer(context)));
+        TABLE_ADD(
+            table, cell_integer(context->object->process->pid), cell_text(context->object->label),
+            cell_integer(count), cell_ratio(count, ranking.total_ns, 1e9),
+            cell_mean(ranking.total_ns, count), cell_integer(percentile_ns(&ranking, 50)),
+            cell_integer(percentile_ns(&ranking, 90)), cell_integer(percentile_ns(&ranking, 99)),
+            cell_integer(percentile_ns(&ranking, 100)), cell_integer(worst->number),
+            cell_mean(ranking.gpu_total_ns, ranking.gpu_count), cell_call(worst->call_id),
+            cell_text(graphics_renderer(context)));
     }
     return true;
 }
@@ -167,8 +166,7 @@ void overview_add_frames(struct overview *overview)
             continue;
         const struct stretch *worst = slowest(*item, &ranking);
         AUTO_FREE char *detail =
-            memory_format("p50 %s, max %s",
-                          units_duration(percentile_ns(&ranking, 50)).text,
+            memory_format("p50 %s, max %s", units_duration(percentile_ns(&ranking, 50)).text,
                           units_duration(percentile_ns(&ranking, 100)).text);
         overview_add_timed(overview, (*item)->object->label, ranking.total_ns,
                            (int64_t)ranking.count, detail, worst->call_id);

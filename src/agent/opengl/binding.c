@@ -18,21 +18,25 @@ void opengl_bindings_reset_after_fork(void)
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
-void *opengl_bind(const struct opengl_function *function, const char *name, void *real)
+void *opengl_bind(const struct opengl_function *function, const char *name, void *real,
+                  uint64_t library_key)
 {
     pthread_mutex_lock(&lock);
-    uint32_t *first = &newest[function ? LESSER(function - opengl_functions, FUNCTION_LIMIT)
-                                       : FUNCTION_LIMIT];
+    uint32_t *first =
+        &newest[function ? LESSER(function - opengl_functions, FUNCTION_LIMIT) : FUNCTION_LIMIT];
     uint32_t found = *first;
-    while (found && (opengl_bindings[found - 1].real != real ||
+    while (found && (opengl_bindings[found - 1].library_key != library_key ||
+                     (!library_key && opengl_bindings[found - 1].real != real) ||
                      strcmp(opengl_bindings[found - 1].name, name) != 0))
         found = opengl_bindings[found - 1].older;
     if (!found && binding_count < OPENGL_THUNK_COUNT &&
         (name = function ? opengl_function_name(function) : strdup(name))) {
-        opengl_bindings[binding_count] =
-            (struct opengl_binding){real, .function = function, .name = name, .older = *first};
+        opengl_bindings[binding_count] = (struct opengl_binding){
+            real, .function = function, .name = name, .library_key = library_key, .older = *first};
         found = *first = ++binding_count;
     }
+    if (found)
+        opengl_bindings[found - 1].real = real;
     pthread_mutex_unlock(&lock);
     return found ? (void *)opengl_thunks[found - 1] : NULL;
 }

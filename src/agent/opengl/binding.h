@@ -34,13 +34,16 @@ struct opengl_binding {
     const struct opengl_plan *_Atomic plan; // made at the first call
     const struct opengl_function *function; // NULL where the registry lacks it
     const char *name;
+    uint64_t library_key;
     uint32_t older; // 1 + the index of another binding of the function
 };
 
 extern struct opengl_binding opengl_bindings[OPENGL_THUNK_COUNT];
 
-// Gives the hook, or NULL when there is none left.
-void *opengl_bind(const struct opengl_function *function, const char *name, void *real);
+// Gives the hook, or NULL when there is none left. A library that is loaded again takes over its
+// old hooks, so that they do not run out; `library_key` is 0 for what was looked up.
+void *opengl_bind(const struct opengl_function *function, const char *name, void *real,
+                  uint64_t library_key);
 
 // NULL for what is no hook.
 const struct opengl_binding *opengl_binding_of(const void *hook);

@@ -12,9 +12,11 @@
 static bool make_room(struct opengl_reading *reading, int64_t size_bytes)
 {
     if (size_bytes <= 0 || size_bytes > SIZE_LIMIT_BYTES)
-        return fail(reading->error, size_bytes ? "it is larger than 4 GiB" : "it has no storage yet");
+        return fail(reading->error,
+                    size_bytes ? "it is larger than 4 GiB" : "it has no storage yet");
     reading->contents.size_bytes = (uint64_t)size_bytes;
-    reading->fd = shared_memory_create("hetscope-contents", (size_t)GREATER(size_bytes, PAGE_BYTES));
+    reading->fd =
+        shared_memory_create("hetscope-contents", (size_t)GREATER(size_bytes, PAGE_BYTES));
     reading->memory = reading->fd < 0 ? NULL : shared_memory_map(reading->fd, NULL, &(size_t){0});
     return reading->memory || fail(reading->error, "cannot make shared memory for it: %m");
 }
@@ -24,8 +26,8 @@ bool opengl_reading_prepare(struct opengl_reading *reading, GLenum format, GLenu
 {
     struct opengl_contents *contents = &reading->contents;
     bool is_colour = format != GL_DEPTH_COMPONENT && format != GL_STENCIL_INDEX;
-    contents->texel = component == GL_INT                                  ? OPENGL_TEXEL_INT
-                      : component == GL_UNSIGNED_INT                       ? OPENGL_TEXEL_UINT
+    contents->texel = component == GL_INT            ? OPENGL_TEXEL_INT
+                      : component == GL_UNSIGNED_INT ? OPENGL_TEXEL_UINT
                       : component == GL_UNSIGNED_NORMALIZED && is_colour && bits <= 8
                           ? OPENGL_TEXEL_UNORM8
                           : OPENGL_TEXEL_FLOAT;
@@ -38,7 +40,8 @@ bool opengl_reading_prepare(struct opengl_reading *reading, GLenum format, GLenu
                       : format == GL_RGBA                              ? GL_RGBA_INTEGER
                       : format == GL_RG                                ? GL_RG_INTEGER
                                                                        : GL_RED_INTEGER;
-    reading->type = (const GLenum[]){0, GL_UNSIGNED_BYTE, GL_FLOAT, GL_INT, GL_UNSIGNED_INT}[contents->texel];
+    reading->type =
+        (const GLenum[]){0, GL_UNSIGNED_BYTE, GL_FLOAT, GL_INT, GL_UNSIGNED_INT}[contents->texel];
     for (size_t axis = 0; axis < 3; axis++)
         contents->size[axis] = (uint64_t)size[axis];
     reading->layer_bytes = (contents->texel == OPENGL_TEXEL_UNORM8 ? 1 : 4) *
@@ -72,7 +75,8 @@ bool opengl_reading_describe_texture(struct opengl_reading *reading, GLuint name
     const struct opengl_driver *gl = reading->gl;
     struct opengl_object object;
     // Binding a name that is no texture would make one.
-    if (!opengl_object_find(reading->context, OBJECT_TEXTURE, name, &object) || !gl->IsTexture(name))
+    if (!opengl_object_find(reading->context, OBJECT_TEXTURE, name, &object) ||
+        !gl->IsTexture(name))
         return fail_with_remedy(reading->error, LISTING_REMEDY,
                                 "the current context has no texture %u with storage", name);
     GLenum target = object.target ?: opengl_texture_storage(gl, 0, name).target;
@@ -86,12 +90,13 @@ bool opengl_reading_describe_texture(struct opengl_reading *reading, GLuint name
     size[1] = ask_level(gl, target, level, GL_TEXTURE_HEIGHT);
     size[2] = target == GL_TEXTURE_CUBE_MAP ? 6 : ask_level(gl, target, level, GL_TEXTURE_DEPTH);
     gl->BindTexture(target, bound);
-    return size[0] || fail(reading->error, "texture %u has no level %d: it has %d, from 0", name, level,
-                           storage->level_count);
+    return size[0] || fail(reading->error, "texture %u has no level %d: it has %d, from 0", name,
+                           level, storage->level_count);
 }
 
 // Of the bound texture.
-static bool get_texels(struct opengl_reading *reading, GLenum target, GLint level, const GLint size[3])
+static bool get_texels(struct opengl_reading *reading, GLenum target, GLint level,
+                       const GLint size[3])
 {
     const struct opengl_driver *gl = reading->gl;
 #define ASK(what) ask_level(gl, target, level, GL_TEXTURE_##what)
@@ -117,7 +122,8 @@ static bool read_texture(struct opengl_reading *reading)
     GLint level = (GLint)reading->request.level;
     struct opengl_storage storage;
     GLint size[3];
-    if (!opengl_reading_describe_texture(reading, (GLuint)reading->request.name, level, &storage, size))
+    if (!opengl_reading_describe_texture(reading, (GLuint)reading->request.name, level, &storage,
+                                         size))
         return false;
     if (reading->gl->is_embedded || storage.samples)
         return opengl_read_by_attaching(reading, &storage, size);
@@ -127,39 +133,19 @@ static bool read_texture(struct opengl_reading *reading)
     return succeeded;
 }
 
-// Of the one bound to GL_ARRAY_BUFFER.
-static bool get_bytes(struct opengl_reading *reading, int64_t size_bytes)
-{
-    const struct opengl_driver *gl = reading->gl;
-    if (!make_room(reading, size_bytes))
-        return false;
-    if (!gl->is_embedded) {
-        gl->GetBufferSubData(GL_ARRAY_BUFFER, 0, size_bytes, reading->memory);
-        return true;
-    }
-    const void *mapped =
-        gl->version >= 30 ? gl->MapBufferRange(GL_ARRAY_BUFFER, 0, size_bytes, GL_MAP_READ_BIT) : NULL;
-    if (!mapped)
-        return fail(reading->error, "OpenGL ES reads a buffer only from version 3.0, and only one "
-                                    "that the program has not mapped");
-    memcpy(reading->memory, mapped, (size_t)size_bytes);
-    gl->UnmapBuffer(GL_ARRAY_BUFFER);
-    return true;
-}
-
 static bool read_buffer(struct opengl_reading *reading)
 {
     const struct opengl_driver *gl = reading->gl;
     GLuint name = (GLuint)reading->request.name;
     struct opengl_object object;
-    if (!opengl_object_find(reading->context, OBJECT_GL_BUFFER, name, &object) || !gl->IsBuffer(name))
+    if (!opengl_object_find(reading->context, OBJECT_GL_BUFFER, name, &object) ||
+        !gl->IsBuffer(name))
         return fail_with_remedy(reading->error, LISTING_REMEDY,
                                 "the current context has no buffer %u with storage", name);
-    GLuint bound = (GLuint)opengl_driver_integer(gl, GL_ARRAY_BUFFER_BINDING);
-    gl->BindBuffer(GL_ARRAY_BUFFER, name);
-    bool succeeded = get_bytes(reading, GREATER(object.size_bytes, 0));
-    gl->BindBuffer(GL_ARRAY_BUFFER, bound);
-    return succeeded;
+    return make_room(reading, GREATER(object.size_bytes, 0)) &&
+           (opengl_read_buffer(gl, name, 0, object.size_bytes, reading->memory) ||
+            fail(reading->error, "the driver refused to read it: the program may have it mapped, "
+                                 "and OpenGL ES needs version 3.0"));
 }
 
 static bool read_any(struct opengl_reading *reading)
@@ -172,22 +158,22 @@ static bool read_any(struct opengl_reading *reading)
                                         : opengl_read_framebuffer)(reading))
         return false;
     GLenum error = reading->gl->GetError();
-    return !error || fail(reading->error, "the driver refused to read it, with error %#x%s", error,
-                          kind == OBJECT_GL_BUFFER ? ": the program may have it mapped" : "");
+    return !error || fail(reading->error, "the driver refused to read it, with error %#x", error);
 }
 
 // The program's settings would lay the rows out otherwise, or send them to a buffer.
 static int read_contents(const struct opengl_context *context, const struct stop_request *request,
                          struct stop_reply *reply)
 {
-    static const GLenum settings[] = {GL_PACK_ALIGNMENT,  GL_PACK_ROW_LENGTH,   GL_PACK_SKIP_ROWS,
-                                      GL_PACK_SKIP_PIXELS, GL_PACK_IMAGE_HEIGHT, GL_PACK_SKIP_IMAGES,
-                                      GL_PACK_SWAP_BYTES};
+    static const GLenum settings[] = {
+        GL_PACK_ALIGNMENT,    GL_PACK_ROW_LENGTH,  GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS,
+        GL_PACK_IMAGE_HEIGHT, GL_PACK_SKIP_IMAGES, GL_PACK_SWAP_BYTES};
     const struct opengl_driver *gl = &context->gl;
     AUTO_FREE struct error *error = calloc(1, sizeof *error);
     if (!error)
         return stop_refuse(reply, "the program is out of memory", "");
-    struct opengl_reading reading = {context, gl, .contents = {context->number}, .fd = -1, .error = error};
+    struct opengl_reading reading = {context, gl, .contents = {context->number}, .fd = -1,
+                                     .error = error};
     memcpy(&reading.request, request->words, sizeof reading.request);
     GLint saved[LENGTH(settings)];
     for (size_t index = 0; index < LENGTH(settings); index++) {

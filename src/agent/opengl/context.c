@@ -56,8 +56,10 @@ static struct opengl_context *add(const struct opengl_call *call, uint64_t handl
     struct object_record record = {context->number, link_ticks(),
                                    .related = partner ? partner->number : 0,
                                    .size_bytes = INT64_MIN};
-    thread_write(call->thread, &(struct record){RECORD_OBJECT, opengl_record_flags(call),
-                                                OBJECT_GL_CONTEXT, RECORD_WORDS(record),
+    thread_write(call->thread, &(struct record){RECORD_OBJECT,
+                                                opengl_record_flags(call),
+                                                OBJECT_GL_CONTEXT,
+                                                RECORD_WORDS(record),
                                                 {text_of(context->is_egl ? "EGL" : "GLX")}});
     return contexts = context;
 }
@@ -107,13 +109,15 @@ static void meet(struct thread *thread, struct opengl_context *context)
     static const struct {
         GLenum query;
         const char *name;
-    } facts[] = {{GL_VENDOR, "GL_VENDOR"}, {GL_RENDERER, "GL_RENDERER"}, {GL_VERSION, "GL_VERSION"}};
+    } facts[] = {
+        {GL_VENDOR, "GL_VENDOR"}, {GL_RENDERER, "GL_RENDERER"}, {GL_VERSION, "GL_VERSION"}};
     uint64_t start_ticks = link_ticks();
     context->was_current = true;
     context->has_driver = opengl_driver_load(&context->gl, context->is_egl);
     for (size_t index = 0; context->has_driver && index < LENGTH(facts); index++)
-        opengl_write_property(thread, OBJECT_GL_CONTEXT, context->number, facts[index].name,
-                              text_of((const char *)context->gl.GetString(facts[index].query) ?: ""));
+        opengl_write_property(
+            thread, OBJECT_GL_CONTEXT, context->number, facts[index].name,
+            text_of((const char *)context->gl.GetString(facts[index].query) ?: ""));
     opengl_timers_prepare(thread, context);
     thread_write_overhead(thread, start_ticks);
 }

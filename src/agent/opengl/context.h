@@ -43,7 +43,7 @@ struct opengl_context {
     uint64_t primitive_ticks;
 
     bool may_be_in_primitive; // for the debugger, where a display list may have begun one
-    GLenum withheld_error; // the program's, which we took from the driver
+    GLenum withheld_error;    // the program's, which we took from the driver
 
     bool has_driver, was_current, has_swapped;
     struct opengl_driver gl;

@@ -37,8 +37,8 @@ bool opengl_driver_load(struct opengl_driver *gl, bool is_egl)
     read_version(gl, version);
     gl->has_old_functions =
         !gl->is_embedded &&
-        (gl->version >= 32   ? opengl_driver_integer(gl, GL_CONTEXT_PROFILE_MASK) &
-                                   GL_CONTEXT_COMPATIBILITY_PROFILE_BIT
+        (gl->version >= 32 ? opengl_driver_integer(gl, GL_CONTEXT_PROFILE_MASK) &
+                                 GL_CONTEXT_COMPATIBILITY_PROFILE_BIT
          : gl->version == 31 ? opengl_driver_has_extension(gl, "GL_ARB_compatibility")
                              : true);
     gl->has_debug_output = opengl_driver_is_at_least(gl, 43, 32) ||

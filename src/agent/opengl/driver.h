@@ -27,7 +27,8 @@
     FUNCTION(BlitFramebuffer) FUNCTION(ReadBuffer) FUNCTION(ReadPixels) \
     FUNCTION(GetShaderiv) FUNCTION(GetShaderSource) FUNCTION(IsProgram) FUNCTION(GetProgramiv) \
     FUNCTION(GetAttachedShaders) FUNCTION(GetActiveUniform) FUNCTION(GetUniformLocation) \
-    FUNCTION(GetUniformfv) FUNCTION(GetUniformiv)
+    FUNCTION(GetUniformfv) FUNCTION(GetUniformiv) \
+    FUNCTION(GetActiveUniformsiv) FUNCTION(GetActiveUniformBlockiv) FUNCTION(GetInteger64i_v)
 // clang-format on
 
 #define DRIVER_MEMBER(name) __typeof__(gl##name) *name;
@@ -35,10 +36,10 @@
 // A function may be there, and still be one that the context does not have: ask first.
 struct opengl_driver {
     EACH_DRIVER_FUNCTION(DRIVER_MEMBER)
-    bool is_embedded; // OpenGL ES
+    bool is_embedded;       // OpenGL ES
     bool has_old_functions; // those that the core profile lacks
     bool has_debug_output;
-    int version;      // 46 for 4.6
+    int version; // 46 for 4.6
 };
 
 // For the current context. False where its functions cannot be found.

@@ -31,7 +31,8 @@ static void bindings_restore(const struct bindings *saved)
     saved->gl->BindRenderbuffer(GL_RENDERBUFFER, saved->renderbuffer);
 }
 
-#define KEEP_BINDINGS(gl) AUTO(bindings_restore) UNUSED const struct bindings saved = bindings_save(gl)
+#define KEEP_BINDINGS(gl)                                                                          \
+    AUTO(bindings_restore) UNUSED const struct bindings saved = bindings_save(gl)
 
 static GLint ask_attachment(const struct opengl_driver *gl, GLenum attachment, GLenum query)
 {
@@ -64,8 +65,8 @@ static bool prepare_for(struct opengl_reading *reading, GLenum attachment, const
 static void read_pixels(const struct opengl_reading *reading, size_t layer)
 {
     const uint64_t *size = reading->contents.size;
-    reading->gl->ReadPixels(0, 0, (GLsizei)size[0], (GLsizei)size[1], reading->format, reading->type,
-                            reading->memory + layer * reading->layer_bytes);
+    reading->gl->ReadPixels(0, 0, (GLsizei)size[0], (GLsizei)size[1], reading->format,
+                            reading->type, reading->memory + layer * reading->layer_bytes);
 }
 
 // Samples cannot be read, so they are first resolved into a renderbuffer of ours.
@@ -128,7 +129,8 @@ static void attach(const struct opengl_reading *reading, GLenum attachment,
         gl->FramebufferTexture2D(GL_READ_FRAMEBUFFER, attachment, target, storage->name, level);
     else if (target == GL_TEXTURE_CUBE_MAP)
         gl->FramebufferTexture2D(GL_READ_FRAMEBUFFER, attachment,
-                                 GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)layer, storage->name, level);
+                                 GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)layer, storage->name,
+                                 level);
     else
         gl->FramebufferTextureLayer(GL_READ_FRAMEBUFFER, attachment, storage->name, level, layer);
 }
@@ -250,9 +252,9 @@ static bool read_window(struct opengl_reading *reading)
     GLint size[3] = {0, 0, 1};
     find_window_size(reading->context, size);
     GLenum format = format_of((GLenum)reading->request.attachment);
-    if (!opengl_reading_prepare(reading, format,
-                                format == GL_STENCIL_INDEX ? GL_UNSIGNED_INT : GL_UNSIGNED_NORMALIZED,
-                                8, size))
+    if (!opengl_reading_prepare(
+            reading, format, format == GL_STENCIL_INDEX ? GL_UNSIGNED_INT : GL_UNSIGNED_NORMALIZED,
+            8, size))
         return false;
     if (gl->is_embedded) {
         read_pixels(reading, 0);
@@ -270,8 +272,8 @@ bool opengl_read_framebuffer(struct opengl_reading *reading)
     const struct opengl_driver *gl = reading->gl;
     KEEP_BINDINGS(gl);
     gl->GetError(); // old versions lack some of those bindings
-    GLuint name =
-        reading->request.name == OPENGL_DRAW_FRAMEBUFFER ? saved.draw : (GLuint)reading->request.name;
+    GLuint name = reading->request.name == OPENGL_DRAW_FRAMEBUFFER ? saved.draw
+                                                                   : (GLuint)reading->request.name;
     if (gl->version < 30 && !name && !saved.draw)
         return read_window(reading);
     if (!has_framebuffer_objects(reading))

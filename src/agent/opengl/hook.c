@@ -58,7 +58,8 @@ struct text opengl_given_text(const struct opengl_call *call)
     size_t last = call->plan->signature.count - 1;
     uint64_t address = opengl_argument(call, last);
     GLsizei given = (GLsizei)opengl_argument(call, last - 1);
-    // KHR_debug marks a text that ends in a NUL with a negative length, and older extensions with 0.
+    // KHR_debug marks a text that ends in a NUL with a negative length, and older extensions with
+    // 0.
     bool ends_in_nul = given < 0 || (!given && strstr(call->binding->name, "EXT"));
     size_t limit = ends_in_nul ? GIVEN_TEXT_LIMIT_BYTES : LESSER(given, GIVEN_TEXT_LIMIT_BYTES);
     size_t size = 0;
@@ -73,8 +74,9 @@ static uint64_t *encode_list(struct thread *thread, const struct opengl_plan *pl
 {
     const struct parameter *parameter = &plan->signature.parameters[index];
     uint64_t address = frame[plan->slots[index]];
-    int64_t count = parameter->fixed_count ?: (int64_t)parameter->count_factor *
-                                                  (GLsizei)frame[plan->slots[parameter->count_index]];
+    int64_t count = parameter->fixed_count
+                        ?: (int64_t)parameter->count_factor *
+                               (GLsizei)frame[plan->slots[parameter->count_index]];
     if (parameter->type == TYPE_TEXT)
         return count > 0 ? encode_bytes(thread, address, (size_t)count, out)
                          : encode_text(thread, address, out);
@@ -180,9 +182,9 @@ run_with_duties(struct thread *thread, const struct opengl_binding *binding,
     (duty->perform ? duty->perform : opengl_perform)(&call);
     saved_errno = errno;
     call.is_recorded =
-        call.start_ticks && record_exit(thread, plan, frame,
-                                        recorded_result(plan, call.result, call.is_redundant),
-                                        call.status);
+        call.start_ticks &&
+        record_exit(thread, plan, frame, recorded_result(plan, call.result, call.is_redundant),
+                    call.status);
     if (duty->after)
         duty->after(&call);
     if (UNLIKELY(stop))
@@ -193,7 +195,8 @@ run_with_duties(struct thread *thread, const struct opengl_binding *binding,
 
 RARELY_CALLED static struct opengl_result run_debugged(struct thread *thread,
                                                        const struct opengl_binding *binding,
-                                                       const struct opengl_plan *plan, uint64_t *frame)
+                                                       const struct opengl_plan *plan,
+                                                       uint64_t *frame)
 {
     struct opengl_stop stop;
     return run_with_duties(thread, binding, plan, frame, &stop);
@@ -224,8 +227,7 @@ __attribute__((used)) struct opengl_result opengl_hook_run(size_t thunk_index, u
     if (UNLIKELY(link_mode() == MODE_UNLINKED))
         link_connect_once();
     thread->depth++;
-    struct opengl_result result = LIKELY(plan->is_plain)
-                                      ? run_plain(thread, binding, plan, frame)
+    struct opengl_result result = LIKELY(plan->is_plain) ? run_plain(thread, binding, plan, frame)
                                   : UNLIKELY(link_has_option(LINK_DEBUGGED))
                                       ? run_debugged(thread, binding, plan, frame)
                                       : run_with_duties(thread, binding, plan, frame, NULL);

@@ -53,13 +53,14 @@ static bool redirect_symbols(const struct library *library, const ElfW(Sym) * an
     if (!library_set_writable(library, any_symbol, true))
         return false;
     bool is_whole = true;
+    uint64_t key = library_key(library);
     for (size_t index = 0; index < opengl_function_count; index++) {
         const char *name = opengl_function_name(&opengl_functions[index]);
         ElfW(Sym) *symbol = library_function(library, name);
         if (!symbol)
             continue;
-        void *hook =
-            opengl_bind(&opengl_functions[index], name, (void *)(library->bias + symbol->st_value));
+        void *hook = opengl_bind(&opengl_functions[index], name,
+                                 (void *)(library->bias + symbol->st_value), key);
         if (hook)
             __atomic_store_n(&symbol->st_value, (uint64_t)hook - library->bias, __ATOMIC_RELEASE);
         is_whole &= hook != NULL;
@@ -114,7 +115,7 @@ static void hook_answer(struct opengl_call *call)
     void *real = (void *)call->result.word;
     if (!real || opengl_binding_of(real) || !opengl_owns_name(name))
         return;
-    void *hook = opengl_bind(opengl_function_named(name), name, real);
+    void *hook = opengl_bind(opengl_function_named(name), name, real, 0);
     if (hook)
         call->result.word = (uint64_t)hook;
     else
@@ -122,7 +123,8 @@ static void hook_answer(struct opengl_call *call)
                          "report this to hetscope's maintainers");
 }
 
-const struct opengl_duty_steps opengl_look_up_duty = {.after = hook_answer, .needs_no_context = true};
+const struct opengl_duty_steps opengl_look_up_duty = {.after = hook_answer,
+                                                      .needs_no_context = true};
 
 void opengl_reset_after_fork(void)
 {

@@ -79,8 +79,9 @@ void opengl_write_property(struct thread *thread, enum object_kind kind, uint64_
                            const char *name, struct text value)
 {
     struct property_record record = {number};
-    thread_write(thread, &(struct record){RECORD_PROPERTY, .value = kind, RECORD_WORDS(record),
-                                          {text_of(name), value}});
+    thread_write(thread,
+                 &(struct record){
+                     RECORD_PROPERTY, .value = kind, RECORD_WORDS(record), {text_of(name), value}});
 }
 
 // Old versions let a program choose its own names, so one may first be seen when it gets storage.
@@ -125,7 +126,8 @@ static void take_out(struct opengl_call *call)
 {
     size_t count = 1;
     GLuint only = (GLuint)opengl_argument(call, 0);
-    const GLuint *names = call->plan->signature.count > 1 ? opengl_listed_names(call, &count) : &only;
+    const GLuint *names =
+        call->plan->signature.count > 1 ? opengl_listed_names(call, &count) : &only;
     pthread_mutex_lock(&lock);
     for (size_t index = 0; index < count; index++) {
         struct opengl_object **link =

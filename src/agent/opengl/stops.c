@@ -7,10 +7,8 @@
 #define ERROR_FLAG_LIMIT 16
 
 static stop_server *const servers[STOP_REQUEST_KIND_COUNT] = {
-    [ASK_MEMORY] = opencl_serve_elsewhere,
-    [ASK_ARGUMENTS] = opencl_serve_elsewhere,
-    [ASK_GL_CONTENTS] = opengl_serve_contents,
-    [ASK_GL_STATE] = opengl_serve_state,
+    [ASK_MEMORY] = opencl_serve_elsewhere,     [ASK_ARGUMENTS] = opencl_serve_elsewhere,
+    [ASK_GL_CONTENTS] = opengl_serve_contents, [ASK_GL_STATE] = opengl_serve_state,
     [ASK_GL_UNIFORMS] = opengl_serve_uniforms,
 };
 
@@ -36,7 +34,8 @@ static void set_switch(const struct opengl_driver *gl, GLenum name, bool is_on)
     (is_on ? gl->Enable : gl->Disable)(name);
 }
 
-int opengl_inspect(opengl_question *ask, const struct stop_request *request, struct stop_reply *reply)
+int opengl_inspect(opengl_question *ask, const struct stop_request *request,
+                   struct stop_reply *reply)
 {
     struct opengl_context *context = opengl_current;
     if (!context || !context->has_driver)
@@ -64,7 +63,8 @@ static void hear_message(GLenum source, GLenum type, GLuint id, GLenum severity,
                          const GLchar *text, const void *user_data)
 {
     struct opengl_stop *stop = (struct opengl_stop *)user_data;
-    if (!stop->stop.message && type != GL_DEBUG_TYPE_PUSH_GROUP && type != GL_DEBUG_TYPE_POP_GROUP) {
+    if (!stop->stop.message && type != GL_DEBUG_TYPE_PUSH_GROUP &&
+        type != GL_DEBUG_TYPE_POP_GROUP) {
         snprintf(stop->message, sizeof stop->message, "%.*s", length, text);
         stop->stop.message = stop->message;
     }
@@ -115,8 +115,8 @@ static unsigned marks_of(const struct opengl_call *call)
     const struct opengl_function *function = &call->plan->function;
     bool is_run = call->context && !call->context->is_in_list && !call->context->is_in_primitive;
     bool is_draw = function->kind == OPENGL_KIND_DRAW || function->kind == OPENGL_KIND_DISPATCH;
-    bool ends_frame = function->duty == OPENGL_DUTY_SWAP ||
-                      (function->duty == OPENGL_DUTY_FINISH && is_run && !call->context->has_swapped);
+    bool ends_frame = function->duty == OPENGL_DUTY_SWAP || (function->duty == OPENGL_DUTY_FINISH &&
+                                                             is_run && !call->context->has_swapped);
     return (is_draw && is_run ? STOPS_AT_DRAWS : 0) | (ends_frame ? STOPS_AT_FRAMES : 0) |
            (function->is_deprecated ? STOPS_AT_DEPRECATED : 0) |
            (call->is_redundant ? STOPS_AT_REDUNDANT : 0);
@@ -158,9 +158,8 @@ void opengl_stop_after(struct opengl_stop *stop)
     if (stop->output.is_taken)
         give_output_back(stop, &context->gl);
     // An error between glBegin and glEnd can be asked for only after the latter.
-    GLenum error = stop->checks_errors && !context->is_in_primitive
-                       ? withhold_error(context)
-                       : GL_NO_ERROR;
+    GLenum error =
+        stop->checks_errors && !context->is_in_primitive ? withhold_error(context) : GL_NO_ERROR;
     stop->stop.marks = stop->stop.message ? STOPS_AT_MESSAGES : 0;
     stop_after(&stop->stop, error ? (int64_t)error : NO_STATUS, error);
 }

@@ -26,6 +26,7 @@ void opengl_stop_after(struct opengl_stop *stop);
 stop_server opengl_serve_contents, opengl_serve_state, opengl_serve_uniforms;
 
 // For the servers: runs `ask` so that the program sees neither its errors nor its messages.
-typedef int opengl_question(const struct opengl_context *context, const struct stop_request *request,
-                            struct stop_reply *reply);
-int opengl_inspect(opengl_question *ask, const struct stop_request *request, struct stop_reply *reply);
+typedef int opengl_question(const struct opengl_context *context,
+                            const struct stop_request *request, struct stop_reply *reply);
+int opengl_inspect(opengl_question *ask, const struct stop_request *request,
+                   struct stop_reply *reply);

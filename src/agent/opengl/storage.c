@@ -2,7 +2,7 @@
 
 #include "base/macros.h"
 
-#include <stddef.h>
+#include <string.h>
 
 #define LEVEL_LIMIT 20
 
@@ -76,7 +76,8 @@ static int64_t texel_bytes(const struct level *level)
                 ask_level(level, GL_TEXTURE_INTENSITY_SIZE);
     bits += ask_level(level, GL_TEXTURE_DEPTH_SIZE);
     if (gl->version >= 30)
-        bits += ask_level(level, GL_TEXTURE_STENCIL_SIZE) + ask_level(level, GL_TEXTURE_SHARED_SIZE);
+        bits +=
+            ask_level(level, GL_TEXTURE_STENCIL_SIZE) + ask_level(level, GL_TEXTURE_SHARED_SIZE);
     return (bits + 7) / 8;
 }
 
@@ -92,16 +93,22 @@ static bool add_level(struct opengl_storage *storage, const struct level *level)
     bool has_samples =
         target == GL_TEXTURE_2D_MULTISAMPLE || target == GL_TEXTURE_2D_MULTISAMPLE_ARRAY;
     if (!storage->level_count++)
-        *storage = (struct opengl_storage){
-            storage->name, target, ask_level(level, GL_TEXTURE_INTERNAL_FORMAT), width, height,
-            depth,         1,      has_samples ? ask_level(level, GL_TEXTURE_SAMPLES) : 0};
+        *storage = (struct opengl_storage){storage->name,
+                                           target,
+                                           ask_level(level, GL_TEXTURE_INTERNAL_FORMAT),
+                                           width,
+                                           height,
+                                           depth,
+                                           1,
+                                           has_samples ? ask_level(level, GL_TEXTURE_SAMPLES) : 0};
     int64_t bytes = !ask_level(level, GL_TEXTURE_COMPRESSED)
                         ? texel_bytes(level) * width * height * depth * GREATER(storage->samples, 1)
                     : level->gl->is_embedded ? 0
                                              : ask_level(level, GL_TEXTURE_COMPRESSED_IMAGE_SIZE);
-    storage->size_bytes = !bytes || storage->size_bytes < 0
-                              ? INT64_MIN
-                              : storage->size_bytes + bytes * (target == GL_TEXTURE_CUBE_MAP ? 6 : 1);
+    storage->size_bytes =
+        !bytes || storage->size_bytes < 0
+            ? INT64_MIN
+            : storage->size_bytes + bytes * (target == GL_TEXTURE_CUBE_MAP ? 6 : 1);
     return !has_samples && target != GL_TEXTURE_RECTANGLE &&
            (width > 1 || (height > 1 && target != GL_TEXTURE_1D_ARRAY) ||
             (depth > 1 && target == GL_TEXTURE_3D));
@@ -159,4 +166,25 @@ struct opengl_storage opengl_renderbuffer_storage(const struct opengl_driver *gl
         (bits + 7) / 8 * storage.width * storage.height * GREATER(storage.samples, 1);
     storage.level_count = 1;
     return storage;
+}
+
+bool opengl_read_buffer(const struct opengl_driver *gl, GLuint name, int64_t offset_bytes,
+                        int64_t size_bytes, void *out)
+{
+    if (!opengl_driver_is_at_least(gl, 15, 30))
+        return false;
+    GLuint bound = (GLuint)opengl_driver_integer(gl, GL_ARRAY_BUFFER_BINDING);
+    gl->GetError();
+    gl->BindBuffer(GL_ARRAY_BUFFER, name);
+    const void *mapped = NULL;
+    if (gl->is_embedded)
+        mapped = gl->MapBufferRange(GL_ARRAY_BUFFER, offset_bytes, size_bytes, GL_MAP_READ_BIT);
+    else
+        gl->GetBufferSubData(GL_ARRAY_BUFFER, offset_bytes, size_bytes, out);
+    if (mapped) {
+        memcpy(out, mapped, (size_t)size_bytes);
+        gl->UnmapBuffer(GL_ARRAY_BUFFER);
+    }
+    gl->BindBuffer(GL_ARRAY_BUFFER, bound);
+    return gl->GetError() == GL_NO_ERROR;
 }

@@ -22,3 +22,7 @@ struct opengl_storage opengl_texture_storage(const struct opengl_driver *gl, GLe
                                              GLuint name);
 struct opengl_storage opengl_renderbuffer_storage(const struct opengl_driver *gl, GLenum target,
                                                   GLuint name);
+
+// For the debugger alone: it clears the context's errors.
+bool opengl_read_buffer(const struct opengl_driver *gl, GLuint name, int64_t offset_bytes,
+                        int64_t size_bytes, void *out);

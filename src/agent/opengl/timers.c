@@ -77,7 +77,8 @@ void opengl_timers_start(struct thread *thread, struct opengl_context *context)
         context->gl.QueryCounter(first_name(timers, timers->count), GL_TIMESTAMP);
     } else if (!timers->has_told_of_overflow) {
         timers->has_told_of_overflow = true;
-        opengl_write_gap(thread, "over 4,096 draws waited for the GPU, and later ones have no times",
+        opengl_write_gap(thread,
+                         "over 4,096 draws waited for the GPU, and later ones have no times",
                          "none is needed if the draws that have times are typical");
     }
 }
@@ -107,7 +108,8 @@ static void read_clocks(struct opengl_context *context)
         context->gl.GetInteger64v(GL_TIMESTAMP, &stamp);
         uint64_t ticks = link_ticks() - before;
         if (ticks < least_ticks)
-            timers->clock = (struct work_clock){context->number, before + ticks / 2, (uint64_t)stamp};
+            timers->clock =
+                (struct work_clock){context->number, before + ticks / 2, (uint64_t)stamp};
         least_ticks = LESSER(least_ticks, ticks);
     }
 }
@@ -157,9 +159,9 @@ static void write_times(struct thread *thread, struct opengl_context *context, u
             context->gl.GetQueryObjectui64v(first_name(timers, place) + end, GL_QUERY_RESULT,
                                             &time->stamps[end]);
     }
-    thread_write(thread, &(struct record){RECORD_WORK_TIMES, .words = &words,
-                                          .size_bytes =
-                                              sizeof words.clock + count * sizeof *words.times});
+    thread_write(thread,
+                 &(struct record){RECORD_WORK_TIMES, .words = &words,
+                                  .size_bytes = sizeof words.clock + count * sizeof *words.times});
     timers->count -= count;
     // Going back to the first names keeps the driver from setting up the rest.
     timers->oldest = timers->count ? (timers->oldest + count) % TIMER_COUNT : 0;

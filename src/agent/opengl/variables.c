@@ -3,8 +3,8 @@
 
 #include "agent/manners.h"
 #include "agent/opengl/storage.h"
+#include "agent/opengl/uniform_blocks.h"
 #include "protocol/channel.h"
-#include "protocol/stop_opengl.h"
 
 #include <math.h>
 
@@ -42,18 +42,19 @@ static struct list list_open(void)
         "hetscope-variables", OPENGL_VARIABLE_LIMIT * sizeof(struct opengl_variable))};
 }
 
-static void list_add(struct list *list, struct opengl_variable *variable, const struct answer *answer)
+static void list_add(struct list *list, struct opengl_variable *variable,
+                     const struct answer *answer)
 {
     for (; variable->count < VALUE_LIMIT && answer->reals[variable->count] != UNWRITTEN;
          variable->count++) {
         GLfloat real = answer->reals[variable->count];
         GLint integer = answer->integers[variable->count];
         // A large number is a mask or the like if its integer agrees with it.
-        variable->values[variable->count] =
-            fabsf(real) < EXACT_LIMIT          ? (double)real
-            : real == (GLfloat)integer         ? (double)integer
-            : real == (GLfloat)(GLuint)integer ? (double)(GLuint)integer
-                                               : (double)real;
+        variable->values[variable->count] = fabsf(real) < EXACT_LIMIT  ? (double)real
+                                            : real == (GLfloat)integer ? (double)integer
+                                            : real == (GLfloat)(GLuint)integer
+                                                ? (double)(GLuint)integer
+                                                : (double)real;
     }
     list->count += list->count < OPENGL_VARIABLE_LIMIT &&
                    write(list->fd, variable, sizeof *variable) == sizeof *variable;
@@ -62,7 +63,8 @@ static void list_add(struct list *list, struct opengl_variable *variable, const 
 static int list_send(const struct list *list, struct stop_reply *reply)
 {
     reply->words[1] = list->count;
-    return list->fd >= 0 ? list->fd : stop_refuse(reply, "the program has no descriptor to spare", "");
+    return list->fd >= 0 ? list->fd
+                         : stop_refuse(reply, "the program has no descriptor to spare", "");
 }
 
 // A context has the variables that it answers for.
@@ -80,8 +82,8 @@ static bool is_texture_binding(GLenum code)
     return code == GL_SAMPLER_BINDING || opengl_is_texture_binding(code);
 }
 
-static int read_state(const struct opengl_context *context, UNUSED const struct stop_request *request,
-                      struct stop_reply *reply)
+static int read_state(const struct opengl_context *context,
+                      UNUSED const struct stop_request *request, struct stop_reply *reply)
 {
     const struct opengl_driver *gl = &context->gl;
     struct list list = list_open();
@@ -125,6 +127,8 @@ static void add_uniform(const struct opengl_driver *gl, struct list *list, GLuin
         if ((variable.place = gl->GetUniformLocation(program, variable.name)) >= 0) {
             gl->GetUniformfv(program, variable.place, answer.reals);
             gl->GetUniformiv(program, variable.place, answer.integers);
+        } else {
+            opengl_read_block_member(gl, program, index, element, &variable);
         }
         list_add(list, &variable, &answer);
     }
@@ -134,7 +138,8 @@ static int read_uniforms(const struct opengl_context *context, const struct stop
                          struct stop_reply *reply)
 {
     const struct opengl_driver *gl = &context->gl;
-    GLuint program = (GLuint)request->words[0] ?: (GLuint)opengl_driver_integer(gl, GL_CURRENT_PROGRAM);
+    GLuint program =
+        (GLuint)request->words[0] ?: (GLuint)opengl_driver_integer(gl, GL_CURRENT_PROGRAM);
     if (gl->version < 20 || !gl->IsProgram(program))
         return stop_refuse(reply,
                            request->words[0] ? "the current context has no such program"

@@ -17,9 +17,9 @@ static void write_work(const struct opengl_call *call, enum work_kind kind,
     record.redundant_calls = context->redundant_count;
     context->call_count = context->redundant_count = 0;
     if (call->is_recorded)
-        thread_write(call->thread,
-                     &(struct record){RECORD_WORK, FLAG_OF_LAST_CALL, kind, RECORD_WORDS(record),
-                                      {name}});
+        thread_write(
+            call->thread,
+            &(struct record){RECORD_WORK, FLAG_OF_LAST_CALL, kind, RECORD_WORDS(record), {name}});
 }
 
 static int64_t number_at(const struct opengl_call *call, int index)
@@ -93,10 +93,11 @@ const struct opengl_duty_steps opengl_begin_duty = {.before = start_work, .after
 static void note_open_list(const struct opengl_call *call)
 {
     if (!atomic_exchange(&opengl_has_open_lists, true))
-        opengl_write_gap(call->thread,
-                         "a display list leaves glBegin or glEnd to its caller, so later draws have "
-                         "no GPU times",
-                         "keep each glBegin with its glEnd");
+        opengl_write_gap(
+            call->thread,
+            "a display list leaves glBegin or glEnd to its caller, so later draws have "
+            "no GPU times",
+            "keep each glBegin with its glEnd");
 }
 
 static void end_primitive(struct opengl_call *call)
@@ -126,9 +127,10 @@ static void note_list(struct opengl_call *call)
         context->is_in_primitive = false;
     }
     // The core profile refuses to begin one.
-    context->is_in_list = call->plan->function.duty == OPENGL_DUTY_NEW_LIST &&
-                          (context->is_in_list || (opengl_may_ask(context) && context->gl.has_old_functions &&
-                                                   opengl_driver_integer(&context->gl, GL_LIST_INDEX)));
+    context->is_in_list =
+        call->plan->function.duty == OPENGL_DUTY_NEW_LIST &&
+        (context->is_in_list || (opengl_may_ask(context) && context->gl.has_old_functions &&
+                                 opengl_driver_integer(&context->gl, GL_LIST_INDEX)));
 }
 
 const struct opengl_duty_steps opengl_list_duty = {.after = note_list};

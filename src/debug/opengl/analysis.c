@@ -40,7 +40,8 @@ static bool fill_analysis(struct debugger *debugger, const struct debug_question
                                 "name a shader or a linked OpenGL program, as in GLProgram#3");
     AUTO(analysis_free) struct analysis analysis = {0};
     FOR_EACH (shader, &shaders)
-        if (!input_add_shader(&analysis, *shader, &(struct job){.settings = DEFAULT_JOB_SETTINGS}, error))
+        if (!input_add_shader(&analysis, *shader, &(struct job){.settings = DEFAULT_JOB_SETTINGS},
+                              error))
             return false;
     const struct analysis_view *view = &analysis_summary_view;
     struct excerpt excerpt = {{view->columns, view->column_count, take_row}, table};

@@ -23,7 +23,8 @@ void opengl_append_details(struct model *model, const struct object *object, str
         FOR_EACH (shader, &shaders)
             append_detail(out, shader == shaders.items ? "linked from " : "", (*shader)->label);
     }
-    append_detail(out, object_is_opengl(object) ? "shared with OpenCL as " : "shared with OpenGL as ",
+    append_detail(out,
+                  object_is_opengl(object) ? "shared with OpenCL as " : "shared with OpenGL as ",
                   object_label(model_shared_with(model, object)));
 }
 

@@ -37,8 +37,8 @@ void opengl_session_free(struct opengl_session *session);
 
 // Asks a stopped thread. `words` may be NULL. What came is mapped, for the caller to unmap.
 bool opengl_ask(struct debugger *debugger, struct hold *hold, enum stop_request_kind kind,
-                const void *words, size_t size_bytes, struct stop_reply *reply, struct bytes *memory,
-                struct error *error);
+                const void *words, size_t size_bytes, struct stop_reply *reply,
+                struct bytes *memory, struct error *error);
 
 // The newest object of the stopped process with this label, as in Texture#3, or else with this name
 // from glObjectLabel. NULL for none.

@@ -24,8 +24,8 @@ void opengl_session_free(struct opengl_session *session)
 }
 
 bool opengl_ask(struct debugger *debugger, struct hold *hold, enum stop_request_kind kind,
-                const void *words, size_t size_bytes, struct stop_reply *reply, struct bytes *memory,
-                struct error *error)
+                const void *words, size_t size_bytes, struct stop_reply *reply,
+                struct bytes *memory, struct error *error)
 {
     struct stop_request request = {kind};
     AUTO_CLOSE int fd = -1;
@@ -43,7 +43,8 @@ bool opengl_ask(struct debugger *debugger, struct hold *hold, enum stop_request_
 const struct object *opengl_find_object(struct debugger *debugger, const char *name)
 {
     struct model *model;
-    if (!debugger->target.traces_opengl || !*name || !program_model(debugger, &model, &(struct error){0}))
+    if (!debugger->target.traces_opengl || !*name ||
+        !program_model(debugger, &model, &(struct error){0}))
         return NULL;
     const struct process *process = views_present_process(debugger, model);
     const struct object *found = NULL;
@@ -51,8 +52,10 @@ const struct object *opengl_find_object(struct debugger *debugger, const char *n
     for (size_t kind = OBJECT_TEXTURE; kind <= OBJECT_FEEDBACK && !found; kind++)
         FOR_EACH (object, &model_objects(model)->of_kind[kind])
             if ((*object)->process == process &&
-                (is_label ? strcasecmp((*object)->label, name) : strcmp((*object)->name, name)) == 0 &&
-                (!found || found->released_ns != NULL_INTEGER || (*object)->released_ns == NULL_INTEGER))
+                (is_label ? strcasecmp((*object)->label, name) : strcmp((*object)->name, name)) ==
+                    0 &&
+                (!found || found->released_ns != NULL_INTEGER ||
+                 (*object)->released_ns == NULL_INTEGER))
                 found = *object;
     return found;
 }

@@ -17,7 +17,8 @@ static bool fetch(struct debugger *debugger, struct hold *hold, enum stop_reques
     if (!opengl_ask(debugger, hold, kind, &word, sizeof word, reply, &memory, error))
         return false;
     const struct opengl_variable *variables = memory.data;
-    for (size_t index = 0; index < LESSER(reply->words[1], memory.size / sizeof *variables); index++) {
+    for (size_t index = 0; index < LESSER(reply->words[1], memory.size / sizeof *variables);
+         index++) {
         struct opengl_variable *variable = array_push(list, variables[index]);
         variable->count = LESSER(variable->count, (uint32_t)LENGTH(variable->values));
         variable->name[sizeof variable->name - 1] = '\0';
@@ -38,8 +39,9 @@ static bool read_state(struct debugger *debugger, struct hold *hold, struct erro
     while (index < session->states.count && (session->states.items[index].pid != fresh.pid ||
                                              session->states.items[index].context != fresh.context))
         index++;
-    struct context_state *state =
-        index < session->states.count ? &session->states.items[index] : array_push(&session->states, fresh);
+    struct context_state *state = index < session->states.count
+                                      ? &session->states.items[index]
+                                      : array_push(&session->states, fresh);
     array_free(&state->before);
     state->before = state->now;
     state->now = variables;
@@ -60,6 +62,8 @@ static void append_number(struct buffer *out, double value)
     element_named("float", &element);
     if (fabs(value) < 1e10 && value == floor(value))
         buffer_format(out, "%.0f", value);
+    else if (isfinite(value) && (double)single != value)
+        buffer_format(out, "%.17g", value);
     else
         buffer_append_text(out, scalar_text(element.scalar, &single, 0).text);
 }
@@ -83,7 +87,9 @@ static const struct reading {
     {"GL_BLEND_@(SRC|DST)*", "BlendingFactor"},
     {"GL_STENCIL*_@(FAIL|PASS)", "StencilOp"},
     {"GL_@(DRAW|READ)_BUFFER?([0-9])", "DrawBufferMode"},
-    {"*@(_FUNC|_MODE|_MODEL|_HINT|_EQUATION*|_FACE|ACTIVE_TEXTURE|_TYPE|_FORMAT|_VERTEX|_PARAMETER|_CONTROL|_ORIGIN)", "Any"},
+    {"*@(_FUNC|_MODE|_MODEL|_HINT|_EQUATION*|_FACE|ACTIVE_TEXTURE|_TYPE|_FORMAT|_VERTEX|_PARAMETER|"
+     "_CONTROL|_ORIGIN)",
+     "Any"},
 };
 
 static struct reading reading_of(const char *name, uint32_t code)
@@ -115,7 +121,8 @@ static void append_values(struct buffer *out, const struct opengl_variable *vari
 }
 
 static const struct column state_columns[] = {
-    {"name", COLUMN_TEXT, "The variable; a texture binding has its unit, and is listed only if set"},
+    {"name", COLUMN_TEXT,
+     "The variable; a texture binding has its unit, and is listed only if set"},
     {"value", COLUMN_TEXT, "As the driver has it now"},
     {"previous", COLUMN_TEXT, "At this context's last stop, where that differs"},
     {"object", COLUMN_TEXT, "What it binds", true},
@@ -138,14 +145,17 @@ static void add_state(const struct context_state *state, const struct opengl_var
                                ?: opengl_enum_name("GetPName", variable->code) ?: "unknown";
     struct reading reading = reading_of(constant, variable->code);
     const struct opengl_variable *now = find_same(&state->now, variable) ?: &unbound;
-    AUTO_FREE char *name = memory_format(variable->place < 0 ? "%s" : "%s[%d]", constant, variable->place);
+    AUTO_FREE char *name =
+        memory_format(variable->place < 0 ? "%s" : "%s[%d]", constant, variable->place);
     AUTO(buffer_free) struct buffer value = {0};
     AUTO(buffer_free) struct buffer previous = {0};
     append_values(&value, now, reading);
     append_values(&previous, find_same(&state->before, variable) ?: &unbound, reading);
-    bool is_changed = state->before.count && strcmp(buffer_text(&value), buffer_text(&previous)) != 0;
+    bool is_changed =
+        state->before.count && strcmp(buffer_text(&value), buffer_text(&previous)) != 0;
     if (filter_has_name(filter, name) && (is_changed || !only_changes))
-        TABLE_ADD(table, cell_text(name), cell_text(value.data), cell_text(is_changed ? previous.data : NULL),
+        TABLE_ADD(table, cell_text(name), cell_text(value.data),
+                  cell_text(is_changed ? previous.data : NULL),
                   cell_text(reading.kind && now->values[0] != 0 ? value.data : NULL));
 }
 
@@ -154,7 +164,8 @@ static bool list_state(struct debugger *debugger, const struct debug_question *q
 {
     if (!debugger->opengl.present_state && !read_state(debugger, NULL, error))
         return false;
-    const struct context_state *state = &debugger->opengl.states.items[debugger->opengl.present_state - 1];
+    const struct context_state *state =
+        &debugger->opengl.states.items[debugger->opengl.present_state - 1];
     struct filter filter = {.name = question->subject};
     FOR_EACH (variable, &state->now)
         add_state(state, variable, &filter, only_changes, table);
@@ -162,7 +173,8 @@ static bool list_state(struct debugger *debugger, const struct debug_question *q
         if (!find_same(&state->now, variable))
             add_state(state, variable, &filter, only_changes, table);
     if (only_changes && !state->before.count)
-        table_note(table, "this is the first stop in GLContext#%llu", (unsigned long long)state->context);
+        table_note(table, "this is the first stop in GLContext#%llu",
+                   (unsigned long long)state->context);
     return true;
 }
 
@@ -172,8 +184,8 @@ static bool fill_state(struct debugger *debugger, const struct debug_question *q
     return list_state(debugger, question, false, table, error);
 }
 
-DEFINE_DEBUG_VIEW(state, "OpenGL's state variables, or those with NAME in their names", state_columns,
-                  fill_state);
+DEFINE_DEBUG_VIEW(state, "OpenGL's state variables, or those with NAME in their names",
+                  state_columns, fill_state);
 
 static bool fill_changes(struct debugger *debugger, const struct debug_question *question,
                          struct table *table, struct error *error)
@@ -181,39 +193,44 @@ static bool fill_changes(struct debugger *debugger, const struct debug_question 
     return list_state(debugger, question, true, table, error);
 }
 
-DEFINE_DEBUG_VIEW(changes, "Those that have changed since the last stop", state_columns, fill_changes);
+DEFINE_DEBUG_VIEW(changes, "Those that have changed since the last stop", state_columns,
+                  fill_changes);
 
 static const struct column uniform_columns[] = {
     {"program", COLUMN_TEXT, "The OpenGL program", true},
     {"name", COLUMN_TEXT, "The uniform; an array has a row for each of its first 64 elements"},
     {"type", COLUMN_TEXT, "As OpenGL names it"},
     {"location", COLUMN_INTEGER, "NULL in a block"},
-    {"value", COLUMN_TEXT, "A matrix goes by columns; NULL in a block, whose buffer has it"},
+    {"value", COLUMN_TEXT, "A matrix goes by columns; in a block, from the buffer bound to it"},
 };
 
 static bool fill_uniforms(struct debugger *debugger, const struct debug_question *question,
                           struct table *table, struct error *error)
 {
-    const struct object *program = question->subject ? opengl_find_object(debugger, question->subject) : NULL;
+    const struct object *program =
+        question->subject ? opengl_find_object(debugger, question->subject) : NULL;
     if (question->subject && (!program || program->kind != OBJECT_GL_PROGRAM))
         return fail_with_remedy(error, "`info objects` lists them", "there is no OpenGL program %s",
                                 question->subject);
     struct stop_reply reply;
     AUTO(array_free) variable_list uniforms = {0};
-    if (!fetch(debugger, NULL, ASK_GL_UNIFORMS, program ? (uint64_t)program->flags : 0, &reply, &uniforms, error))
+    if (!fetch(debugger, NULL, ASK_GL_UNIFORMS, program ? (uint64_t)program->flags : 0, &reply,
+               &uniforms, error))
         return false;
-    AUTO_FREE char *label = memory_format("%s#%u", object_kind_name(OBJECT_GL_PROGRAM), (unsigned)reply.words[2]);
+    AUTO_FREE char *label =
+        memory_format("%s#%u", object_kind_name(OBJECT_GL_PROGRAM), (unsigned)reply.words[2]);
     FOR_EACH (uniform, &uniforms) {
         AUTO(buffer_free) struct buffer value = {0};
         append_values(&value, uniform, (struct reading){0});
         TABLE_ADD(table, cell_text(label), cell_text(uniform->name),
                   cell_text(opengl_enum_name("UniformType", uniform->code)),
-                  uniform->place < 0 ? cell_null() : cell_integer(uniform->place), cell_text(value.data));
-        if (uniform->place < 0)
-            table_note(table, "a block's values are in its buffer: `examine GLBuffer#N`");
+                  uniform->place < 0 ? cell_null() : cell_integer(uniform->place),
+                  cell_text(value.data));
+        if (!uniform->count)
+            table_note(table, "some have no value: their block has no buffer that can be read");
     }
     return true;
 }
 
-DEFINE_DEBUG_VIEW(uniforms, "The uniforms of an OpenGL program, or of the one in use", uniform_columns,
-                  fill_uniforms);
+DEFINE_DEBUG_VIEW(uniforms, "The uniforms of an OpenGL program, or of the one in use",
+                  uniform_columns, fill_uniforms);

@@ -14,12 +14,18 @@ static const char *substitute(const struct dialect *dialect, const char *word, s
 {
     // `texture` was then free for a program's own use.
     static const char *const old_words[][2] = {
-        {"attribute", "in"},           {"varying", "in"},
-        {"texture", "texture_"},       {"sample", "sample_"},
-        {"texture1D", "texture"},      {"texture2D", "texture"},
-        {"texture3D", "texture"},      {"textureCube", "texture"},
-        {"texture2DLod", "textureLod"}, {"textureCubeLod", "textureLod"},
-        {"texture2DProj", "textureProj"}, {"gl_FragColor", "fragment_colour_"},
+        {"attribute", "in"},
+        {"varying", "in"},
+        {"texture", "texture_"},
+        {"sample", "sample_"},
+        {"texture1D", "texture"},
+        {"texture2D", "texture"},
+        {"texture3D", "texture"},
+        {"textureCube", "texture"},
+        {"texture2DLod", "textureLod"},
+        {"textureCubeLod", "textureLod"},
+        {"texture2DProj", "textureProj"},
+        {"gl_FragColor", "fragment_colour_"},
     };
 #define IS(text) (strlen(text) == length && strncmp(word, text, length) == 0)
     if (dialect->is_isolated && IS("include"))
@@ -49,7 +55,8 @@ static void append_words(const struct dialect *dialect, const char *text, struct
 static void join_lines(const char *text, struct buffer *out)
 {
     for (; *text; text++) {
-        bool joins = (*text == '\n' || *text == '\r') && out->size && out->data[out->size - 1] == '\\';
+        bool joins =
+            (*text == '\n' || *text == '\r') && out->size && out->data[out->size - 1] == '\\';
         if (joins)
             buffer_truncate(out, out->size - 1);
         else

@@ -2,7 +2,6 @@
 // arguments travel in every kind of place.
 #include "stage.h"
 
-
 static void pass_arguments(void)
 {
     glOrtho(-1, 3, -2, 6, 0.5, 4.5);

@@ -41,7 +41,8 @@ int main(int count, char **words)
     GLuint buffer;
     glGenBuffers(1, &buffer);
     glBindBuffer(GL_ARRAY_BUFFER, buffer);
-    glBufferData(GL_ARRAY_BUFFER, 3 * sizeof(float), (const float[]){1.5F, 2.5F, 3.5F}, GL_STATIC_DRAW);
+    glBufferData(GL_ARRAY_BUFFER, 3 * sizeof(float), (const float[]){1.5F, 2.5F, 3.5F},
+                 GL_STATIC_DRAW);
     GLuint renderbuffer;
     glGenRenderbuffers(1, &renderbuffer);
     glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
@@ -64,8 +65,8 @@ int main(int count, char **words)
 
     glEnable(GL_DEBUG_OUTPUT);
     glDebugMessageCallback(on_message, "message: ");
-    glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_OTHER, 7, GL_DEBUG_SEVERITY_HIGH,
-                         -1, "mind the step");
+    glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_OTHER, 7,
+                         GL_DEBUG_SEVERITY_HIGH, -1, "mind the step");
     void *callback;
     glGetPointerv(GL_DEBUG_CALLBACK_FUNCTION, &callback);
     printf("callback is ours: %d\n", callback == (void *)on_message);

@@ -22,8 +22,15 @@ struct stage {
 static inline struct stage stage_open(EGLenum api, EGLContext shared)
 {
     struct stage stage = {eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL)};
-    const EGLint wishes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
-                             EGL_OPENGL_BIT | EGL_OPENGL_ES2_BIT, EGL_ALPHA_SIZE, 8, EGL_DEPTH_SIZE, 24, EGL_NONE};
+    const EGLint wishes[] = {EGL_SURFACE_TYPE,
+                             EGL_PBUFFER_BIT,
+                             EGL_RENDERABLE_TYPE,
+                             EGL_OPENGL_BIT | EGL_OPENGL_ES2_BIT,
+                             EGL_ALPHA_SIZE,
+                             8,
+                             EGL_DEPTH_SIZE,
+                             24,
+                             EGL_NONE};
     EGLConfig config;
     EGLint count = 0;
     if (!eglInitialize(stage.display, NULL, NULL) || !eglBindAPI(api) ||
@@ -32,7 +39,8 @@ static inline struct stage stage_open(EGLenum api, EGLContext shared)
         exit(3);
     }
     stage.surface = eglCreatePbufferSurface(
-        stage.display, config, (const EGLint[]){EGL_WIDTH, STAGE_SIDE, EGL_HEIGHT, STAGE_SIDE, EGL_NONE});
+        stage.display, config,
+        (const EGLint[]){EGL_WIDTH, STAGE_SIDE, EGL_HEIGHT, STAGE_SIDE, EGL_NONE});
     stage.context = eglCreateContext(stage.display, config, shared,
                                      (const EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 2, EGL_NONE});
     eglMakeCurrent(stage.display, stage.surface, stage.surface, stage.context);
@@ -53,14 +61,14 @@ static inline void stage_close(const struct stage *stage)
 // Its first three vertices cover the surface in the colour `tint`. Its shaders are deleted.
 static inline GLuint stage_program(void)
 {
-    static const char *const sources[] = {
-        "#version 310 es\n"
-        "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }\n",
-        "#version 310 es\n"
-        "precision highp float;\n"
-        "uniform vec4 tint;\n"
-        "layout(location = 0) out vec4 colour;\n"
-        "void main() { colour = tint; }\n"};
+    static const char *const sources[] = {"#version 310 es\n"
+                                          "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : "
+                                          "-1, gl_VertexID == 2 ? 3 : -1, 0, 1); }\n",
+                                          "#version 310 es\n"
+                                          "precision highp float;\n"
+                                          "uniform vec4 tint;\n"
+                                          "layout(location = 0) out vec4 colour;\n"
+                                          "void main() { colour = tint; }\n"};
     GLuint program = glCreateProgram();
     GLuint shaders[2];
     for (int index = 0; index < 2; index++) {

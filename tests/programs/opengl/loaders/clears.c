@@ -16,7 +16,8 @@
 
 static void *open_window(void)
 {
-    SDL_Window *window = SDL_Init(SDL_INIT_VIDEO) ? NULL : SDL_CreateWindow("", 0, 0, 32, 32, SDL_WINDOW_OPENGL);
+    SDL_Window *window =
+        SDL_Init(SDL_INIT_VIDEO) ? NULL : SDL_CreateWindow("", 0, 0, 32, 32, SDL_WINDOW_OPENGL);
     return window && SDL_GL_CreateContext(window) ? window : NULL;
 }
 #else
