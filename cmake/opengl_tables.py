@@ -36,7 +36,11 @@ SCALAR_OF["unsigned int"] = "uint"
 LISTED = ("GLfloat", "GLdouble", "GLint", "GLuint", "GLsizei", "GLenum")
 
 Groups = Dict[str, Dict[int, str]]
-compiled = cache(re.compile)
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
 
 
 @dataclass
@@ -151,7 +155,8 @@ def read_constants(gl: ElementTree.Element, glx: ElementTree.Element, egl: str) 
                 add_constant(groups, names, constant.get("name", ""), value)
     for constant in glx.iterfind("enums[@namespace='GLX']/enum"):
         if re.fullmatch(r"\d+|0x\w+", constant.get("value", "")):
-            add_constant(groups, ["GLX"], constant.get("name", ""), int(constant.attrib["value"], 0))
+            value = int(constant.attrib["value"], 0)
+            add_constant(groups, ["GLX"], constant.get("name", ""), value)
     for name, digits in re.findall(r"^#define (EGL_\w+) +(0x3\w{3})$", egl, re.M):
         add_constant(groups, ["EGL"], name, int(digits, 0))
     return groups
@@ -175,7 +180,8 @@ def scalar_type(function: Function, parameter: Parameter, groups: Groups) -> str
 def list_length(function: Function, parameter: Parameter) -> Optional[str]:
     """As api/signature.h spells it: a number, or an earlier parameter and perhaps a factor."""
     earlier = function.parameters[:function.parameters.index(parameter)]
-    counts = "|".join(other.name for other in earlier if other.base == "GLsizei" and not other.depth)
+    counts = "|".join(other.name for other in earlier
+                      if other.base == "GLsizei" and not other.depth)
     is_spelled = re.fullmatch(rf"[1-9]\d?|({counts or '!'})(\*\d\d?)?", parameter.length)
     return parameter.length if is_spelled else None
 

@@ -56,9 +56,11 @@ def test_state_uniforms_sources_and_leaks(hetscope):
                    "info state binding", "info uniforms", "info objects", "continue").stdout
     changes, bindings, uniforms, objects = tables(output)
     assert {row["name"]: (row["previous"], row["value"]) for row in changes} == {
-        "GL_SCISSOR_TEST": ("GL_FALSE", "GL_TRUE"), "GL_SCISSOR_BOX": ("0, 0, 16, 16", "0, 0, 16, 2"),
+        "GL_SCISSOR_TEST": ("GL_FALSE", "GL_TRUE"),
+        "GL_SCISSOR_BOX": ("0, 0, 16, 16", "0, 0, 16, 2"),
         "GL_COLOR_CLEAR_VALUE": ("0, 0, 0, 0", "0, 0, 1, 1")}
-    assert {row["name"]: row["object"] for row in bindings}["GL_TEXTURE_BINDING_3D[0]"] == "Texture#2"
+    bound = {row["name"]: row["object"] for row in bindings}
+    assert bound["GL_TEXTURE_BINDING_3D[0]"] == "Texture#2"
     assert [(row["name"], row["type"], row["value"]) for row in uniforms] == [
         ("tint", "GL_FLOAT_VEC4", "1, 0.2, 0, 1")]
     details = {row["object"]: row["details"] for row in objects}
@@ -86,8 +88,8 @@ def test_samples_are_resolved_and_blocks_are_read_from_their_buffers(hetscope):
 
 def test_redundant_and_deprecated_calls_and_what_cannot_be_read(hetscope):
     source = ROOT / "tests/programs/opengl/state.c"
-    output = debug(hetscope, [program("opengl/state")], "break redundant", "break deprecated", "run",
-                   "continue").stdout
+    output = debug(hetscope, [program("opengl/state")], "break redundant", "break deprecated",
+                   "run", "continue").stdout
     assert_in_order(output, f"state.c:{line_of(source, 'glEnable(GL_BLEND); // redundant')})",
                     "has set this already", "before glPushAttrib(", "core profile lacks it")
     command = [program("opengl/introspects")]
@@ -110,8 +112,8 @@ def test_what_is_shared_with_opencl(hetscope):
 
 
 def test_a_window_through_glx(hetscope, display):
-    debug(hetscope, [program("opengl/through_glfw")], "break glReadPixels", "run", "next-frame", "delete", "next-frame",
-          "save framebuffer window.npy", env=display)
+    debug(hetscope, [program("opengl/through_glfw")], "break glReadPixels", "run", "next-frame",
+          "delete", "next-frame", "save framebuffer window.npy", env=display)
     window = numpy.load(hetscope.folder / "window.npy").reshape(32, 32, 4)
     assert (window[..., :3] == [102, 102, 255]).all()
 
@@ -125,7 +127,8 @@ def test_from_a_draw_to_the_smoke_to_the_kernel_that_fills_it(hetscope):
                    "save smoke smoke.png slice=8", f"break light_smoke:{line} if density > 0.01f",
                    "continue", "set format json", "print index", "print density", "delete",
                    "next-draw", "save smoke later.npy").stdout
-    assert_in_order(output, "before glDraw", "light_smoke at ", f":{line}, work-item", "before glDraw")
+    assert_in_order(output, "before glDraw", "light_smoke at ", f":{line}, work-item",
+                    "before glDraw")
     assert numpy.load(hetscope.folder / "frame.npy").std() > 10
     assert numpy.load(hetscope.folder / "smoke.npy").reshape(-1, 4)[:, 3].max() > 0.01
     # What the replay's work-item was about to write is in the texture at the next draw.

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.plain_only
 
 
 def counts_of_hetscope(hetscope):
-    """Less the calls that point vertices at the program's memory, which apitrace drops and fakes."""
+    """Less the calls that point into the program's memory, which apitrace drops and fakes."""
     return {row["name"]: row["calls"] for row in hetscope.query(
         "SELECT name, count(*) AS calls FROM calls WHERE api = 'opengl' AND NOT "
         "(name = 'glVertexAttribPointer' AND args GLOB '*pointer=0x?????????*') GROUP BY name")}
@@ -27,7 +27,8 @@ def counts_of_apitrace(hetscope, api, *command, env=None):
     return dict(Counter(re.findall(r"^\d+ (\w+)\((?!.*// fake$)", dump, re.M)))
 
 
-SCENES = [word for scene in ("build", "texture", "shading:shading=phong", "bump", "buffer", "desktop")
+SCENES = [word for scene in ("build", "texture", "shading:shading=phong", "bump", "buffer",
+                             "desktop")
           for word in ("-b", f"{scene}:duration=0.25")]
 
 

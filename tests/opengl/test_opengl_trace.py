@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ElementTree
 import pytest
 
 from support.harness import BUILD, program
-from support.opengl import SOFTWARE, record, record_as_alone, run_alone
+from support.opengl import ONLY_OPENGL, SOFTWARE, record, record_as_alone, run_alone
 
 
 def arguments(hetscope, name):
@@ -110,7 +110,8 @@ def test_objects_have_their_sizes_and_leaks_are_found(hetscope, mode):
 def test_contexts_on_several_threads_and_one_destroyed_in_flight(hetscope):
     record_as_alone(hetscope, "contexts")
     assert [row["frames"] for row in hetscope.report("frame-times")] == [6, 20, 20, 20, 20]
-    assert hetscope.value("SELECT count(DISTINCT tid) FROM draws WHERE context = 'GLContext#1'") == 4
+    assert hetscope.value("SELECT count(DISTINCT tid) FROM draws "
+                          "WHERE context = 'GLContext#1'") == 4
     assert hetscope.value("SELECT count(*) FROM objects WHERE released_ns IS NULL") == 0
     assert hetscope.query("SELECT source FROM draws WHERE context = 'GLContext#6'")[-1] == {
         "source": "unavailable"}
@@ -145,12 +146,14 @@ def test_no_display_and_no_driver(hetscope):
 
 def test_info_agrees_with_glxinfo(hetscope, display):
     rows = hetscope.rows("info", env={**SOFTWARE, **display})
-    facts = [(row["name"], row["value"]) for row in rows if row["section"] == "OpenGL on the display"]
+    facts = [(row["name"], row["value"]) for row in rows
+             if row["section"] == "OpenGL on the display"]
     peer = run_alone("glxinfo", env=display).stdout
     assert f"OpenGL renderer string: {dict(facts)['renderer']}\n" in peer
     assert f"\n{dict(facts)['pixel_formats']} GLXFBConfigs:" in peer
     listed = peer.split("\nOpenGL extensions:")[1].split("\n\n")[0]
-    assert {value for name, value in facts if name == "extension"} == set(re.findall(r"\w+", listed))
+    assert {value for name, value in facts if name == "extension"} == set(
+        re.findall(r"\w+", listed))
 
 
 @pytest.mark.plain_only
@@ -159,3 +162,10 @@ def test_the_table_has_every_function_of_the_registry():
     names = {name.text for file in ("gl.xml", "glx.xml") for name in ElementTree.parse(
         f"/usr/share/khronos-api/{file}").iterfind("commands/command/proto/name")}
     assert len(names) > 3000 and names <= set(re.findall(r'^"(\w+)\\0"', table, re.M))
+
+
+def test_a_window_of_time_holds_whole_frames_only(hetscope):
+    hetscope.run("record", "-o", "run.hets", *ONLY_OPENGL, "--paused", "--",
+                 program("opengl/pauses"), env=SOFTWARE)
+    assert [frame["vertices"] for frame in hetscope.report("frames")] == [3, 3]
+    assert [draw["frame"] for draw in hetscope.report("draws")] == [None, 1, 2, None]

@@ -31,7 +31,7 @@
     FUNCTION(GetActiveUniformsiv) FUNCTION(GetActiveUniformBlockiv) FUNCTION(GetInteger64i_v)
 // clang-format on
 
-#define DRIVER_MEMBER(name) __typeof__(gl##name) *name;
+#define DRIVER_MEMBER(name) __typeof__(gl##name) *(name);
 
 // A function may be there, and still be one that the context does not have: ask first.
 struct opengl_driver {

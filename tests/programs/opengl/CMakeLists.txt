@@ -6,6 +6,7 @@ foreach(source ${sources})
     set_target_properties(opengl_${name} PROPERTIES OUTPUT_NAME ${name}
                           RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
+target_link_libraries(opengl_pauses library)
 
 # One drawing, through each way that programs have of finding OpenGL's functions.
 function(add_loader_program name)

@@ -17,6 +17,7 @@
 static long frame_count;
 static Window shown;
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved
 EXPORTED int gettimeofday(struct timeval *now, void *zone)
 {
     (void)zone;
@@ -34,6 +35,7 @@ EXPORTED int clock_gettime(clockid_t clock, struct timespec *now)
     *now = (struct timespec){1000 + frame_count / 10, frame_count % 10 * 100000000};
     return 0;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 EXPORTED int XMapWindow(Display *display, Window window)
 {
