@@ -24,7 +24,7 @@ enum {
     WORK_MODE,     // these three are NULL where the call does not say
     WORK_VERTICES, // of one instance
     WORK_INSTANCES,
-    WORK_CALLS, // in the context since its last row, with this one
+    WORK_CALLS, // in the context since its last row, with this one; NULL after a lost row
     WORK_REDUNDANT_CALLS,
     WORK_NAME, // of a debug group
 };

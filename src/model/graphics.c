@@ -10,7 +10,8 @@
 struct event {
     int64_t start_ns, end_ns;
     int64_t call_id, tid;
-    int64_t calls, redundant_calls;
+    int64_t calls; // NULL where the row before was lost
+    int64_t redundant_calls;
     uint32_t kind;
     uint32_t index; // of a draw, or of a group's name
 };
@@ -86,7 +87,7 @@ static void read_work(struct builder *builder)
                               span.end_ns,
                               GREATER(scan_integer(&scan, WORK_CALL_ID, row), 0),
                               scan_integer(&scan, WORK_TID, row),
-                              GREATER(amount_at(&scan, WORK_CALLS, row), 0),
+                              amount_at(&scan, WORK_CALLS, row),
                               GREATER(amount_at(&scan, WORK_REDUNDANT_CALLS, row), 0),
                               (uint32_t)kind};
         if (kind <= WORK_BLIT)
@@ -160,15 +161,15 @@ static struct draw *draw_of(const struct gathered *gathered, const struct event 
     return event->kind <= WORK_BLIT ? &gathered->context->draws.items[event->index] : NULL;
 }
 
-static bool was_paused(const struct run *run, struct span span)
+static bool reaches_out_of_window(const struct run *run, struct span span)
 {
     const span_list pauses = {run->pauses.items, run->pauses.count};
     size_t next = spans_first_after(&pauses, span.start_ns);
-    return next < pauses.count && pauses.items[next].start_ns < span.end_ns;
+    return run_keeps_last(run) && next < pauses.count && pauses.items[next].start_ns < span.end_ns;
 }
 
-// The first frame starts at its first draw: what came before is loading. One that follows a pause
-// may have begun in it, and is left out.
+// The first frame starts at its first draw: what came before is loading. One of which a part
+// may not have been recorded is left out.
 static void find_frames(const struct run *run, const struct gathered *gathered)
 {
     struct graphics_context *context = gathered->context;
@@ -177,8 +178,10 @@ static void find_frames(const struct run *run, const struct gathered *gathered)
     struct stretch frame = {0};
     const struct event *first = NULL; // draw of the frame
     int64_t previous_end_ns = GREATER(context->object->created_ns, 0);
+    bool is_whole = true;
     FOR_EACH (event, &gathered->events) {
         struct draw *draw = draw_of(gathered, event);
+        is_whole &= event->calls != NULL_INTEGER;
         bool is_end = event->kind == context->frame_end && (first || event->kind == WORK_SWAP);
         first = first ?: draw ? event : NULL;
         if (frame.context) {
@@ -189,7 +192,8 @@ static void find_frames(const struct run *run, const struct gathered *gathered)
         }
         if (!is_end)
             continue;
-        if (!was_paused(run, (struct span){previous_end_ns, event->end_ns})) {
+        if (is_whole &&
+            !reaches_out_of_window(run, (struct span){previous_end_ns, event->end_ns})) {
             frame.number = (int64_t)context->frames.count + 1;
             frame.call_id = event->call_id;
             frame.tid = event->tid;
@@ -199,6 +203,7 @@ static void find_frames(const struct run *run, const struct gathered *gathered)
                     draw_of(gathered, first)->frame = frame.number;
         }
         first = NULL;
+        is_whole = true;
         frame = begin_stretch(context, previous_end_ns = event->end_ns);
     }
 }
@@ -210,6 +215,8 @@ static void find_groups(const struct graphics *graphics, const struct gathered *
     size_t depth = 0;
     FOR_EACH (event, &gathered->events) {
         struct draw *draw = draw_of(gathered, event);
+        // Any of them may have been popped meanwhile.
+        depth = event->calls == NULL_INTEGER ? 0 : depth;
         for (size_t level = 0; level < LESSER(depth, LENGTH(open)); level++) {
             extend(&context->groups.items[open[level]], event, draw);
             if (draw)

@@ -121,7 +121,7 @@ struct work_record {
     int64_t mode;         // these three are INT64_MIN where unknown
     int64_t vertices;
     int64_t instances;
-    uint64_t calls; // in the context since its last record
+    uint64_t calls; // in the context since its last record; INT64_MIN after a lost one
     uint64_t redundant_calls;
 };
 

@@ -36,6 +36,7 @@ struct opengl_timers {
 struct opengl_context {
     uint64_t call_count, redundant_count; // since the last record of work
     uint64_t vertex_count;                // since glBegin
+    bool has_missed_work;                 // the last was not recorded
 
     // Between glBegin and glEnd, or while a display list is compiled, we make no call of our own.
     bool is_in_primitive, is_in_list;

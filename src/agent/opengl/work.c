@@ -13,7 +13,8 @@ static void write_work(const struct opengl_call *call, enum work_kind kind,
 {
     struct opengl_context *context = call->context;
     record.context = context->number;
-    record.calls = context->call_count;
+    record.calls = context->has_missed_work ? (uint64_t)INT64_MIN : context->call_count;
+    context->has_missed_work = !call->is_recorded;
     record.redundant_calls = context->redundant_count;
     context->call_count = context->redundant_count = 0;
     if (call->is_recorded)

@@ -155,9 +155,11 @@ function Viewer({ object, choices }: { object: string; choices: Map<string, stri
   };
   const { part = "", ...shape } = wishes;
   const subject = part === "@before" && !stop.value?.kernel ? object : object + part;
-  const memory = { subject, ...shape };
-  const answer = useView<Layout>("layout", { ...memory, slice: null, channels: null });
+  const answer = useView<Layout>("layout", { subject, ...shape, slice: null, channels: null });
   const layout = answer.value?.rows[0];
+  // A volume's faces are mostly empty. Six slices are a cube map's.
+  const slice = layout?.is_bottom_up && layout.depth > 6 ? layout.depth >> 1 : null;
+  const memory = { subject, slice, ...shape };
   const objects = [...new Map([...choices, [object, choices.get(object) ?? object]])];
   return (
     <div class="stack">
