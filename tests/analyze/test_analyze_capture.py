@@ -49,17 +49,38 @@ def test_arguments_come_from_the_capture(hetscope):
 def test_no_file_that_a_capture_names_is_read(hetscope):
     header = hetscope.folder / "headers" / "size.h"
     header.parent.mkdir()
-    header.write_text("#define SIZE 7\n")
     record(hetscope, f"""
-run('#include "size.h"\\n' + body, "-I {header.parent}", 32)
-run('#include "{header}"\\n' + body, "", 32)
+import contextlib
+with contextlib.suppress(cl.Error):
+    run('#include "size.h"\\n' + body, "-I {header.parent}", 32)
+with contextlib.suppress(cl.Error):
+    run('#include "{header}"\\n' + body, "", 32)
 run('#line 1 "{header}"\\n' + body, "-DSIZE=1", 32)""")
+    header.write_text("#define SIZE 7\n")  # only now, so that the capture lacks it
     result = hetscope.run("analyze", "run.hets", "-t", "gfx900,gfx906", "--show", "isa", status=1)
     assert result.stderr.count("file not found") == 2
     assert "size.h:1" in result.stdout and "#define" not in result.stdout
     assert "give that with -I" in result.stdout
     rows = hetscope.rows("analyze", "run.hets", "-t", "gfx900", "-I", header.parent)
     assert [row["lds_bytes"] for row in rows] == [28, 28, 4]
+
+
+def test_stored_headers_serve_unless_a_folder_is_given(hetscope):
+    header = hetscope.folder / "headers" / "size.h"
+    header.parent.mkdir()
+    record(hetscope, f"""
+for size in 7, 8:
+    with open("{header}", "w") as file:
+        file.write(f"#define SIZE {{size}}\\n")
+    run('#include "size.h"\\n' + body, "-I {header.parent}", 32)""")
+
+    def sizes(*flags):
+        rows = hetscope.rows("analyze", "run.hets", "-t", "gfx900", *flags)
+        return [row["lds_bytes"] for row in rows]
+    for size in 9, 10:
+        header.write_text(f"#define SIZE {size}\n")
+        assert sizes() == [28, 32]
+        assert sizes("-I", header.parent) == [4 * size] * 2
 
 
 def test_an_isolated_source_has_no_assembler_to_read_files_with(hetscope):
