@@ -13,10 +13,10 @@ struct runtime_span {
 };
 
 FIXED_FOR_ITEM struct item *runtime_item(void);
-FIXED_FOR_ITEM struct runtime_span runtime_span(uint64_t region, uint64_t is_write);
+FIXED_FOR_ITEM struct runtime_span runtime_span(uint64_t number, uint64_t is_write);
 FIXED_FOR_ITEM uint64_t runtime_space(uint64_t pointer);
 
-uint8_t *runtime_access(uint64_t site, uint64_t pointer, uint64_t size_bytes, const void *value);
+uint8_t *runtime_access(uint64_t number, uint64_t pointer, uint64_t size_bytes, const void *value);
 void runtime_pause(uint64_t place);
 void runtime_wait(void);
 
