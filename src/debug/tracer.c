@@ -87,7 +87,8 @@ static void take_stop(struct tracer *tracer, pid_t tid, int status)
     ptrace(PTRACE_CONT, tid, NULL, (void *)delivered);
 }
 
-static void *run_tracer(void *argument)
+// Cancelling it would leave AddressSanitizer's marks on the stack of an instrumented frame.
+__attribute__((no_sanitize_address)) static void *run_tracer(void *argument)
 {
     struct tracer *tracer = argument;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);

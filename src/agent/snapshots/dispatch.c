@@ -204,7 +204,7 @@ RARELY_CALLED void snapshots_follow_dispatch(struct call *call, uint64_t serial)
     } else {
         struct parcel_label label = {0};
         fill_label(&label, chosen, serial);
-        strncpy(label.reason, chosen->refusal.message, sizeof label.reason - 1);
+        snprintf(label.reason, sizeof label.reason, "%s", chosen->refusal.message);
         memcpy(label.remedy, chosen->refusal.remedy, sizeof label.remedy);
         delivery_send_refusal(&label);
     }
