@@ -73,11 +73,11 @@ static void count_at_end(void *context, struct recording *recording,
     counting->inspector.writer = recording->writer;
     bool has_kernels = false;
     FOR_EACH (kernel, &spool->kernels)
-        has_kernels |= kernel->seen > 0;
+        has_kernels |= kernel->is_chosen && kernel->seen > 0;
     AUTO(dispatches_free) struct waiting_dispatches dispatches = dispatches_of_spool(spool);
     if (has_kernels && !dispatches.all.count && !recording->has_hardware_counters)
         add_gap(counting, "no dispatch was chosen for modelled counters",
-                "check --kernel and --dispatch against `hetscope report kernels`", NULL_INTEGER);
+                "check --dispatch against `hetscope report kernels`", NULL_INTEGER);
     if (dispatches.all.count)
         ceilings_copy_to_capture(recording->writer);
     counting_run(counting, &dispatches);

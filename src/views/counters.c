@@ -133,9 +133,18 @@ static bool add_row(struct model *model, struct table *table,
         cell_text(modelled.output), cell_text(modelled.source), cell_text(modelled.reason));
 }
 
+// Gives false where no modelled counters were asked for.
+static bool note_none_chosen(struct model *model, struct table *table)
+{
+    bool were_asked_for = run_fact(model_run(model), "counters");
+    if (were_asked_for)
+        table_note(table, "no dispatch was replayed; see the kernels and gaps views");
+    return were_asked_for;
+}
+
 void modelled_counters_add_notes(struct model *model, struct table *table)
 {
-    if (!model_replays(model)->counts.count)
+    if (!model_replays(model)->counts.count && !note_none_chosen(model, table))
         table_note(table, "no modelled counters were recorded; record with --counters=modelled");
 }
 
@@ -148,7 +157,8 @@ void counters_add_notes(struct model *model, struct table *table)
                        "these counters take %zu passes, which took turns: each is known for only "
                        "some dispatches",
                        device->pass_count);
-    if (!dispatches->were_asked_for && !model_replays(model)->counts.count)
+    if (!dispatches->were_asked_for && !model_replays(model)->counts.count &&
+        !note_none_chosen(model, table))
         table_note(table, "no counters were recorded; record with --counters");
 }
 
