@@ -12,7 +12,6 @@ from measure import HETSCOPE, run_once, show, show_target
 FIGURES = [
     ("float_flops_per_second", "Single-precision compute", r"float\d*"),
     ("double_flops_per_second", "Double-precision compute", r"double\d*"),
-    ("half_flops_per_second", "Half-precision compute", r"half\d*"),
     ("global_memory_bytes_per_second", "Global memory bandwidth", r"float\d*"),
     ("to_device_bytes_per_second", "Transfer bandwidth", "enqueueWriteBuffer"),
     ("from_device_bytes_per_second", "Transfer bandwidth", "enqueueReadBuffer"),
@@ -37,7 +36,7 @@ def run() -> None:
         print("not compared with clpeak: install it")
         return
     result = run_once(["clpeak", "-p", 0, "-d", 0, "--global-bandwidth", "--compute-sp",
-                       "--compute-dp", "--compute-hp", "--transfer-bandwidth", "--kernel-latency"])
+                       "--compute-dp", "--transfer-bandwidth", "--kernel-latency"])
     show("clpeak", result.wall_seconds, "s")
     for name, heading, line in FIGURES:
         section = result.stdout.partition(heading)[2].partition("\n\n")[0]

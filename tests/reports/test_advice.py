@@ -42,7 +42,7 @@ def findings(hetscope, rule, mode):
 def test_every_rule_is_described():
     names = re.findall(r'RULE\("([a-z-]+)"', (ROOT / "src/advice/advice.c").read_text())
     assert set(RULES) <= set(names)
-    manual = (ROOT / "docs/advice.md").read_text()
+    manual = (ROOT / "docs/advice.md").read_text() + (ROOT / "docs/check.md").read_text()
     assert [name for name in names if f"| `{name}` |" not in manual] == []
 
 
