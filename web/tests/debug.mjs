@@ -116,7 +116,9 @@ walk("the planted indexing bug is followed to its line", BLUR, async () => {
   await isAt(26, "7,1", "out[");
   await is("value", 35);
 
-  await press("Control+F10");
+  // Keys pressed in a hurry all count.
+  for (const key of ["Control+F10", "Control+F10", "F10"]) await press(key);
+  await page.locator('.debug[aria-busy="false"]').waitFor();
   await isAt(25, "7,1", "mix_three");
   await press("F11");
   await isAt(6, "7,1", "float sum");
@@ -223,6 +225,7 @@ walk("NaNs and absent work-items stand out, and an image gives its pixels", ROOT
   await shows("output", "at 2, 1: 120, 100, 7, 255");
   assert.deepEqual(await middleOf("Picture"), [120, 100, 7, 255]);
   await page.getByLabel("Channels").selectOption("g");
+  await holds(3, 2, 200);
   await page.waitForFunction(() => {
     const canvas = document.querySelector(".picture canvas");
     const pen = canvas.getContext("2d");

@@ -1,5 +1,5 @@
 // The elements of a buffer, an image or a texture: a picture beside a typed grid.
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { askFile, type Parameters, type Question } from "../../api";
 import { bytes, count } from "../../format";
 import { Empty, Prose } from "../../ui/Loaded";
@@ -46,6 +46,15 @@ export function fileQuestion(memory: Parameters, format: string): Question {
 }
 
 const textOf = (components: Component[]) => components.map(({ text }) => text).join(", ");
+
+/** In the grid a chosen channel stands alone, and several are cut short; the readout has all. */
+function cellTextOf(components: Component[], channels: unknown): string {
+  const alone = components[["r", "g", "b", "a"].indexOf(`${channels}`)];
+  if (alone || components.length === 1) return textOf(alone ? [alone] : components);
+  const short = (text: string) =>
+    /^-?\d+[.e]/.test(text) ? Number(Number(text).toPrecision(3)) : text;
+  return components.map(({ text }) => short(text)).join(", ");
+}
 
 function summaryOf({
   type,
@@ -103,7 +112,7 @@ interface ElementsProps {
 }
 
 export function Elements({ memory, layout, notes, setSlice }: ElementsProps) {
-  const { width, height, depth, components } = layout;
+  const { width, height, depth } = layout;
   const slice = Math.min(Number(memory.slice ?? 0), depth - 1);
   const [sight, setSight] = useState<Sight>();
   const [chosen, select] = useState<Point | null>(null);
@@ -127,14 +136,12 @@ export function Elements({ memory, layout, notes, setSlice }: ElementsProps) {
       : null,
   );
   // It only grows, or the columns would jump about as the grid scrolls.
-  const [cellWidth, setCellWidth] = useState(4 * components);
-  useEffect(
-    () =>
-      setCellWidth(
-        Math.max(cellWidth, ...[...elements.values()].map((element) => textOf(element).length)),
-      ),
-    [elements],
+  const widest = useRef(new Map<unknown, number>()).current;
+  const lengths = [...elements.values()].map(
+    (element) => cellTextOf(element, memory.channels).length,
   );
+  const cellWidth = Math.max(widest.get(memory.channels) ?? 4, ...lengths);
+  widest.set(memory.channels, cellWidth);
   const question = fileQuestion({ ...memory, slice }, "png");
   const picture = useStopLoad(`${eachStop.value} ${JSON.stringify(question)}`, async () =>
     createImageBitmap(await askFile(question)),
@@ -142,7 +149,7 @@ export function Elements({ memory, layout, notes, setSlice }: ElementsProps) {
 
   function cellAt(point: Point) {
     const element = elements.get(indexOf(point));
-    const text = element && textOf(element);
+    const text = element && cellTextOf(element, memory.channels);
     return text
       ? { text, kind: /nan|inf/i.test(text) ? "nan" : /^0(, 0)*$/.test(text) ? "dim" : "" }
       : undefined;

@@ -23,27 +23,37 @@ interface ItemCell {
 }
 
 /** From the least value to the greatest, evenly brighter. */
-const RAMP = ["#3b2a78", "#35608d", "#22908c", "#4fc06a", "#e9e43a"];
+// biome-ignore format: a table
+const RAMP = [[59, 42, 120], [53, 96, 141], [34, 144, 140], [79, 192, 106], [233, 228, 58]];
+/** From just outside the ordinary values to the farthest. */
+// biome-ignore format: a table
+const OUTLIER_RAMP = [[255, 196, 130], [255, 138, 31], [196, 74, 0]];
 
 /** What a cell may be other than an ordinary value. */
 const STATES: Record<string, { text?: string; help: string; colour: () => string }> = {
   nan: { text: "NaN", help: "NaN", colour: () => "#e5244f" },
   infinite: { text: "inf", help: "Infinite", colour: () => "#d13fd6" },
-  outlier: { help: "Outlier", colour: () => "#ff8a1f" },
+  outlier: { help: "Outlier", colour: () => rampAt(OUTLIER_RAMP, 0.5) },
   unreadable: { text: "?", help: "Unreadable", colour: () => palette.value.dim },
   unreached: { text: "–", help: "Never reached the line", colour: () => palette.value.line },
   "not-run": { text: "", help: "Not run", colour: () => palette.value.raised },
 };
 
-function rampAt(share: number): string {
-  const position = share * (RAMP.length - 1);
-  const low = Math.min(Math.floor(position), RAMP.length - 2);
-  const part = (index: number, at: number) =>
-    Number.parseInt(RAMP[index]?.slice(at, at + 2) ?? "", 16);
-  const mixed = [1, 3, 5].map(
-    (at) => part(low, at) + (position - low) * (part(low + 1, at) - part(low, at)),
-  );
+/** Where all values are the same, the share is no number, and they get the middle. */
+function rampAt(ramp: number[][], share: number): string {
+  const position = (share >= 0 ? Math.min(share, 1) : 0.5) * (ramp.length - 1);
+  const step = Math.min(Math.floor(position), ramp.length - 2);
+  const [low = [], high = []] = ramp.slice(step);
+  const mixed = low.map((part, index) => part + (position - step) * ((high[index] ?? 0) - part));
   return `rgb(${mixed.map(Math.round).join(" ")})`;
+}
+
+function spanOf(cells: ItemCell[], wanted: string): [number, number] {
+  let [least, most] = [Infinity, -Infinity];
+  for (const { state, value } of cells)
+    if (state === wanted && value !== null)
+      [least, most] = [Math.min(least, value), Math.max(most, value)];
+  return [least, most];
 }
 
 function shortText(value: number): string {
@@ -58,15 +68,19 @@ function arrange(cells: ItemCell[]) {
   const isFolded = !last.y && !last.z && last.x >= 16;
   const columns = isFolded ? Math.max(16, 2 ** Math.ceil(Math.log2(cells.length) / 2)) : last.x + 1;
   const rows = isFolded ? Math.ceil(cells.length / columns) : last.y + 1;
-  let [least, most, width] = [Infinity, -Infinity, 1];
-  for (const { state, value } of cells) {
-    if (value !== null) width = Math.max(width, shortText(value).length);
-    if (value !== null && state === "value")
-      [least, most] = [Math.min(least, value), Math.max(most, value)];
+  const [least, most] = spanOf(cells, "value");
+  const [lowest, highest] = spanOf(cells, "outlier");
+  const beyond = (value: number) => Math.max(least - value, value - most);
+  const farthest = Math.max(beyond(lowest), beyond(highest));
+  function colourOf({ state, value }: ItemCell): string {
+    if (value === null) return STATES[state]?.colour() ?? palette.value.dim;
+    if (state === "outlier") return rampAt(OUTLIER_RAMP, beyond(value) / farthest);
+    return rampAt(RAMP, (value - least) / (most - least));
   }
-  const colourOf = ({ state, value }: ItemCell) =>
-    STATES[state]?.colour() ??
-    rampAt(most > least ? ((value ?? least) - least) / (most - least) : 0.5);
+  const width = cells.reduce(
+    (widest, { value }) => Math.max(widest, shortText(value ?? 0).length),
+    1,
+  );
   const states = [...new Set(cells.map(({ state }) => state))].filter((state) => STATES[state]);
   return { isFolded, columns, rows, depth: last.z + 1, least, most, width, colourOf, states };
 }
@@ -90,9 +104,14 @@ function Legend({ least, most, states }: Arrangement) {
         <span>
           {least < most && shortText(least)}
           {least < most ? (
-            <i class="ramp" style={{ background: `linear-gradient(90deg, ${RAMP})` }} />
+            <i
+              class="ramp"
+              style={{
+                background: `linear-gradient(90deg, ${RAMP.map((parts) => `rgb(${parts})`)})`,
+              }}
+            />
           ) : (
-            <i style={{ background: rampAt(0.5) }} />
+            <i style={{ background: rampAt(RAMP, 0.5) }} />
           )}
           {shortText(most)}
         </span>
