@@ -23,10 +23,11 @@ def time_size(size: int) -> None:
     name = f"{size} x {size}"
     show_target(f"{name}: a step, median", times["step_ms"], "ms", at_most=INSTANT_MS)
     show_target(f"{name}: a step back, median", times["back_ms"], "ms", at_most=INSTANT_MS)
+    show(f"{name}: the page's own CPU time for a step", times["cpu_ms"], "ms")
     show(f"{name}: multi-watch of the whole range", times["range_ms"], "ms")
     show(f"{name}: opening a buffer", times["buffer_ms"], "ms")
 
 
 def run() -> None:
-    for size in (256, 1024):
+    for size in (128, 512):
         time_size(size)

@@ -116,8 +116,9 @@ bool answer_debug_project(struct request *request, struct error *error)
 // Most steps end at once, and then the page need never draw the session as running.
 static bool move(struct debugger *debugger, enum debug_action action, struct error *error)
 {
+    // A pause also ends a search or a multi-watch, during which the session counts as stopped.
     if (!debugger_act(debugger, action, error))
-        return false;
+        return action == DEBUG_PAUSE;
     int64_t deadline_ns = clock_now_ns() + SLICE_MS * NS_PER_MS;
     struct debug_status status = debugger_status(debugger);
     while (status.state == DEBUG_RUNNING && clock_now_ns() < deadline_ns)
@@ -169,9 +170,20 @@ static bool act(const struct request *request, struct debugger *debugger, struct
     return move(debugger, action, error);
 }
 
+// A multi-watch of a large range takes seconds, and is of no use once the session has moved.
+static void abandon_grids(const struct request *request, struct seated_session *session)
+{
+    const char *name = request_text(request, "action") ?: "";
+    bool moves = debug_action_named(name) != DEBUG_ACTION_COUNT || strcmp(name, "item") == 0;
+    if (moves && session->grid_count && debugger_status(session->debugger).state == DEBUG_IN_KERNEL)
+        debugger_act(session->debugger, DEBUG_PAUSE, &(struct error){0});
+}
+
 bool answer_debug_action(struct request *request, struct error *error)
 {
     HELD_SESSION *session = NULL;
-    return request_debug_session(request, &session, error) &&
-           act(request, session->debugger, error) && reply_with_status(request);
+    if (!request_debug_session(request, &session, error))
+        return false;
+    abandon_grids(request, session);
+    return act(request, session->debugger, error) && reply_with_status(request);
 }

@@ -15,6 +15,7 @@ struct seated_session {
     char *title;
     bool traces_opengl;
     atomic_int holder_count;
+    atomic_int grid_count; // multi-watches that are being worked out
 };
 
 struct debug_seat {

@@ -53,10 +53,13 @@ bool answer_debug_view(struct request *request, struct error *error)
         !request_count(request, "pitch", ELEMENT_LIMIT, &pitch, error))
         return false;
     struct table *table = reply_begin(&request->reply, view.columns, view.column_count);
-    for (int64_t row = 0; row < rows; row++, question.first += pitch)
-        if (!debugger_view(session->debugger, &view, &question, table, error))
-            return false;
-    return true;
+    bool is_grid = strcmp(view.name, "grid") == 0;
+    bool succeeded = true;
+    session->grid_count += is_grid;
+    for (int64_t row = 0; row < rows && succeeded; row++, question.first += pitch)
+        succeeded = debugger_view(session->debugger, &view, &question, table, error);
+    session->grid_count -= is_grid;
+    return succeeded;
 }
 
 bool answer_debug_memory(struct request *request, struct error *error)

@@ -16,8 +16,7 @@ async function timed({ key, button, awaited }) {
   const isDone = () =>
     document.querySelector('.debug[aria-busy="false"]') &&
     (awaited ? document.querySelector(".panel").textContent.includes(awaited) : state() !== before);
-  while (!isDone()) await new Promise((resolve) => setTimeout(resolve));
-  await new Promise(requestAnimationFrame);
+  while (!isDone()) await new Promise(requestAnimationFrame);
   return performance.now() - start;
 }
 
@@ -32,12 +31,16 @@ async function medianStep(key) {
   return times.sort((first, second) => first - second)[STEP_COUNT >> 1];
 }
 
+const devtools = await page.context().newCDPSession(page);
+await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
 const step_ms = await medianStep({ key: "F10" });
+const { metrics } = await devtools.send("Performance.getMetrics");
+const cpu_ms = (1000 * metrics.find(({ name }) => name === "TaskDuration").value) / STEP_COUNT;
 const back_ms = await medianStep({ key: "F10", ctrlKey: true });
 await page.getByLabel("Expression").fill("row * size + column");
 await page.keyboard.press("Enter");
 await page.locator(".readout").waitFor();
 const range_ms = await page.evaluate(timed, { button: "Whole range", awaited: process.argv[3] });
 const buffer_ms = await page.evaluate(timed, { button: "Buffers and images", awaited: "0.0625" });
-console.log(JSON.stringify({ step_ms, back_ms, range_ms, buffer_ms }));
+console.log(JSON.stringify({ step_ms, cpu_ms, back_ms, range_ms, buffer_ms }));
 await browser.close();

@@ -1,5 +1,5 @@
 // One expression for every work-item, as a heat map beside a grid.
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import type { Table } from "../../api";
 import { adjust, field, go } from "../../state";
 import { palette } from "../../theme";
@@ -9,7 +9,7 @@ import { Field, SliceChooser } from "../fields";
 import { itemText, selectItem } from "../ItemPicker";
 import { Picture } from "../Picture";
 import { type Point, Sheet } from "../Sheet";
-import { frame, isInKernel, type Status, stop, useView } from "../session";
+import { actNow, frame, isInKernel, type Status, stop, useView } from "../session";
 
 interface ItemCell {
   x: number;
@@ -209,6 +209,9 @@ export function MultiWatch() {
   const isWhole = field("across") === "range";
   const parameters = { subject, frame: frame.value, whole_range: isWhole ? 1 : null };
   const answer = useView<ItemCell>("grid", subject && isInKernel.value ? parameters : null);
+  // One that a step has cut short is not shown.
+  const whole = useRef(answer.value);
+  if (!answer.isLoading) whole.current = answer.value;
   const body = () => {
     if (at?.state !== "kernel")
       return <Empty what="Not inside a kernel" hint="Stop at a dispatch and step into it." />;
@@ -220,7 +223,7 @@ export function MultiWatch() {
         />
       );
     return (
-      <Loaded answer={answer}>
+      <Loaded answer={{ ...answer, value: whole.current }}>
         {(table) => table.rows.length > 0 && <Items table={table} at={at} />}
       </Loaded>
     );
@@ -252,6 +255,11 @@ export function MultiWatch() {
           Whole range
         </button>
         <span class="caption">Each work-item at this line and pass. Click one to select it.</span>
+        {answer.isLoading && isWhole && (
+          <button type="button" class="plain" onClick={() => actNow("pause")}>
+            Stop
+          </button>
+        )}
       </div>
       {body()}
     </div>
