@@ -209,7 +209,7 @@ walk("NaNs and absent work-items stand out, and an image gives its pixels", ROOT
   await holds(6, 4, "NaN");
   await holds(3, 6, 99);
   await holds(4, 6, "–");
-  await shows(".legend", "Never reached the line");
+  await shows(".heat-legend", "Never reached the line");
 
   await click("Buffers and images");
   await click("First NaN");

@@ -1,13 +1,14 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { ask } from "../api";
+import { ask, Refusal } from "../api";
 import { useShortcuts } from "../keys";
-import { Empty, Problem } from "../ui/Loaded";
+import { Empty } from "../ui/Loaded";
 import { type Breakpoint, draftBreakpoint, placeOf } from "./Breakpoints";
 import type { Handlers, Marks, SourceView } from "./codemirror";
 import { baseName, visit, visited } from "./links";
 import type { Frame } from "./Stack";
 import {
   act,
+  complain,
   debugQuestion,
   eachStop,
   frame,
@@ -69,22 +70,25 @@ function remarkOn(text: string, locals: Variable[]): string {
   return named.map(({ name, value }) => `${name} = ${value}`).join(", ");
 }
 
-function Code({
-  listing,
-  line,
-  breakpoints,
-}: {
+interface CodeProps {
   listing: Listing;
   line: Marks["line"];
   breakpoints: Breakpoint[];
-}) {
+  isKernel: boolean;
+}
+
+function Code({ listing, line, breakpoints, isKernel }: CodeProps) {
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<SourceView>();
   const press = useRef<Handlers["pressGutter"]>(() => {});
   press.current = (number, wantsCondition) => {
     const place = `${listing.file}:${number}`;
     const present = breakpoints.filter((each) => lineIn(listing.file, each) === number);
-    if (wantsCondition) draftBreakpoint(`${place} if `);
+    if (!isKernel)
+      complain(
+        new Refusal("only a kernel's lines take breakpoints", "break on a call, as in `clFinish`"),
+      );
+    else if (wantsCondition) draftBreakpoint(`${place} if `);
     else if (!present.length) act("break", {}, place);
     else for (const { id } of present) act("delete", { id });
   };
@@ -117,7 +121,7 @@ function Code({
   useLayoutEffect(() => {
     if (line) view?.reveal(line.number);
   }, [view, text, line?.number, eachStop.value, visited.value]);
-  return <div class="code" ref={host} />;
+  return <div class="debug-source" ref={host} />;
 }
 
 function useListing(file: string | undefined) {
@@ -164,6 +168,7 @@ function Files({ files, current }: { files: string[]; current?: string }) {
 
 interface SourceFile {
   file: string;
+  kind: string;
   built_as: string | null;
 }
 
@@ -175,7 +180,10 @@ function fileOf(name: string, sources: SourceFile[]): string {
 
 export function Source({ frames, breakpoints, locals }: SourceProps) {
   const sources = useView<SourceFile>("sources").value?.rows ?? [];
-  const chosen = frames.slice(frame.value).find(({ file }) => file);
+  const kinds = new Map(sources.map(({ file, kind }) => [file, kind]));
+  // Past the frames of libraries, whose source is not here.
+  const outward = frames.slice(frame.value);
+  const chosen = outward.find(({ file, is_kernel }) => is_kernel || kinds.has(file ?? ""));
   const visiting = visited.value?.stamp === eachStop.value ? visited.value : null;
   const file = (visiting && fileOf(visiting.file, sources)) ?? chosen?.file ?? sources[0]?.file;
   const { value: listing, refusal } = useListing(file);
@@ -184,7 +192,7 @@ export function Source({ frames, breakpoints, locals }: SourceProps) {
     if (visiting?.line && visiting.file === file)
       return { number: visiting.line, kind: "visited", remark: "" };
     if (chosen?.file !== file || !chosen.line) return null;
-    const isNext = chosen.frame === 0 || (!isInKernel.value && !frame.value);
+    const isNext = !frame.value;
     const remark = remarkOn(lines[chosen.line - 1]?.text ?? "", locals);
     return { number: chosen.line, kind: isNext ? "next" : "caller", remark };
   }
@@ -198,8 +206,15 @@ export function Source({ frames, breakpoints, locals }: SourceProps) {
   return (
     <>
       <Files files={[...new Set([...sources.map(({ file }) => file), file])]} current={file} />
-      {refusal && <Problem refusal={refusal} />}
-      {listing && <Code listing={listing} line={markedLine(listing)} breakpoints={breakpoints} />}
+      {refusal && <Empty what="No source" hint={refusal.message} />}
+      {listing && (
+        <Code
+          listing={listing}
+          line={markedLine(listing)}
+          breakpoints={breakpoints}
+          isKernel={["kernel", "local"].includes(kinds.get(listing.file) ?? "")}
+        />
+      )}
     </>
   );
 }

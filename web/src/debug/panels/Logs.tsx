@@ -23,7 +23,7 @@ export function Events() {
     <>
       <button
         type="button"
-        class="plain corner"
+        class="plain chatter"
         aria-pressed={showsChatter.value}
         onClick={() => {
           showsChatter.value = !showsChatter.value;

@@ -99,7 +99,7 @@ function paintSlice(cells: ItemCell[], { columns, rows, colourOf }: Arrangement)
 
 function Legend({ least, most, states }: Arrangement) {
   return (
-    <span class="legend">
+    <span class="heat-legend">
       {least <= most && (
         <span>
           {least < most && shortText(least)}
