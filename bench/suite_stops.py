@@ -11,9 +11,12 @@ STEPS = 500
 ROUNDS = 200
 
 
+def as_flags(*commands: str) -> list[str]:
+    return [word for command in commands for word in ("-ex", command)]
+
+
 def debugged(program: Command, *commands: str) -> Command:
-    flags = [word for command in commands for word in ("-ex", command)]
-    return [HETSCOPE, "debug", "--batch", *flags, "--", *program]
+    return [HETSCOPE, "debug", "--batch", *as_flags(*commands), "--", *program]
 
 
 def told_ns(command: Command) -> float:
@@ -30,11 +33,11 @@ def run() -> None:
 
     hits: Command = [PROGRAMS / "overhead", "argument", 1, HITS]
     ignoring = ["break clSetKernelArg", "ignore 1 1000000000", "run"]
-    hit_us = told_ns(debugged(hits, *ignoring)) / 1e3
+    hit_us = told_ns(debugged(calls, *ignoring)) / 1e3
     show("a hit that is ignored", hit_us, "us")
     if gdb := peer("HETSCOPE_GDB", "gdb"):
-        flags = [word for line in ["set breakpoint pending on", *ignoring] for word in ("-ex", line)]
-        gdb_us = told_ns([gdb, "--batch", *flags, "--args", *hits]) / 1e3
+        pending = as_flags("set breakpoint pending on", *ignoring)
+        gdb_us = told_ns([gdb, "--batch", *pending, "--args", *hits]) / 1e3
         show_target("the same in gdb, over ours", gdb_us / hit_us, "x", at_least=2)
 
     def seconds(rounds: int, *commands: str) -> float:
@@ -42,7 +45,8 @@ def run() -> None:
 
     start = ["break clFlush", "run", "delete"]
     show("next-call, with its stack and source line",
-         (seconds(ROUNDS, *start, f"next-call {STEPS}") - seconds(ROUNDS, *start)) / STEPS * 1e3, "ms")
+         (seconds(ROUNDS, *start, f"next-call {STEPS}") - seconds(ROUNDS, *start)) / STEPS * 1e3,
+         "ms")
     for place in ("nan", "check", "advance:2 if amount == 0"):
         commands = [f"break {place}", "run"]
         show(f"a small dispatch under `break {place}`",

@@ -74,8 +74,9 @@ static bool serve(struct stop *stop, const struct stop_request *request)
     AUTO_FREE struct stop_reply *reply = calloc(1, sizeof *reply);
     if (!reply)
         return false;
-    stop_server *server =
-        request->kind < STOP_REQUEST_KIND_COUNT ? stop->servers[request->kind] : NULL;
+    stop_server *server = stop->servers && request->kind < STOP_REQUEST_KIND_COUNT
+                              ? stop->servers[request->kind]
+                              : NULL;
     AUTO_CLOSE int memory_fd =
         server ? server(stop, request, reply)
                : stop_refuse(reply, "the program is stopped at a call of another API",

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/process.h"
-#include "model/run.h"
+#include "model/objects.h"
 
 // A pause waits this long for a call, before it stops a thread wherever it is.
 #define PAUSE_PATIENCE_NS (250 * NS_PER_MS)
@@ -127,6 +127,12 @@ static void end_session(struct debugger *debugger, int exit_status, const char *
 static void take_exit(struct debugger *debugger)
 {
     struct program *program = &debugger->program;
+    if (program->has_failed) {
+        struct error failure = program->failure;
+        control_leave(debugger, false);
+        stop_for_failure(debugger, &failure);
+        return;
+    }
     program_survey(debugger);
     const struct run *run = model_run(debugger->model);
     const char *status = run_fact(run, "exit_status");
@@ -146,11 +152,14 @@ static void take_exit(struct debugger *debugger)
         buffer_format(&text, "The program was ended by a signal: %s.", signal);
     else if (status)
         buffer_format(&text, "The program exited with status %s.", status);
-    else if (is_gone)
-        buffer_append_text(&text, "The program has exited.");
     else
-        buffer_format(&text, "The recorder has ended, and the program runs on: %s.",
-                      program->has_failed ? program->failure.message : "it gave no reason");
+        buffer_append_text(&text, is_gone ? "The program has exited."
+                                          : "The recorder has ended, and the program runs on.");
+    if (is_gone && !model_objects(debugger->model)->processes.count)
+        buffer_append_text(
+            &text, "
+                   No call of it was seen
+                       .OpenGL's need --opengl, and a wrapper " "must not clear the environment.");
     end_session(debugger, status ? (int)strtol(status, NULL, 10) : -1, text.data);
 }
 

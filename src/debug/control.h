@@ -22,7 +22,7 @@ void stop_in_kernel(struct debugger *debugger, const struct stepper_stop *stop,
 void stop_at_trap(struct debugger *debugger, const struct tracer *tracer);
 void stop_at_exit(struct debugger *debugger, const struct breakpoint *breakpoint,
                   const char *details);
-// Where the session was, at a call or inside a kernel.
+// Where the session was, at a call or inside a kernel; with nothing held, it is the end.
 void stop_for_failure(struct debugger *debugger, const struct error *failure);
 void stop_for_good(struct debugger *debugger, int exit_status, const char *message);
 

@@ -96,10 +96,10 @@ void stop_at_call(struct debugger *debugger, const char *reason,
 {
     struct hold *hold = debugger->held;
     const struct stop_report *report = &hold->report;
+    bool is_opengl = strcmp(report->api, "opengl") == 0;
     struct debug_status status = fresh_status(debugger, DEBUG_AT_HOST, reason, breakpoint);
     AUTO(buffer_free) struct buffer text = {0};
     char number[24];
-    bool is_opengl = strcmp(report->api, "opengl") == 0;
     read_host_frames(debugger);
     if (is_opengl)
         opengl_note_stop(debugger, hold);
@@ -229,11 +229,13 @@ void stop_at_exit(struct debugger *debugger, const struct breakpoint *breakpoint
 void stop_for_failure(struct debugger *debugger, const struct error *failure)
 {
     struct debug_status status = fresh_status(debugger, DEBUG_AT_HOST, "failure", NULL);
-    struct dispatch *dispatch = &debugger->held->dispatch;
+    struct dispatch *dispatch = debugger->held ? &debugger->held->dispatch : NULL;
     struct stepper_stop stop;
     struct error ignored;
-    if (dispatch->stepper && dispatch->is_compared &&
-        stepper_move(dispatch->stepper, STEPPER_STAY, &stop, &ignored)) {
+    if (!dispatch) {
+        status.state = DEBUG_ENDED;
+    } else if (dispatch->stepper && dispatch->is_compared &&
+               stepper_move(dispatch->stepper, STEPPER_STAY, &stop, &ignored)) {
         free(take_kernel_stop(debugger, &stop, NULL, &status));
         status.reason = "failure";
         status.agreement = dispatch->agreement;

@@ -184,7 +184,7 @@ static void explain_emptiness(struct trace *trace)
         remedy = NO_DRIVER_REMEDY;
     }
     // The overview shows gaps.
-    if (settings->is_quiet)
+    if (settings->is_quiet && !settings->debugger_fd)
         recording_warn(trace->recording, "opencl", reason, remedy);
     else
         capture_add_gap(trace->recording->writer, "opencl", reason, remedy, NULL_INTEGER);

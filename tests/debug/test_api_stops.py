@@ -35,20 +35,23 @@ def test_a_kernel_that_is_not_made_yet_with_a_hit_count(hetscope):
 
 
 def test_the_call_has_not_been_made_at_its_stop(hetscope):
-    output = batch(hetscope, "steps", "next-call", "info history", "break clCreateKernel", "continue",
+    output = batch(hetscope, "steps", "next-call", "info history", "break clCreateKernel",
+                   "continue",
                    "info history", "info explorer", "next", "info explorer", options=JSON).stdout
     none, history, before, after = tables(output)
     assert none == [] and history[-1]["name"] == "clBuildProgram" and len(history) == 7
     assert "size=4096" in history[4]["args"] and "set_up" in history[4]["site"]
     assert [row["object"] for row in before] == ["Context#1", "Queue#1", "Buffer#1", "Program#1"]
-    assert after[-1] == {**after[-1], "object": "Kernel#1", "parent": "Program#1", "name": "advance"}
+    assert after[-1] == {**after[-1], "object": "Kernel#1", "parent": "Program#1",
+                         "name": "advance"}
 
 
 def test_errors_deprecated_calls_and_leaks(hetscope):
     output = batch(hetscope, "faults", "break error", "break deprecated", "break leak", "run",
                    "continue", "continue", "continue", "backtrace", "info leaks", "continue").stdout
     assert_in_order(
-        output, "Breakpoint 2, before clCreateCommandQueue", "use clCreateCommandQueueWithProperties",
+        output, "Breakpoint 2, before clCreateCommandQueue",
+        "use clCreateCommandQueueWithProperties",
         "Breakpoint 1, after clSetKernelArg(kernel=Kernel#1, arg_index=9",
         "returned CL_INVALID_ARG_INDEX", site("setup.kernel, 9"), "build of Program#2 failed",
         "returned CL_BUILD_PROGRAM_FAILURE", "status -49", "1 object was never released",
@@ -73,20 +76,23 @@ def test_a_finding_stops_before_the_device_can_crash(hetscope):
     assert_in_order(output, "before a dispatch of run", ":3: out-of-bounds", "work-item 70,0,0",
                     "the device has not run it yet", "id = 70")
     # Without the checker the device goes first. The replay outlives what that does.
-    output = batch(hetscope, scene, "break run:2 if get_global_id(0) == 70", "run", "print data[70]",
+    output = batch(hetscope, scene, "break run:2 if get_global_id(0) == 70", "run",
+                   "print data[70]",
                    "delete", "next-call").stdout
     assert_in_order(output, "work-item 70,0,0", "has crashed", "data[70] = 1", "SIGSEGV")
 
 
 def test_memory_is_read_and_saved(hetscope):
-    output = batch(hetscope, "memory", "break clEnqueueReadBuffer", "run", "x Buffer#1 uint count=1",
+    output = batch(hetscope, "memory", "break clEnqueueReadBuffer", "run",
+                   "x Buffer#1 uint count=1",
                    "x Buffer#2 short offset=4 stride=6 count=3", "x Image#3 first=5 count=1",
                    "save Buffer#2 a.raw", "save Buffer#2 a.npy short2 width=3",
                    "save Buffer#2 a.csv short width=8", "save Buffer#2 a.png short width=6",
                    "save Image#3 b.png", "save Image#3 b.npy", "save Image#3 c.png channels=r",
                    "continue").stdout
     result = (pow(3, 100000, 2 << 32) - 1) // 2 % (1 << 32)
-    assert_in_order(output, f"0 | {result}\n", "0 | 80 50 20", "(100 105 110 115)", f"first {result}")
+    assert_in_order(output, f"0 | {result}\n", "0 | 80 50 20", "(100 105 110 115)",
+                    f"first {result}")
     folder = hetscope.folder
     numbers = numpy.arange(100, -140, -10, dtype="<i2")
     pixels = numpy.arange(0, 240, 5, dtype="u1").reshape(3, 4, 4)
@@ -121,7 +127,8 @@ def test_a_crash_is_a_stop_with_a_stack(hetscope, scene, words):
 
 
 def test_events(hetscope):
-    result = batch(hetscope, ["--", "sh", "-c", f"{SCENES} signals; exit 3"], "break clCreateKernel",
+    result = batch(hetscope, ["--", "sh", "-c", f"{SCENES} signals; exit 3"],
+                   "break clCreateKernel",
                    "run", "continue", "info events", options=JSON)
     [events] = tables(result.stdout)
     text = "\n".join(f"{row['kind']}: {row['text']}" for row in events)
@@ -142,15 +149,17 @@ def test_threads_callbacks_and_user_events_do_not_deadlock(hetscope, commands):
 
 
 def test_ignored_hits_are_counted_exactly_across_threads(hetscope):
-    output = batch(hetscope, "threads", "break clSetUserEventStatus", "ignore 1 1000", "break advance",
+    output = batch(hetscope, "threads", "break clSetUserEventStatus", "ignore 1 1000",
+                   "break advance",
                    "ignore 2 59", "break clCreateUserEvent", "ignore 3 70", "run", "continue",
                    "info breakpoints", options=JSON).stdout
-    assert [(row["hits"], row["ignore"]) for row in tables(output)[0]] == [(60, 940), (60, 0), (60, 10)]
+    counts = [(row["hits"], row["ignore"]) for row in tables(output)[0]]
+    assert counts == [(60, 940), (60, 0), (60, 10)]
     assert output.count("Breakpoint 2, before") == 1
 
 
 def test_a_dispatch_that_cannot_start_is_passed_with_a_note(hetscope):
-    output = batch(hetscope, "gated", "break advance:2", "run", options=["--patience", "0.1"]).stdout
+    output = batch(hetscope, "gated", "break advance:2", "run", options=["--patience=0.1"]).stdout
     assert_in_order(output, "ran without its breakpoints", "user event", "first 1", "exited")
 
 

@@ -65,7 +65,8 @@ def test_lines_conditions_hit_counts_and_watches(hetscope):
 def test_a_file_is_matched_by_its_text_however_it_was_saved(hetscope):
     text = "\ufeff" + BLUR_SOURCE.read_text().replace("\n", "\r\n")
     (hetscope.folder / "my blur.cl").write_bytes(text.encode())
-    (hetscope.folder / "script").write_bytes(b"\xef\xbb\xbf# note\r\nBREAK my blur.cl:6\r\n run \r\n")
+    script = "\ufeff# note\r\nBREAK my blur.cl:6\r\n run \r\n"
+    (hetscope.folder / "script").write_bytes(script.encode())
     output = batch(hetscope, PROGRAM, "print middle", options=["-x", "script"]).stdout
     assert_in_order(output, "mix_three at my blur.cl:6, work-item 0,0,0", "middle = 0")
 
@@ -78,7 +79,8 @@ def test_headers_and_sources_that_the_program_joined(hetscope):
     scene = ["--", SCENES, "source", '#define ID get_global_id(0)\n#include "twice.h"\n' + body]
     output = batch(hetscope, scene, "break body.cl:3", "break twice.h:3", "run", "continue",
                    "print x", "backtrace", "delete", "continue").stdout
-    assert_in_order(output, "run at body.cl:3", "twice at twice.h:3", "x = 1", "body.cl:3", "first 2")
+    assert_in_order(output, "run at body.cl:3", "twice at twice.h:3", "x = 1", "body.cl:3",
+                    "first 2")
 
 
 @pytest.mark.parametrize("command, words", [
@@ -99,7 +101,8 @@ def test_a_wrong_line_or_name_is_explained_when_it_turns_out(hetscope):
     result = batch(hetscope, PROGRAM, "break blur:200", "break blurr", "run", "delete 1",
                    "break blur:9", "break blur:24", "continue", "continue", "delete 4", "continue",
                    status=1)
-    assert_in_order(result.stderr, "cannot place breakpoint 1 at blur:200", "breakpoint 3 at blur:9")
+    assert_in_order(result.stderr, "cannot place breakpoint 1 at blur:200",
+                    "breakpoint 3 at blur:9")
     assert_in_order(result.stdout, "blur at blur.cl:25", "no kernel is named blurr", "made: blur")
 
 
@@ -107,6 +110,13 @@ def test_commands_come_through_a_pipe_and_run_starts_again(hetscope):
     lines = "set format json\nbreak clSetKernelArg\nrun\ncontinue 2\ninfo b\nrun\ninfo b\n"
     first, second = tables(hetscope.run("debug", *PROGRAM, input=lines).stdout)
     assert (first[0]["hits"], second[0]["hits"]) == (3, 1)
+
+
+def test_a_program_that_cannot_run_or_makes_no_call(hetscope):
+    (hetscope.folder / "script").write_text("#!/nowhere\n")
+    (hetscope.folder / "script").chmod(0o755)
+    assert "interpreter" in batch(hetscope, ["--", "./script"], "run", status=1).stderr
+    assert "No call of it was seen" in batch(hetscope, ["--", "true"], "run").stdout
 
 
 def test_names_stay_text(hetscope):

@@ -62,7 +62,8 @@ def test_memory(hetscope):
 
 
 def test_attach_pause_and_disconnect(hetscope):
-    with subprocess.Popen([SCENES, "loop"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as service:
+    with subprocess.Popen([SCENES, "loop"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as service:
         try:
             service.stdout.readline()
             seen = drive(hetscope, "attach", SCENES, service.pid)

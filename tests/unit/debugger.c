@@ -106,7 +106,7 @@ UNIT_TEST(the_console_takes_or_refuses_any_line)
 UNIT_TEST(an_element_as_text_reads_back_the_same)
 {
     struct element single;
-    struct element wide;
+    struct element wide = {0};
     assert_true(element_named("float3", &single) && element_named("double", &wide));
     assert_int_equal(single.size_bytes, 16);
     uint64_t seed = 8;

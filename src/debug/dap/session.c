@@ -78,8 +78,9 @@ static const char *reason_for(const struct debug_status *status, const struct da
         return "data breakpoint";
     if (status->breakpoint)
         return "breakpoint";
-    return strcmp(status->reason, "step") && strcmp(status->reason, "pause") ? "exception"
-                                                                             : status->reason;
+    return strcmp(status->reason, "step") != 0 && strcmp(status->reason, "pause") != 0
+               ? "exception"
+               : status->reason;
 }
 
 static void tell_stop(struct adapter *adapter, const struct debug_status *status)
