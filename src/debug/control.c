@@ -156,10 +156,8 @@ static void take_exit(struct debugger *debugger)
         buffer_append_text(&text, is_gone ? "The program has exited."
                                           : "The recorder has ended, and the program runs on.");
     if (is_gone && !model_objects(debugger->model)->processes.count)
-        buffer_append_text(
-            &text, "
-                   No call of it was seen
-                       .OpenGL's need --opengl, and a wrapper " "must not clear the environment.");
+        buffer_append_text(&text, "\nNo call of it was seen. OpenGL's need --opengl, and a wrapper "
+                                  "must not clear the environment.");
     end_session(debugger, status ? (int)strtol(status, NULL, 10) : -1, text.data);
 }
 
