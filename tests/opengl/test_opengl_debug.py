@@ -72,8 +72,9 @@ def test_state_uniforms_sources_and_leaks(hetscope):
 def test_samples_are_resolved_and_blocks_are_read_from_their_buffers(hetscope):
     saved = {"colour": "framebuffer", "depth": "framebuffer/depth", "own": "Renderbuffer#1",
              "stencil": "Framebuffer#1/stencil"}
-    output = debug(hetscope, [program("opengl/targets")], "next-draw", "set format json",
-                   "info uniforms", *[f"save {what} {name}.npy" for name, what in saved.items()],
+    output = debug(hetscope, [program("opengl/targets")], "next-draw", "list GLProgram#1",
+                   "set format json", "info uniforms",
+                   *[f"save {what} {name}.npy" for name, what in saved.items()],
                    "next-frame", "info changes", "info statistics glFlush", "continue").stdout
     got = {name: numpy.load(hetscope.folder / f"{name}.npy") for name in saved}
     assert got["colour"].reshape(15, 4).tolist() == [[2.5, -1, 0, 1]] * 15
@@ -82,7 +83,7 @@ def test_samples_are_resolved_and_blocks_are_read_from_their_buffers(hetscope):
     uniforms, changes, [flushes] = tables(output)
     assert {row["name"]: row["value"] for row in uniforms} == {
         "counts[0]": "-7", "counts[1]": "9", "turn": "1, 3, 2, 4", "tint": "0.25, 0.5, 1"}
-    assert changes == [] and "error 0" in output
+    assert changes == [] and "error 0" in output and "uniform Look" in output
     assert flushes["calls"] == 8
 
 

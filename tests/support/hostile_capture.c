@@ -1,6 +1,7 @@
 #include "support/hostile_capture.h"
 
 #include "api/calls.h"
+#include "api/opengl_calls.h"
 #include "capture/opencl_tables.h"
 #include "capture/writer.h"
 #include "exchange/diff.h"
@@ -35,7 +36,7 @@ static int64_t choose_integer(struct cursor *script)
     uint8_t choice = CURSOR_READ(script, uint8_t);
     return choice < 110   ? 1
            : choice < 150 ? choice % 3
-           : choice < 190 ? choice % 14
+           : choice < 190 ? choice % (OBJECT_KIND_COUNT + 1)
            : choice < 215 ? CURSOR_READ(script, uint8_t) * INT64_C(1000000)
            : choice < 250 ? edges[choice % LENGTH(edges)]
                           : CURSOR_READ(script, int64_t);
@@ -55,6 +56,9 @@ static struct bytes choose_bytes(struct cursor *script, int64_t words[static 9])
         "a",
         "source",
         "opencl",
+        "opengl",
+        "storage",
+        "linked",
         "W",
         "J",
         "MHz",
@@ -109,6 +113,14 @@ static void name_function(union stored_value *row, struct cursor *script)
         opencl_call_named(names[CURSOR_READ(script, uint8_t) % LENGTH(names)]);
     row[FUNCTION_NAME] = (union stored_value){STORED_TEXT(call->name)};
     row[FUNCTION_PARAMETERS] = (union stored_value){STORED_TEXT(call->parameters)};
+    uint16_t choice = CURSOR_READ(script, uint16_t);
+    if (choice % 4)
+        return;
+    const struct opengl_function *function = &opengl_functions[choice / 4 % opengl_function_count];
+    row[FUNCTION_API] = (union stored_value){STORED_TEXT("opengl")};
+    row[FUNCTION_NAME] = (union stored_value){STORED_TEXT(opengl_function_name(function))};
+    row[FUNCTION_PARAMETERS] =
+        (union stored_value){STORED_TEXT(opengl_texts + function->parameters_with_values)};
 }
 
 void hostile_capture_write(int fd, struct cursor script)

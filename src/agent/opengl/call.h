@@ -41,7 +41,10 @@ extern const struct opengl_duty_steps opengl_begin_duty, opengl_end_duty, opengl
 
 // objects.c
 extern const struct opengl_duty_steps opengl_create_duty, opengl_delete_duty, opengl_store_duty;
-extern const struct opengl_duty_steps opengl_compile_duty, opengl_link_duty, opengl_label_duty;
+extern const struct opengl_duty_steps opengl_label_duty;
+
+// shaders.c
+extern const struct opengl_duty_steps opengl_compile_duty, opengl_link_duty;
 
 // disguise.c
 extern const struct opengl_duty_steps opengl_query_name_duty, opengl_get_label_duty;

@@ -40,7 +40,8 @@ bool opengl_driver_load(struct opengl_driver *gl, bool is_egl)
         (gl->version >= 32 ? opengl_driver_integer(gl, GL_CONTEXT_PROFILE_MASK) &
                                  GL_CONTEXT_COMPATIBILITY_PROFILE_BIT
          : gl->version == 31 ? opengl_driver_has_extension(gl, "GL_ARB_compatibility")
-                             : true);
+                             : gl->version < 30 || !(opengl_driver_integer(gl, GL_CONTEXT_FLAGS) &
+                                                     GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT));
     gl->has_debug_output = opengl_driver_is_at_least(gl, 43, 32) ||
                            (!gl->is_embedded && opengl_driver_has_extension(gl, "GL_KHR_debug"));
     if (gl->is_embedded) {

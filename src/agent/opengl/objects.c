@@ -8,10 +8,9 @@
 #include <inttypes.h>
 
 #define BUCKET_COUNT 16384
-#define SHADER_TEXT_LIMIT_BYTES (16 << 20)
 
 static struct opengl_object *buckets[BUCKET_COUNT];
-static uint64_t last_numbers[OBJECT_KIND_COUNT];
+static atomic_ullong last_numbers[OBJECT_KIND_COUNT];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void opengl_objects_reset_after_fork(void)
@@ -84,6 +83,27 @@ void opengl_write_property(struct thread *thread, enum object_kind kind, uint64_
                      RECORD_PROPERTY, .value = kind, RECORD_WORDS(record), {text_of(name), value}});
 }
 
+uint64_t opengl_object_announce(const struct opengl_call *call, enum object_kind kind, GLuint name)
+{
+    struct object_record record = {++last_numbers[kind], link_ticks(), call->context->number,
+                                   .size_bytes = INT64_MIN, .flags = name};
+    thread_write(call->thread, &(struct record){RECORD_OBJECT, opengl_record_flags(call), kind,
+                                                RECORD_WORDS(record)});
+    return record.number;
+}
+
+void opengl_object_release(const struct opengl_call *call, enum object_kind kind, uint64_t number)
+{
+    struct release_record record = {number, link_ticks()};
+    thread_write(call->thread, &(struct record){RECORD_RELEASE, opengl_record_flags(call), kind,
+                                                RECORD_WORDS(record)});
+}
+
+uint64_t opengl_object_count(enum object_kind kind)
+{
+    return last_numbers[kind];
+}
+
 // Old versions let a program choose its own names, so one may first be seen when it gets storage.
 // Needs the lock.
 static struct opengl_object *find_or_add(const struct opengl_call *call, GLuint name)
@@ -92,12 +112,9 @@ static struct opengl_object *find_or_add(const struct opengl_call *call, GLuint 
     struct opengl_object **link = link_to(call->context, kind, name);
     if (*link || !name || !(*link = malloc(sizeof **link)))
         return *link;
-    **link = (struct opengl_object){owner_of(call->context, kind), name, kind, ++last_numbers[kind],
-                                    .size_bytes = INT64_MIN};
-    struct object_record record = {(*link)->number, link_ticks(), call->context->number,
-                                   .size_bytes = INT64_MIN, .flags = name};
-    thread_write(call->thread, &(struct record){RECORD_OBJECT, opengl_record_flags(call), kind,
-                                                RECORD_WORDS(record)});
+    **link =
+        (struct opengl_object){owner_of(call->context, kind), name, kind,
+                               opengl_object_announce(call, kind, name), .size_bytes = INT64_MIN};
     return *link;
 }
 
@@ -116,6 +133,8 @@ static void note_creation(struct opengl_call *call)
     for (size_t index = 0; index < count; index++)
         find_or_add(call, names[index]);
     pthread_mutex_unlock(&lock);
+    if (call->plan->function.object_kind == OBJECT_GL_PROGRAM && call->plan->signature.count)
+        opengl_note_whole_program(call);
 }
 
 const struct opengl_duty_steps opengl_create_duty = {.perform = perform_on_names,
@@ -144,106 +163,73 @@ static void take_out(struct opengl_call *call)
 
 static void note_deletion(struct opengl_call *call)
 {
-    for (; call->deleted; unlink_object(&call->deleted)) {
-        struct release_record record = {call->deleted->number, link_ticks()};
-        thread_write(call->thread, &(struct record){RECORD_RELEASE, opengl_record_flags(call),
-                                                    call->deleted->kind, RECORD_WORDS(record)});
-    }
+    for (; call->deleted; unlink_object(&call->deleted))
+        opengl_object_release(call, call->deleted->kind, call->deleted->number);
 }
 
 const struct opengl_duty_steps opengl_delete_duty = {take_out, perform_on_names, note_deletion};
 
-static struct opengl_storage storage_of(const struct opengl_call *call)
+// Of the call's function and numbers, whatever data it points to.
+static uint64_t hash_call(const struct opengl_call *call)
 {
-    const struct opengl_driver *gl = &call->context->gl;
-    // A function names either a target or the object itself.
-    bool has_target = call->plan->signature.parameters[0].type == TYPE_GL_ENUM;
-    GLenum target = has_target ? (GLenum)opengl_argument(call, 0) : 0;
-    GLuint name = has_target ? 0 : (GLuint)opengl_argument(call, 0);
-    if (call->plan->function.object_kind == OBJECT_TEXTURE)
-        return opengl_texture_storage(gl, target, name);
-    if (call->plan->function.object_kind == OBJECT_RENDERBUFFER)
-        return opengl_renderbuffer_storage(gl, target, name);
-    if (opengl_binding_query(target))
-        name = (GLuint)opengl_driver_integer(gl, opengl_binding_query(target));
-    int64_t size_bytes = (int64_t)opengl_argument(call, 1);
-    return (struct opengl_storage){size_bytes < 0 ? 0 : name, .size_bytes = size_bytes};
+    const struct opengl_plan *plan = call->plan;
+    uint64_t hash = plan->function.name;
+    for (const struct opengl_input *input = plan->inputs; input < plan->inputs + plan->input_count;
+         input++)
+        if (plan->signature.parameters[input->index].type != TYPE_ADDRESS)
+            hash = map_hash(hash) + (call->frame[input->slot] & input->mask);
+    return hash;
+}
+
+// Many programs give the same storage anew in each frame, and asking the driver again would slow
+// them.
+static bool is_repeated(const struct opengl_call *call, GLuint name)
+{
+    bool is_mipmapping = strstr(call->binding->name, "Mipmap");
+    uint64_t hash = hash_call(call);
+    pthread_mutex_lock(&lock);
+    struct opengl_object *object = find_or_add(call, name);
+    bool is_same = !object || object->call_hashes[is_mipmapping] == hash;
+    if (!is_same) {
+        object->call_hashes[true] = 0;
+        object->call_hashes[is_mipmapping] = hash;
+    }
+    pthread_mutex_unlock(&lock);
+    return is_same;
 }
 
 static void note_storage(struct opengl_call *call)
 {
+    const struct opengl_driver *gl = &call->context->gl;
+    enum object_kind kind = call->plan->function.object_kind;
     if (!opengl_may_ask(call->context) || !link_is_live())
         return;
-    struct opengl_storage storage = storage_of(call);
+    // A function names either a target or the object itself.
+    bool has_target = call->plan->signature.parameters[0].type == TYPE_GL_ENUM;
+    GLenum target = has_target ? (GLenum)opengl_argument(call, 0) : 0;
+    GLuint name = has_target ? opengl_bound_name(gl, target) : (GLuint)opengl_argument(call, 0);
+    if (is_repeated(call, name))
+        return;
+    struct opengl_storage storage =
+        kind == OBJECT_TEXTURE ? opengl_texture_storage(gl, target, name)
+        : kind == OBJECT_RENDERBUFFER
+            ? opengl_renderbuffer_storage(gl, target, name)
+            : (struct opengl_storage){.size_bytes = (int64_t)opengl_argument(call, 1)};
     char text[160];
     snprintf(text, sizeof text, "%" PRId64 " %u %d %d %d %d %d %d", storage.size_bytes,
              storage.target, storage.format, storage.width, storage.height, storage.depth,
              storage.level_count, storage.samples);
-    uint64_t hash = 0;
-    for (const char *letter = text; *letter; letter++)
-        hash = map_hash(hash) + (unsigned char)*letter;
     pthread_mutex_lock(&lock);
-    struct opengl_object *object = find_or_add(call, storage.name);
-    // Many programs give the same storage anew in each frame.
-    if (object && object->shape_hash != hash) {
-        object->shape_hash = hash;
+    struct opengl_object *object = *link_to(call->context, kind, name);
+    if (object && (kind != OBJECT_GL_BUFFER || storage.size_bytes >= 0)) {
         object->target = storage.target;
         object->size_bytes = storage.size_bytes;
-        opengl_write_property(call->thread, object->kind, object->number, "storage", text_of(text));
+        opengl_write_property(call->thread, kind, object->number, "storage", text_of(text));
     }
     pthread_mutex_unlock(&lock);
 }
 
 const struct opengl_duty_steps opengl_store_duty = {.after = note_storage};
-
-static void note_source(struct opengl_call *call)
-{
-    const struct opengl_driver *gl = &call->context->gl;
-    struct opengl_object shader;
-    if (!opengl_may_ask(call->context) || gl->version < 20 || !link_is_live() ||
-        !opengl_object_find(call->context, OBJECT_SHADER, (GLuint)opengl_argument(call, 0),
-                            &shader) ||
-        shader.kind != OBJECT_SHADER)
-        return;
-    GLint stage = 0;
-    GLint size = 0;
-    gl->GetShaderiv(shader.name, GL_SHADER_TYPE, &stage);
-    gl->GetShaderiv(shader.name, GL_SHADER_SOURCE_LENGTH, &size);
-    AUTO_FREE char *source = size > 0 && size < SHADER_TEXT_LIMIT_BYTES ? calloc(1, size) : NULL;
-    if (source)
-        gl->GetShaderSource(shader.name, size, NULL, source);
-    char digits[16];
-    snprintf(digits, sizeof digits, "%d", stage);
-    opengl_write_property(call->thread, shader.kind, shader.number, "type", text_of(digits));
-    if (source)
-        opengl_write_property(call->thread, shader.kind, shader.number, "source", text_of(source));
-}
-
-// Before it: asking afterwards would wait for a driver that compiles in the background.
-const struct opengl_duty_steps opengl_compile_duty = {.before = note_source};
-
-// A program keeps its code when its shaders are detached and deleted, as most are at once.
-static void note_shaders(struct opengl_call *call)
-{
-    struct opengl_object program;
-    if (!opengl_may_ask(call->context) || call->context->gl.version < 20 ||
-        !opengl_object_find(call->context, OBJECT_GL_PROGRAM, (GLuint)opengl_argument(call, 0),
-                            &program) ||
-        program.kind != OBJECT_GL_PROGRAM)
-        return;
-    GLuint names[32];
-    GLsizei count = 0;
-    call->context->gl.GetAttachedShaders(program.name, LENGTH(names), &count, names);
-    char text[(2 + LENGTH(names)) * 12];
-    pthread_mutex_lock(&lock);
-    snprintf(text, sizeof text, "%" PRIu64, last_numbers[OBJECT_SHADER]);
-    pthread_mutex_unlock(&lock);
-    for (GLsizei index = 0; index < count; index++)
-        snprintf(text + strlen(text), 12, " %u", names[index]);
-    opengl_write_property(call->thread, program.kind, program.number, "linked", text_of(text));
-}
-
-const struct opengl_duty_steps opengl_link_duty = {.before = note_shaders};
 
 static void note_label(struct opengl_call *call)
 {

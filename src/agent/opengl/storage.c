@@ -40,6 +40,13 @@ GLenum opengl_binding_query(GLenum target)
     return 0;
 }
 
+GLuint opengl_bound_name(const struct opengl_driver *gl, GLenum target)
+{
+    GLenum query =
+        target == GL_RENDERBUFFER ? GL_RENDERBUFFER_BINDING : opengl_binding_query(target);
+    return query ? (GLuint)opengl_driver_integer(gl, query) : 0;
+}
+
 bool opengl_is_texture_binding(GLenum query)
 {
     for (size_t index = 0; index < LENGTH(textures); index++)
@@ -120,9 +127,7 @@ struct opengl_storage opengl_texture_storage(const struct opengl_driver *gl, GLe
     struct opengl_storage storage = {name, is_cube_face(target) ? GL_TEXTURE_CUBE_MAP : target,
                                      .size_bytes = INT64_MIN};
     if (target)
-        storage.name = opengl_binding_query(target)
-                           ? (GLuint)opengl_driver_integer(gl, opengl_binding_query(target))
-                           : 0;
+        storage.name = opengl_bound_name(gl, target);
     else if (opengl_driver_is_at_least(gl, 45, NEVER_IN_ES) && gl->IsTexture(name))
         gl->GetTextureParameteriv(name, GL_TEXTURE_TARGET, (GLint *)&storage.target);
     if (!storage.name || !storage.target || !opengl_driver_is_at_least(gl, 14, 31))

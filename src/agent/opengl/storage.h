@@ -15,6 +15,9 @@ struct opengl_storage {
 // The query for what is bound to the target, which may be a face of a cube map. 0 for none.
 GLenum opengl_binding_query(GLenum target);
 
+// 0 where nothing is, or the target is none.
+GLuint opengl_bound_name(const struct opengl_driver *gl, GLenum target);
+
 bool opengl_is_texture_binding(GLenum query);
 
 // Of what is bound to the target or, where that is 0, of the object with this name.
