@@ -104,6 +104,8 @@ class Function:
 def read_parameter(element: ElementTree.Element) -> Parameter:
     name = element.findtext("name", "")
     before, _, after = "".join(element.itertext()).rpartition(name)
+    # In a signature, that name is for what the function returns.
+    name = "answer" if name == "result" else name
     return Parameter(name, before + after, element.get("group", ""), element.get("len", ""),
                      "class" in element.attrib)
 

@@ -72,7 +72,7 @@ def test_state_uniforms_sources_and_leaks(hetscope):
 def test_samples_are_resolved_and_blocks_are_read_from_their_buffers(hetscope):
     saved = {"colour": "framebuffer", "depth": "framebuffer/depth", "own": "Renderbuffer#1",
              "stencil": "Framebuffer#1/stencil"}
-    output = debug(hetscope, [program("opengl/targets")], "next-draw", "list GLProgram#1",
+    output = debug(hetscope, [program("opengl/targets")], "next-draw", "list GLProgram#2",
                    "set format json", "info uniforms",
                    *[f"save {what} {name}.npy" for name, what in saved.items()],
                    "next-frame", "info changes", "info statistics glFlush", "continue").stdout
