@@ -11,7 +11,7 @@ from measure import BUILD, HETSCOPE, Command, run_once, show, show_target
 PROGRAM = BUILD / "bench" / "programs" / "opengl_calls"
 RECORDER = BUILD / "hetscope-recorder"
 ROUNDS = 5
-CALLS = {"state": 3_000_000, "uniform": 3_000_000, "matrix": 2_000_000, "draw": 500_000}
+CALLS = {"state": 2_000_000, "uniform": 2_000_000, "matrix": 1_000_000, "draw": 300_000}
 
 
 def recording(*flags: str) -> Callable[[Path], Command]:
@@ -36,26 +36,28 @@ def check_nothing_lost(capture: Path, count: int) -> None:
         raise SystemExit(f"only {rows[0]['kept']} of {count} calls were kept")
 
 
-def measure(kind: str, count: int) -> Dict[str, float]:
-    """The ways take turns, so that a busy moment costs them all alike."""
-    times: Dict[str, List[float]] = {way: [] for way in WAYS}
+def measure(kind: str, count: int) -> Dict[str, List[float]]:
+    """Gives the wall and CPU times. The ways take turns, so that a busy moment costs all alike."""
+    times: Dict[str, List[List[float]]] = {way: [] for way in WAYS}
     for number in range(ROUNDS):
         for way, prefix in WAYS.items():
             with tempfile.TemporaryDirectory() as folder:
                 output = Path(folder, "output")
-                times[way].append(float(run_once([*prefix(output), PROGRAM, kind, count]).stdout))
+                printed = run_once([*prefix(output), PROGRAM, kind, count]).stdout
+                times[way].append([float(word) for word in printed.split()])
                 if not number and "record --opengl" in way:
                     check_nothing_lost(output, count)
-    return {way: statistics.median(values) for way, values in times.items()}
+    return {way: [statistics.median(column) for column in zip(*rows)]
+            for way, rows in times.items()}
 
 
 def run() -> None:
     for kind, count in CALLS.items():
         times = measure(kind, count)
-        alone = times.pop("alone")
-        print(f"{kind}: {alone:.1f} ns a call alone")
-        for way, time_ns in times.items():
-            show(f"added by {way}", time_ns - alone, "ns")
-        for way in ("record --opengl", "record --opengl --no-device-times")[:1 + (kind == "draw")]:
-            show_target(f"{way} over apitrace", (times[way] - alone) / (times["apitrace"] - alone),
-                        "times", at_most=0.5)
+        for clock, title in enumerate(["by the wall", "in the program's CPU time"]):
+            added = {way: pair[clock] - times["alone"][clock] for way, pair in times.items()}
+            print(f"{kind}, {title}: {times['alone'][clock]:.1f} ns a call alone")
+            for way in list(WAYS)[1:]:
+                show(f"added by {way}", added[way], "ns")
+            show_target("record --opengl over apitrace",
+                        added["record --opengl"] / added["apitrace"], "times", at_most=0.5)

@@ -1,14 +1,15 @@
-// Prints the nanoseconds that one OpenGL call of a kind takes: opengl_calls KIND COUNT.
+// Prints the nanoseconds that one OpenGL call of a kind takes, by the wall and in this process's
+// CPU time: opengl_calls KIND COUNT.
 #include "../../tests/programs/opengl/stage.h"
 
 #include <time.h>
 
 #define DRAWS_IN_A_FRAME 100
 
-static double now_ns(void)
+static double now_ns(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
@@ -61,10 +62,12 @@ int main(int count, char **words)
         act(step);
     long wanted = strtol(words[2], NULL, 10);
     long made = 0;
-    double start_ns = now_ns();
+    double start_ns = now_ns(CLOCK_MONOTONIC);
+    double start_cpu_ns = now_ns(CLOCK_PROCESS_CPUTIME_ID);
     for (long step = 0; made < wanted; step++)
         made += act(step);
-    printf("%.2f\n", (now_ns() - start_ns) / (double)made);
+    printf("%.2f %.2f\n", (now_ns(CLOCK_MONOTONIC) - start_ns) / (double)made,
+           (now_ns(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns) / (double)made);
     stage_close(&stage);
     return 0;
 }
