@@ -21,6 +21,14 @@ bool build_is_program_function(LLVMValueRef function)
     return LLVMGetSubprogram(function) != NULL;
 }
 
+bool build_has_updates(const struct build *build)
+{
+    FOR_EACH (site, &build->sites)
+        if (site->kind == SITE_UPDATE)
+            return true;
+    return false;
+}
+
 uint32_t build_place_of(struct build *build, LLVMValueRef instruction)
 {
     uint64_t line = LLVMGetDebugLocLine(instruction);

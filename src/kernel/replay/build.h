@@ -44,6 +44,7 @@ struct site {
     uint8_t space; // of the pointer's type; SPACE_PRIVATE may be generic
     bool is_atomic;
     bool is_acquiring;
+    bool is_guess;    // a plain read that an atomic update then puts right
     bool is_exchange; // an update that works whatever was there
     bool is_copy;     // of a struct or an array, padding and all
     bool is_internal; // to a built-in function's own table or variable
@@ -86,6 +87,8 @@ void build_free(struct build *build);
 
 // Numbers the file and line of an instruction; 0 where it has none.
 uint32_t build_place_of(struct build *build, LLVMValueRef instruction);
+
+bool build_has_updates(const struct build *build);
 
 // Whether the program's source defines it, rather than the language.
 bool build_is_program_function(LLVMValueRef function);

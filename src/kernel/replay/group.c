@@ -125,7 +125,9 @@ static void report_divergence(struct item *waiter, const struct item *other)
     buffer_append_text(&deed, "waits at a barrier that ");
     findings_name_item(&deed, runner->run, runner->group, other->index);
     buffer_append_text(&deed, has_ended ? " never reaches: it has already ended"
-                                        : " does not reach: it waits at another");
+                              : other->place != waiter->place
+                                  ? " does not reach: it waits at another"
+                                  : " does not reach: it waits on that line, but in another call");
     findings_add(waiter, &kind, &(struct finding_other){runner->group, other->index}, deed.data);
 }
 
@@ -141,7 +143,9 @@ static void pass_barrier(struct item *first, unsigned count, enum item_state sta
     const struct item *stray = NULL;
     unsigned passed = 0;
     for (struct item *item = first; item < first + count; item++) {
-        if (UNLIKELY(item->state != state || item->place != waiter->place) && !stray)
+        bool is_there =
+            item->state == state && item->place == waiter->place && item->path == waiter->path;
+        if (UNLIKELY(!is_there) && !stray)
             stray = item;
         passed += item->state == state;
         item->state = item->state == state ? ITEM_RUNNABLE : item->state;

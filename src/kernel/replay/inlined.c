@@ -45,6 +45,11 @@ void inlined_move(uint64_t distance)
     runtime_item()->position += (uint32_t)distance;
 }
 
+void inlined_move_path(uint64_t step)
+{
+    runtime_item()->path += (uint8_t)step;
+}
+
 void inlined_trap(void)
 {
     __builtin_trap();
@@ -72,6 +77,12 @@ void inlined_trace_generic(uint64_t entry, uint64_t pointer)
 uint8_t inlined_read_byte(uint64_t address)
 {
     return *(const uint8_t *)address;
+}
+
+void inlined_check_index(uint64_t index, uint64_t length, uint64_t site, uint64_t pointer)
+{
+    if (UNLIKELY(index >= length))
+        check_stray_index((int64_t)index, length, site, pointer);
 }
 
 void inlined_check_defined(uint64_t is_undefined, uint64_t place, uint64_t name)

@@ -16,6 +16,7 @@ uint64_t inlined_allowed(uint64_t address, uint64_t size_bytes);
 void inlined_spend_fuel(uint64_t place);
 void inlined_set_place(uint64_t place);
 void inlined_move(uint64_t distance);
+void inlined_move_path(uint64_t step);
 void inlined_trap(void);
 
 // Waits where the trace is full. Up to TRACE_SLACK events may follow each such call.
@@ -30,6 +31,10 @@ uint8_t inlined_read_byte(uint64_t address);
 // Calls the checker's `check_undefined` if the first is not 0.
 void inlined_check_defined(uint64_t is_undefined, uint64_t place, uint64_t name);
 void check_undefined(uint64_t place, const char *name);
+
+// Calls the checker's `check_stray_index` if the index is not below the length.
+void inlined_check_index(uint64_t index, uint64_t length, uint64_t site, uint64_t pointer);
+void check_stray_index(int64_t index, uint64_t length, uint64_t site, uint64_t pointer);
 
 extern const char inlined_bitcode[];
 extern const char inlined_bitcode_end[];

@@ -31,6 +31,7 @@ struct item {
     uint8_t state;
     uint8_t fences;    // of the barrier at which it waits
     bool has_met;      // it was at its sub-group's last meeting
+    uint8_t path;      // for the checker: a digest of the calls that it is in
     uint32_t position; // of the meeting that it waits for
 };
 

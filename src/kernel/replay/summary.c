@@ -1,14 +1,6 @@
 // What every replay tells, whatever its tool: totals, findings, output, and agreement.
 #include "kernel/replay/findings.h"
 
-static bool has_atomics(const struct build *build)
-{
-    FOR_EACH (site, &build->sites)
-        if (site->kind == SITE_UPDATE)
-            return true;
-    return false;
-}
-
 static void compare_region(const struct run *run, size_t number, const struct snapshot *original,
                            struct comparison *comparison)
 {
@@ -32,10 +24,31 @@ static void compare_region(const struct run *run, size_t number, const struct sn
                    });
 }
 
+// OpenCL has no way to read these, so a replay starts them at their first values.
+static const char *find_program_variable(const struct build *build)
+{
+    FOR_EACH (variable, &build->variables)
+        if (variable->space == SPACE_GLOBAL)
+            return variable->name;
+    return NULL;
+}
+
+static void add_doubt(struct run *run, const char **text)
+{
+    const char *variable = find_program_variable(run->build);
+    if (!variable)
+        return;
+    AUTO_FREE char *doubtful = memory_format(
+        "%s; but the replay cannot see what earlier dispatches left in program-scope variables "
+        "such as %s",
+        *text, variable);
+    *text = arena_copy_text(&run->arena, doubtful);
+}
+
 static const char *compare_output(struct run *run, struct replay_totals *totals)
 {
     bool is_partial = totals->replayed_groups < totals->groups;
-    if (is_partial && (!run->original || run->is_abandoned || has_atomics(run->build)))
+    if (is_partial && (!run->original || run->is_abandoned || build_has_updates(run->build)))
         return "only some of the groups were replayed";
     struct comparison comparison = {AGREEMENT_EXACT};
     for (size_t number = 0; number < run->regions.count; number++) {
@@ -49,7 +62,7 @@ static const char *compare_output(struct run *run, struct replay_totals *totals)
     totals->agreement = comparison.agreement;
     if (comparison.agreement != AGREEMENT_NONE)
         return "";
-    const char *cause = has_atomics(run->build) ? "; the order of atomic operations may explain it"
+    const char *cause = build_has_updates(run->build) ? "; the order of atomic operations may explain it"
                         : run->snapshot->local_size[0] || run->build->required_size[0]
                             ? ""
                             : "; the driver may have chosen another local size";
@@ -73,4 +86,8 @@ void run_summarize(struct run *run, struct replay_result *result)
     result->printed = arena_copy_text(&run->arena, buffer_text(&printed));
     result->comparison = compare_output(run, totals);
     findings_collect(run, result);
+    if (totals->agreement == AGREEMENT_NONE)
+        add_doubt(run, &result->comparison);
+    FOR_EACH (finding, &result->findings)
+        add_doubt(run, &finding->message);
 }

@@ -9,7 +9,7 @@ foreach(source ${families})
     get_filename_component(name ${source} NAME_WE)
     add_custom_command(OUTPUT ${folder}/${name}.bc ${folder}/${name}.names
         COMMAND ${CLANG_19} -cc1 -triple nvptx64-- -cl-std=CL3.0 -cl-ext=+all -O1 -Wall -Werror -ferror-limit 3
-                -fno-jump-tables -relaxed-aliasing -ffp-contract=off -discard-value-names -emit-llvm-bc
+                -fpreserve-vec3-type -fno-jump-tables -relaxed-aliasing -ffp-contract=off -discard-value-names -emit-llvm-bc
                 -I ${CMAKE_SOURCE_DIR}/src -dependency-file ${folder}/${name}.d
                 -MT ${folder}/${name}.bc -o ${folder}/${name}.bc ${source}
         COMMAND ${LLVM_NM_19} --extern-only --defined-only --just-symbol-name ${folder}/${name}.bc

@@ -2,6 +2,13 @@
 // either side before the wait has a race, as it would on a device.
 #include "common.clh"
 
+// Its neighbour's, or a kernel that touches only the element with its own id would have none.
+HELPER uint first_of_share(void)
+{
+    uint neighbour = linear_local_id() ^ 1;
+    return neighbour < group_items() ? neighbour : linear_local_id();
+}
+
 // Three elements are copied as four.
 #define COPIED_
 #define COPIED_2 2
@@ -16,7 +23,7 @@
     BUILTIN event_t async_work_group_strided_copy(to_space type *to, const from_space type *from,  \
                                                   size_t count, size_t stride, event_t event)      \
     {                                                                                              \
-        for (size_t index = linear_local_id(); index < count; index += group_items())              \
+        for (size_t index = first_of_share(); index < count; index += group_items())               \
             ((to_space copied *)to)[index * to_stride] =                                           \
                 ((const from_space copied *)from)[index * from_stride];                            \
         return event;                                                                              \

@@ -29,27 +29,3 @@ DEFINE_CASTS(float, double)
     BUILTIN type##width lgamma(type##width x) { return CAST(type, lgamma(CAST(double, x))); }
 
 EACH_WIDTH(FAMILY, float)
-
-// It rounds what is tiny to zero, even away from zero.
-#define STORE_VECTOR(width, type, space, suffix)                                                   \
-    BUILTIN void vstore_half##width##suffix(type##width x, size_t offset, space half *pointer)     \
-    {                                                                                              \
-        vstore##width(convert_half##width##suffix(x), offset, pointer);                            \
-    }                                                                                              \
-    BUILTIN void vstorea_half##width##suffix(type##width x, size_t offset, space half *pointer)    \
-    {                                                                                              \
-        vstore_half##width##suffix(x, 0, pointer + offset * vec_step(x));                          \
-    }
-#define STORES(type, space, suffix)                                                                \
-    BUILTIN void vstore_half##suffix(type x, size_t offset, space half *pointer)                   \
-    {                                                                                              \
-        pointer[offset] = convert_half##suffix(x);                                                 \
-    }                                                                                              \
-    EACH_VECTOR(STORE_VECTOR, type, space, suffix)
-#define IN_SPACE(space)                                                                            \
-    STORES(float, space, _rtp) STORES(float, space, _rtn)                                          \
-    STORES(double, space, _rtp) STORES(double, space, _rtn)
-
-IN_SPACE(global)
-IN_SPACE(local)
-IN_SPACE(generic)

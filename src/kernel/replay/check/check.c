@@ -1,6 +1,8 @@
 #include "kernel/replay/check/check.h"
 
 #include "kernel/replay/check/definedness.h"
+#include "kernel/replay/check/guesses.h"
+#include "kernel/replay/check/indexes.h"
 #include "kernel/replay/check/races.h"
 #include "kernel/replay/findings.h"
 #include "kernel/replay/inlined.h"
@@ -12,6 +14,37 @@ static void instrument_fences(struct build *build)
     FOR_EACH (instruction, &instructions)
         if (LLVMIsAFenceInst(*instruction))
             build_call(build, *instruction, "races_note_fence", NULL, 0);
+}
+
+// One barrier in a function that two branches call is two barriers, as are two on one line.
+static void instrument_paths(struct build *build)
+{
+    LLVMValueRef barrier = LLVMGetNamedFunction(build->module, "__hetscope_barrier");
+    if (!barrier)
+        return;
+    AUTO(array_free) value_list instructions = values_list_instructions(build);
+    AUTO(map_free) struct map waiting = {0};
+    map_insert(&waiting, (uintptr_t)barrier);
+    uint64_t step = 0;
+    FOR_EACH (call, &instructions) {
+        if (!module_callee(*call) || !map_find(&waiting, (uintptr_t)module_callee(*call)))
+            continue;
+        LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(*call));
+        map_insert(&waiting, (uintptr_t)caller);
+        if (!build_is_program_function(caller))
+            continue;
+        BUILD_CALL(build, *call, "inlined_move_path", build_number(build, ++step));
+        BUILD_CALL(build, LLVMGetNextInstruction(*call), "inlined_move_path",
+                   build_number(build, -step));
+    }
+}
+
+static void instrument_sites(struct build *build)
+{
+    guesses_find(build);
+    indexes_instrument(build);
+    instrument_fences(build);
+    instrument_paths(build);
 }
 
 static void start_run(struct run *run)
@@ -76,11 +109,11 @@ static uint8_t *check_access(struct item *item, const struct site *site, uint64_
 const struct tool check_tool = {
     .symbols = (const struct tool_symbol[]){{"definedness_forget", definedness_forget},
                                             {"check_undefined", check_undefined},
-
+                                            {"check_stray_index", check_stray_index},
                                             {"races_note_fence", races_note_fence},
                                             {0}},
     .instrument_source = definedness_instrument,
-    .instrument_sites = instrument_fences,
+    .instrument_sites = instrument_sites,
     .watches_writes = true,
     .watches_variables = true,
     .watches_misaligned = true,

@@ -82,19 +82,10 @@ static void shadow_uses(struct build *build, LLVMValueRef pointer, const struct 
     }
 }
 
-static void instrument_declaration(struct build *build, LLVMValueRef declaration)
+static void shadow_variable(struct build *build, LLVMValueRef variable, const char *name,
+                            LLVMValueRef declaration)
 {
-    const char *name;
-    LLVMValueRef variable = values_declared_variable(declaration, &name);
-    if (!variable || !values_variable_bytes(build, variable) ||
-        starts_defined(build, declaration, variable))
-        return;
     uint64_t size_bytes = values_variable_bytes(build, variable);
-    if (!values_is_plain_variable(build, variable)) {
-        BUILD_CALL(build, declaration, "definedness_forget", variable,
-                   build_number(build, size_bytes));
-        return;
-    }
     LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(variable));
     LLVMTypeRef type = LLVMArrayType2(LLVMInt8TypeInContext(build->context), size_bytes);
     struct shadowed shadowed = {values_build_alloca(build, function, type),
@@ -107,9 +98,49 @@ static void instrument_declaration(struct build *build, LLVMValueRef declaration
     LLVMBuildMemSet(build->builder, variable, junk, build_number(build, size_bytes), 1);
 }
 
+// Where a function has not just one `return`, at its end, clang keeps the result in a variable. It
+// is the first, and no declaration names it.
+static void instrument_result(struct build *build, LLVMValueRef function)
+{
+    LLVMValueRef variable = LLVMIsAAllocaInst(module_first_instruction(function));
+    if (!variable || !build_is_program_function(function) ||
+        !values_is_plain_variable(build, variable) ||
+        LLVMGetTypeKind(LLVMGetAllocatedType(variable)) == LLVMStructTypeKind)
+        return;
+    bool is_returned = false;
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        if (values_declared_variable(instruction, &(const char *){0}) == variable)
+            return;
+        LLVMValueRef load = LLVMIsAReturnInst(instruction) && LLVMGetNumOperands(instruction)
+                                ? LLVMIsALoadInst(LLVMGetOperand(instruction, 0))
+                                : NULL;
+        is_returned |= load && LLVMGetOperand(load, 0) == variable;
+    }
+    const char *symbol = module_name_of(function);
+    AUTO_FREE char *name = memory_format("the result of %.*s", (int)strcspn(symbol, "."), symbol);
+    if (is_returned)
+        shadow_variable(build, variable, name, LLVMGetNextInstruction(variable));
+}
+
+static void instrument_declaration(struct build *build, LLVMValueRef declaration)
+{
+    const char *name;
+    LLVMValueRef variable = values_declared_variable(declaration, &name);
+    if (!variable || !values_variable_bytes(build, variable) ||
+        starts_defined(build, declaration, variable))
+        return;
+    if (values_is_plain_variable(build, variable))
+        shadow_variable(build, variable, name, declaration);
+    else
+        BUILD_CALL(build, declaration, "definedness_forget", variable,
+                   build_number(build, values_variable_bytes(build, variable)));
+}
+
 void definedness_instrument(struct build *build)
 {
     AUTO(array_free) value_list instructions = values_list_instructions(build);
+    FOR_EACH (function, &build->functions)
+        instrument_result(build, *function);
     FOR_EACH (instruction, &instructions)
         instrument_declaration(build, *instruction);
 }
@@ -142,7 +173,7 @@ void definedness_report(struct item *item, const struct site *site, const struct
                         uint64_t offset, uint64_t size_bytes)
 {
     struct finding_kind kind = {"uninitialized", region->name, findings_place(item, site)};
-    if (site->is_copy || (region->space != SPACE_GLOBAL && is_spared()) ||
+    if (site->is_copy || (!region->memory && is_spared()) ||
         findings_is_repeat(item, &kind))
         return;
     AUTO(buffer_free) struct buffer deed = {0};

@@ -82,6 +82,11 @@ bool check_run(struct run *run, struct check_plan *plan, struct replay_result *r
         plan->stage = stage == CHECK_WITH_ONES ? CHECK_WITH_LARGE : CHECK_READS_ARE_HARMLESS;
     } else if (stage == CHECK_FIRST && has_read && definedness_policy.has_read_variable &&
                !run->is_abandoned) {
+        // The trials' outputs must differ by the junk alone, not by the order of atomic updates.
+        if (run->thread_count > 1 && build_has_updates(run->build)) {
+            plan->is_in_turn = plan->needs_another_run = true;
+            return true;
+        }
         *plan = (struct check_plan){CHECK_WITH_ONES, plan->is_in_turn, true, digest_of(run, result),
                                     clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) / NS_PER_SECOND};
     }

@@ -24,7 +24,8 @@ union access {
         uint16_t place;
         uint16_t index : 13;
         uint16_t is_atomic : 1;
-        uint16_t is_shared : 1; // a read that another group made too
+        uint16_t is_shared : 1;  // a read that another group made too; a write that covers one
+        uint16_t is_crowded : 1; // or another work-item of its own; see `second_reads`
     };
     uint64_t word;
 };
@@ -41,6 +42,7 @@ struct clock {
     uint32_t last;        // of those that this runner may use
     unsigned granule_shift;
     uint32_t *sub_group_starts;
+    uint32_t *releases; // for each work-item, the interval after its last atomic write
 };
 
 struct group_start {
@@ -48,14 +50,28 @@ struct group_start {
     uint64_t group;
 };
 
+// An access that its granule has no room for. They are seldom needed, so a cache will do.
+struct spilled {
+    const struct granule *granule;
+    union access access;
+};
+
+#define SPILLED_COUNT (1 << 14)
+
 struct watcher {
     struct clock clocks[2];
     struct granule *local_granules;
     ARRAY(struct group_start) group_starts; // on the global clock, where groups run in turn
-    // A fence with an atomic update may order anything, so their work-item is given the benefit of
-    // the doubt; and towards other groups, all of its group.
+    // A fence with an atomic may be a lock or a flag. Its work-item is taken to come after every
+    // access that was followed by an atomic write; and towards other groups, all of its group is.
     uint8_t *synchronization;
     bool is_group_synchronized;
+    bool has_unreleased_access;
+    uint32_t first_unreleased; // on the global clock
+    // A work-item that writes what it was the first to read races with the second to read it.
+    struct spilled second_reads[SPILLED_COUNT];
+    // A barrier orders a plain write before its own group's atomic ones, but not before another's.
+    struct spilled covered_writes[SPILLED_COUNT];
 };
 
 // Writes cover whole granules, so two of them in one granule do overlap.
@@ -96,6 +112,7 @@ void races_start_run(struct run *run)
 {
     struct race_state *state = run->tool_data = run_allocate(sizeof *state);
     choose_granules(run, state);
+    state->released_intervals = run_allocate(UINT32_MAX / 8);
     unsigned shift = state->granule_shifts[GLOBAL_CLOCK];
     FOR_EACH (memory, &run->snapshot->memories)
         watch_memory(run, memory, shift);
@@ -120,6 +137,7 @@ void races_start_runner(struct runner *runner)
             .last = first + share,
             .granule_shift = state->granule_shifts[clock],
             .sub_group_starts = run_allocate(GROUP_ITEM_LIMIT * sizeof(uint32_t)),
+            .releases = run_allocate(GROUP_ITEM_LIMIT * sizeof(uint32_t)),
         };
     }
     unsigned shift = state->granule_shifts[LOCAL_CLOCK];
@@ -150,6 +168,7 @@ void races_start_group(struct runner *runner)
                    (struct group_start){watcher->clocks[GLOBAL_CLOCK].now, runner->group});
     memset(watcher->synchronization, 0, runner->item_count);
     watcher->is_group_synchronized = false;
+    watcher->first_unreleased = watcher->clocks[GLOBAL_CLOCK].now;
 }
 
 void races_pass_barrier(struct runner *runner, struct item *first, unsigned count,
@@ -175,6 +194,32 @@ static void note_synchronization(const struct item *item, unsigned what)
     struct watcher *watcher = item->runner->tool_data;
     watcher->synchronization[item->index] |= what;
     watcher->is_group_synchronized |= watcher->synchronization[item->index] == IS_SYNCHRONIZED;
+}
+
+static void note_release(const struct item *item)
+{
+    struct watcher *watcher = item->runner->tool_data;
+    struct race_state *state = item->runner->run->tool_data;
+    for (struct clock *clock = watcher->clocks; clock < watcher->clocks + 2; clock++)
+        clock->releases[item->index] =
+            watcher->has_unreleased_access ? tick(item->runner, clock) : clock->now;
+    watcher->has_unreleased_access = false;
+    for (uint32_t *next = &watcher->first_unreleased; *next < watcher->clocks[GLOBAL_CLOCK].now;
+         ++*next)
+        atomic_fetch_or(&state->released_intervals[*next / 8], 1 << *next % 8);
+}
+
+static bool may_be_synchronized(const struct item *item, const struct clock *clock, bool is_near,
+                                union access earlier)
+{
+    const struct watcher *watcher = item->runner->tool_data;
+    const struct race_state *state = item->runner->run->tool_data;
+    if (is_near)
+        return watcher->synchronization[item->index] == IS_SYNCHRONIZED &&
+               (earlier.is_atomic || earlier.interval < clock->releases[earlier.index]);
+    return watcher->is_group_synchronized &&
+           (earlier.is_atomic ||
+            state->released_intervals[earlier.interval / 8] >> earlier.interval % 8 & 1);
 }
 
 void races_note_fence(void)
@@ -265,9 +310,9 @@ static __attribute__((noinline)) void meet(const struct subject *subject, union 
     const struct item *item = subject->item;
     struct runner *runner = item->runner;
     const struct watcher *watcher = runner->tool_data;
-    bool is_near = is_of_group(&watcher->clocks[subject->region->space != SPACE_LOCAL], earlier);
-    if (is_near ? watcher->synchronization[item->index] == IS_SYNCHRONIZED
-                : watcher->is_group_synchronized)
+    const struct clock *clock = &watcher->clocks[subject->region->space != SPACE_LOCAL];
+    bool is_near = is_of_group(clock, earlier);
+    if (may_be_synchronized(item, clock, is_near, earlier))
         return;
     // Whichever of two equal writes comes last, the result is the same.
     if (was_write && subject->value && !earlier.is_atomic &&
@@ -282,6 +327,71 @@ static __attribute__((noinline)) void meet(const struct subject *subject, union 
                    is_near ? runner->group : find_group(watcher, earlier.interval), earlier.index});
 }
 
+static struct spilled *spilled_of(const struct item *item, const struct granule *granule,
+                                  bool is_write)
+{
+    struct watcher *watcher = item->runner->tool_data;
+    return (is_write ? watcher->covered_writes : watcher->second_reads) +
+           (uintptr_t)granule / sizeof *granule % SPILLED_COUNT;
+}
+
+static __attribute__((noinline)) void meet_covered_write(const struct subject *subject,
+                                                         const struct granule *granule)
+{
+    struct runner *runner = subject->item->runner;
+    const struct spilled *covered = spilled_of(subject->item, granule, true);
+    if (((const struct watcher *)runner->tool_data)->is_group_synchronized)
+        return;
+    if (runner->run->thread_count > 1)
+        ask_for_order(runner->run);
+    else if (covered->granule == granule)
+        meet(subject, covered->access, true);
+}
+
+static __attribute__((noinline)) void meet_second_read(const struct subject *subject,
+                                                       const struct clock *clock, bool is_local,
+                                                       const struct granule *granule)
+{
+    const struct spilled *second = spilled_of(subject->item, granule, false);
+    if (second->granule == granule && !is_ordered(subject->item, clock, is_local, second->access) &&
+        !(subject->site->is_atomic && second->access.is_atomic))
+        meet(subject, second->access, false);
+}
+
+static inline bool is_of_phase(const struct clock *clock, union access access)
+{
+    return access.interval - clock->phase_start <= clock->now - clock->phase_start;
+}
+
+// Of accesses that are not ordered the first is kept: work-items run one after another, so it is
+// the one that a later work-item has yet to meet. But a plain one outranks an atomic one, even that
+// of its own work-item.
+static inline bool replaces(const struct clock *clock, union access own, union access earlier,
+                            bool is_after)
+{
+    if (own.is_atomic == earlier.is_atomic)
+        return is_after;
+    return earlier.is_atomic || (is_after && !is_of_phase(clock, earlier));
+}
+
+static inline __attribute__((always_inline)) union access
+add_read(const struct item *item, const struct clock *clock, const struct granule *granule,
+         union access own, union access read, bool is_after)
+{
+    bool is_near = is_of_phase(clock, read);
+    if (replaces(clock, own, read, is_after)) {
+        own.is_shared = read.is_shared;
+        own.is_crowded = read.is_crowded && is_near;
+        return own;
+    }
+    if (is_near && !read.is_crowded && read.index != own.index) {
+        *spilled_of(item, granule, false) = (struct spilled){granule, own};
+        read.is_crowded = true;
+    }
+    read.is_shared |= !is_of_group(clock, read);
+    return read;
+}
+
 // Whether anything had been written there.
 static inline __attribute__((always_inline)) bool
 check_granule(const struct subject *subject, const struct clock *clock, bool is_local,
@@ -294,23 +404,26 @@ check_granule(const struct subject *subject, const struct clock *clock, bool is_
     bool is_after_read = is_ordered(item, clock, is_local, read);
     if (UNLIKELY(!is_after_write) && !(own.is_atomic && write.is_atomic))
         meet(subject, write, true);
-    // Of accesses that are not ordered the first is kept: work-items run one after another, so it
-    // is the one that a later work-item has yet to meet. But a plain one outranks an atomic one.
+    else if (UNLIKELY(write.is_shared) && !is_after_write && !is_of_group(clock, write))
+        meet_covered_write(subject, granule);
     if (subject->site->kind == SITE_READ) {
-        own.is_shared = read.is_shared;
-        if (is_after_read || (read.is_atomic && !own.is_atomic))
-            atomic_store_explicit(&granule->read, own.word, memory_order_relaxed);
-        else if (!is_local && !read.is_shared && !is_of_group(clock, read))
-            atomic_store_explicit(&granule->read,
-                                  read.word | (union access){.is_shared = true}.word,
-                                  memory_order_relaxed);
+        union access kept = add_read(item, clock, granule, own, read, is_after_read);
+        if (kept.word != read.word)
+            atomic_store_explicit(&granule->read, kept.word, memory_order_relaxed);
     } else {
         if (UNLIKELY(!is_after_read) && !(own.is_atomic && read.is_atomic))
             meet(subject, read, false);
         else if (UNLIKELY(read.is_shared) && !own.is_atomic && item->runner->run->thread_count > 1)
             ask_for_order(item->runner->run);
-        if (is_after_write || (write.is_atomic && !own.is_atomic))
+        else if (UNLIKELY(read.is_crowded) && is_of_phase(clock, read))
+            meet_second_read(subject, clock, is_local, granule);
+        if (replaces(clock, own, write, is_after_write)) {
+            bool covers = !is_local && own.is_atomic && !write.is_atomic && write.interval;
+            if (UNLIKELY(covers))
+                *spilled_of(item, granule, true) = (struct spilled){granule, write};
+            own.is_shared = covers || (own.is_atomic && write.is_shared);
             atomic_store_explicit(&granule->write, own.word, memory_order_relaxed);
+        }
     }
     return is_local ? is_of_group(clock, write) : write.interval != 0;
 }
@@ -324,7 +437,8 @@ static inline __attribute__((always_inline)) void check_space(const struct subje
     const struct clock *clock = &watcher->clocks[is_local ? LOCAL_CLOCK : GLOBAL_CLOCK];
     uint32_t place = findings_place(subject->item, site);
     union access own = {
-        {clock->now, place > UINT16_MAX ? 0 : place, subject->item->index, site->is_atomic}};
+        {clock->now, place > UINT16_MAX ? 0 : place, subject->item->index,
+ site->is_atomic || site->is_guess}};
     struct granule *granules = region->tool_data;
     uint64_t last = (subject->offset + subject->size_bytes - 1) >> clock->granule_shift;
     bool is_written = !is_local && !(region->memory && region->memory->is_unwritten);
@@ -341,6 +455,10 @@ static __attribute__((noinline)) void check_fully(struct item *item, const struc
     struct subject subject = {item, site, region, offset, size_bytes, value};
     if (UNLIKELY(site->is_atomic))
         note_synchronization(item, site->is_acquiring ? IS_SYNCHRONIZED : HAS_UPDATED);
+    else
+        ((struct watcher *)item->runner->tool_data)->has_unreleased_access = true;
+    if (UNLIKELY(site->is_atomic) && site->kind != SITE_READ)
+        note_release(item);
     if (region->space == SPACE_LOCAL)
         check_space(&subject, true);
     else
@@ -348,13 +466,13 @@ static __attribute__((noinline)) void check_fully(struct item *item, const struc
 }
 
 // Most reads of local memory are of what was written before the last barrier and has been read
-// since. They change nothing.
+// since by two work-items. They change nothing.
 static bool is_repeated_read(const struct clock *clock, const struct granule *granule)
 {
     union access write = {.word = atomic_load_explicit(&granule->write, memory_order_relaxed)};
     union access read = {.word = atomic_load_explicit(&granule->read, memory_order_relaxed)};
     return write.interval - clock->group_start < clock->phase_start - clock->group_start &&
-           read.interval == clock->now && !read.is_atomic;
+           read.interval == clock->now && read.is_crowded && !read.is_atomic;
 }
 
 void races_check(struct item *item, const struct site *site, const struct region *region,

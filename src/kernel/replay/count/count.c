@@ -7,9 +7,64 @@
 // Of each thread's processor time. After it no further group starts, and the counts are scaled.
 #define BUDGET_NS NS_PER_SECOND
 
+// The run's `tool_data`.
+struct first_group {
+    uint64_t items;
+    place_counters *counters;
+};
+
 static uint64_t waves_in(uint64_t items, const struct replay_machine *machine)
 {
     return (items - 1) / (uint64_t)machine->wave_size + 1;
+}
+
+static void add_tallies(const struct event_table *table, struct player *player)
+{
+    struct event_totals *totals = player->totals;
+    for (size_t index = table->inheritances.count; index--;) {
+        const struct inheritance *inheritance = &table->inheritances.items[index];
+        totals[inheritance->heir].lanes += totals[inheritance->event].lanes;
+        totals[inheritance->heir].waves += totals[inheritance->event].waves;
+    }
+    FOR_EACH (tally, &table->tallies) {
+        const struct event_totals *met = &totals[tally->event];
+        uint64_t *counters = player->counters[tally->place];
+        counters[tally->counter] +=
+            tally->amount * (tally->counter == COUNTER_BRANCHES ? met->waves : met->lanes);
+        if (tally->counter == COUNTER_ACTIVE_LANES)
+            counters[COUNTER_ISSUED_LANES] +=
+                tally->amount * met->waves * (uint64_t)player->machine.wave_size;
+    }
+}
+
+// Every sample has the first group, which often has work that no other has. So it is not scaled.
+static void set_first_group_apart(struct runner *runner)
+{
+    const struct build *build = runner->run->build;
+    const struct event_table *table = build->tool_data;
+    struct player *player = runner->tool_data;
+    add_tallies(table, player);
+    for (size_t event = 0; event < table->events.count; event++)
+        player->totals[event].lanes = player->totals[event].waves = 0;
+    struct first_group *first = runner->run->tool_data = NEW(struct first_group);
+    *first = (struct first_group){runner->item_count, player->counters};
+    player->counters = run_allocate(build->places.count * sizeof *player->counters);
+}
+
+// The longest group is left out of the budget: it may have drained a queue that all of them share,
+// and then the rest take no time.
+static bool is_budget_spent(struct player *player)
+{
+    // The wall's clock is far cheaper to read, and never behind the thread's.
+    int64_t now_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE);
+    player->longest_group_ns = GREATER(player->longest_group_ns, now_ns - player->group_start_ns);
+    player->group_start_ns = now_ns;
+    int64_t budget_ns = BUDGET_NS + player->longest_group_ns;
+    if (now_ns - player->start_ns < budget_ns)
+        return false;
+    int64_t used_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    player->start_ns = now_ns - used_ns;
+    return used_ns >= budget_ns;
 }
 
 static void finish_group(struct runner *runner)
@@ -18,13 +73,9 @@ static void finish_group(struct runner *runner)
     const struct event_table *table = runner->run->build->tool_data;
     player->totals[table->kernel_event].lanes += runner->item_count;
     player->totals[table->kernel_event].waves += waves_in(runner->item_count, &player->machine);
-    // The wall's clock is far cheaper to read, and never behind the thread's.
-    int64_t now_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE);
-    if (runner->run->settings.counts_every_group || now_ns - player->start_ns < BUDGET_NS)
-        return;
-    int64_t used_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    player->start_ns = now_ns - used_ns;
-    if (used_ns >= BUDGET_NS)
+    if (runner->group == 0)
+        set_first_group_apart(runner);
+    if (!runner->run->settings.counts_every_group && is_budget_spent(player))
         runner->run->is_ending = true;
 }
 
@@ -55,25 +106,6 @@ static uint64_t count_waves(const struct run *run)
     return waves;
 }
 
-static void add_tallies(const struct event_table *table, struct player *player)
-{
-    struct event_totals *totals = player->totals;
-    for (size_t index = table->inheritances.count; index--;) {
-        const struct inheritance *inheritance = &table->inheritances.items[index];
-        totals[inheritance->heir].lanes += totals[inheritance->event].lanes;
-        totals[inheritance->heir].waves += totals[inheritance->event].waves;
-    }
-    FOR_EACH (tally, &table->tallies) {
-        const struct event_totals *met = &totals[tally->event];
-        uint64_t *counters = player->counters[tally->place];
-        counters[tally->counter] +=
-            tally->amount * (tally->counter == COUNTER_BRANCHES ? met->waves : met->lanes);
-        if (tally->counter == COUNTER_ACTIVE_LANES)
-            counters[COUNTER_ISSUED_LANES] +=
-                tally->amount * met->waves * (uint64_t)player->machine.wave_size;
-    }
-}
-
 static int compare_lines(const void *first, const void *second)
 {
     return findings_compare_places(&((const struct replay_line *)first)->place,
@@ -87,14 +119,17 @@ static void collect_lines(const struct run *run, struct replay_result *result)
         add_tallies(run->build->tool_data, (*runner)->tool_data);
         items += (*runner)->finished_items;
     }
-    for (size_t place = 0; place < run->build->places.count && items; place++) {
+    const struct first_group *first = run->tool_data ?: &(struct first_group){0};
+    items -= first->items;
+    for (size_t place = 0; place < run->build->places.count; place++) {
         struct replay_line line = {run->build->places.items[place]};
         bool is_met = false;
         for (size_t counter = 0; counter < REPLAY_COUNTER_COUNT; counter++) {
             __uint128_t sum = 0;
             FOR_EACH (runner, &run->runners)
                 sum += ((struct player *)(*runner)->tool_data)->counters[place][counter];
-            sum = (sum * result->totals.work_items + items / 2) / items;
+            sum = (sum * (result->totals.work_items - first->items) + items / 2) / (items ?: 1);
+            sum += first->items ? first->counters[place][counter] : 0;
             line.counters[counter] = (uint64_t)LESSER(sum, (__uint128_t)INT64_MAX);
             is_met |= sum != 0;
         }

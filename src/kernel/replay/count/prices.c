@@ -28,6 +28,8 @@ static const struct function_price {
     {"@(get_*|*fence|?(v)@(load|store)*|atom*|async_*|wait_*|prefetch|printf*|@(read|write)_image*|"
      "to_*|shuffle*|nan|llvm.@(mem|trap|expect)*|inlined_*|__*)",
      FREE},
+    {"*_group_*@(broadcast|shuffle|rotate|ballot|block_)*", FREE},
+    {"*_group_*@(_min|_max|_all|_any|_equal)", COMPARISON, 1},
     {"convert_*", CONVERSION, 1},
     {"@(is*|?(bit)select|any|all|signbit|?(f)@(min|max)?(mag)|step)", COMPARISON, 1},
     {"clamp", COMPARISON, 2},
@@ -36,7 +38,7 @@ static const struct function_price {
     {"?(fast_)@(distance|normalize)", ARITHMETIC, 2, 3},
     {"@(cross|mix)", ARITHMETIC, 2, 3},
     {"smoothstep", ARITHMETIC, 5, 7},
-    {"@(fabs|copysign|sign|floor|ceil|trunc|rint|round|fract|modf|frexp|ldexp|?(i)logb)",
+    {"@(fabs|copysign|sign|floor|ceil|trunc|rint|round|fract|modf|frexp|ldexp|?(i)logb|nextafter)",
      ARITHMETIC, 1},
     {"@(@(native|half)_*|?(r)sqrt|cbrt|?(a)@(sin|cos|tan)*|exp*|log*|pow*|rootn|hypot|erf?(c)|"
      "?gamma*|fmod|rem@(ainder|quo))",
@@ -85,6 +87,7 @@ static void add_call(struct price *price, LLVMValueRef call)
         row++;
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(call, 0));
     int width = (int)GREATER(values_width_of(type), values_width_of(LLVMTypeOf(call)));
+    width = strcmp(name, "cross") == 0 ? 3 : width;
     add(price, row->operation, type, row->each * width, row->flops * width + row->more);
 }
 

@@ -1,5 +1,6 @@
 #include "kernel/replay/count/waves.h"
 
+#include "base/clock.h"
 #include "kernel/replay/group.h"
 #include "kernel/replay/inlined.h"
 
@@ -34,6 +35,7 @@ void waves_start_runner(struct runner *runner)
         .totals = run_allocate(table->events.count * sizeof *player->totals),
         .counters = run_allocate(build->places.count * sizeof *player->counters),
         .traces = run_allocate(sizeof(uint64_t) * WAVE_LIMIT * TRACE_ROOM),
+        .group_start_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE),
     };
 }
 

@@ -22,6 +22,8 @@ struct player {
     uint32_t place;   // of the last event that has one
     uint64_t atomics; // by this wave in this turn
     int64_t start_ns;
+    int64_t group_start_ns;
+    int64_t longest_group_ns;
 };
 
 void waves_start_runner(struct runner *runner);

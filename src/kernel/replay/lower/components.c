@@ -78,16 +78,21 @@ static void narrow(struct build *build, LLVMValueRef access, LLVMValueRef vector
     LLVMInstructionEraseFromParent(access);
 }
 
+static bool follows_without_write(LLVMValueRef load, LLVMValueRef later)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(load);
+    while (next && next != later && !LLVMIsAStoreInst(next) && !LLVMIsACallInst(next))
+        next = LLVMGetNextInstruction(next);
+    return next == later;
+}
+
 // Whether the store puts back what this load read, with nothing written in between.
 static bool is_put_back(LLVMValueRef load, LLVMValueRef store)
 {
     if (!LLVMIsALoadInst(load) || LLVMGetOperand(load, 0) != LLVMGetOperand(store, 1) ||
         LLVMGetNextUse(LLVMGetFirstUse(load)))
         return false;
-    LLVMValueRef next = LLVMGetNextInstruction(load);
-    while (next && !LLVMIsAStoreInst(next) && !LLVMIsACallInst(next))
-        next = LLVMGetNextInstruction(next);
-    return next == store;
+    return follows_without_write(load, store);
 }
 
 static unsigned shuffled_in(LLVMValueRef shuffle)
@@ -149,9 +154,28 @@ static unsigned used_by(LLVMValueRef vector, LLVMValueRef user)
     return components;
 }
 
+// As in v[i]. The index may be worked out after the vector is read, if that writes nothing.
+static bool narrow_to_index(struct build *build, LLVMValueRef load)
+{
+    LLVMUseRef use = LLVMGetFirstUse(load);
+    LLVMValueRef extraction = use ? LLVMIsAExtractElementInst(LLVMGetUser(use)) : NULL;
+    if (!extraction || LLVMGetNextUse(use) || LLVMIsAConstant(LLVMGetOperand(extraction, 1)) ||
+        !follows_without_write(load, extraction))
+        return false;
+    values_build_before(build, extraction);
+    LLVMValueRef address =
+        build_component_address(build, load, LLVMTypeOf(load), LLVMGetOperand(extraction, 1));
+    LLVMValueRef part = LLVMBuildLoad2(build->builder, LLVMTypeOf(extraction), address, "");
+    inherit(build, part, load, LLVMTypeOf(load), false);
+    LLVMReplaceAllUsesWith(extraction, part);
+    LLVMInstructionEraseFromParent(extraction);
+    LLVMInstructionEraseFromParent(load);
+    return true;
+}
+
 static void narrow_load(struct build *build, LLVMValueRef load)
 {
-    if (!is_vector(load))
+    if (!is_vector(load) || narrow_to_index(build, load))
         return;
     unsigned components = 0;
     FOR_EACH_USE (use, load)

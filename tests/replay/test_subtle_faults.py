@@ -1,0 +1,94 @@
+"""Faults that hide behind a correct idiom, and the idioms themselves."""
+
+import re
+
+import numpy
+import pytest
+
+HEAD = """void wait_here(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+int some(int x) { if (x > 5) return 1; }
+kernel void k(global int *a, global int *b) { int i = get_global_id(0), l = get_local_id(0);
+local int t[64], s, rows[8][8]; global atomic_int *flags = (global atomic_int *)a;
+"""
+
+FAULTS = {
+    "a copy that is not waited for": (
+        "async_work_group_copy(t, a, 64, 0); b[i] = t[l];", "data-race"),
+    "no barrier before a copy": (
+        "t[l] = i; event_t e = async_work_group_copy(b + i - l, t, 64, 0); wait_group_events(1, &e);",
+        "data-race"),
+    "a local race after an unrelated atomic": (
+        "atomic_fetch_add(flags, 1); t[l] = i; b[i] = t[l / 2];", "data-race"),
+    "a global race after an unrelated atomic": (
+        "atomic_fetch_add(flags, 1); b[l] += i;", "data-race"),
+    "the first reader writes after the wrong fence": (
+        "b[i] = a[i - l]; barrier(CLK_LOCAL_MEM_FENCE); if (!l) a[i] = 7;", "data-race"),
+    "the first reader writes after a reduction": (
+        "if (!l) s = 1; wait_here(); b[i] = work_group_reduce_add(s); if (!l) s = 2;", "data-race"),
+    "no barrier after clearing a counter": ("if (!l) s = 0; atomic_inc(&s);", "data-race"),
+    "one group clears the sum of all": (
+        "if (!i) *b = 0; barrier(CLK_GLOBAL_MEM_FENCE); atomic_add(b, i);", "data-race"),
+    "a plain read for an atomic's result": ("b[i] = *a; atomic_inc(a);", "data-race"),
+    "a plain read after a maximum": ("atomic_max(a, i); b[i] = *a;", "data-race"),
+    "a plain read before another element's maximum": (
+        "b[i] = a[1]; atomic_max(a, i); atomic_inc(a + 1);", "data-race"),
+    "one barrier, called from two branches": (
+        "if (l < 32) wait_here(); else wait_here();", "barrier-divergence"),
+    "an index past a row": (
+        "rows[l / 8][l % 8] = 1; wait_here(); if (l < 56) b[i] = rows[l / 8][l % 8 + 1];",
+        "out-of-bounds"),
+    "an index past a member": (
+        "struct { int v[4], n; } p; for (int j = 0; j <= 4; j++) p.v[j] = j; b[i] = p.n;",
+        "out-of-bounds"),
+    "an index past a vector": ("int4 v = 1; b[i] = v[l];", "out-of-bounds"),
+    "a function that returns nothing": ("b[i] = some(i);", "uninitialized"),
+}
+
+IDIOMS = {
+    "adding floats by compare-and-swap": """union { uint u; float f; } old, sum;
+        do { old.f = *(volatile global float *)(b + l); sum.f = old.f + 1; }
+        while (atomic_cmpxchg((volatile global uint *)(b + l), old.u, sum.u) != old.u);""",
+    "a guess that is read again in the loop": """int old = 0;
+        while (atomic_cmpxchg(b, old, old + 1) != old) old = *b;""",
+    "sparing a maximum": "if (i > b[0]) atomic_max(b, i);",
+    "a lock with fences": """for (bool done = false; !done;) if (!atomic_cmpxchg(a, 0, 1)) {
+        mem_fence(CLK_GLOBAL_MEM_FENCE); ++*b; mem_fence(CLK_GLOBAL_MEM_FENCE);
+        atomic_xchg(a, 0); done = true; }""",
+    "a chain of groups": """int g = get_group_id(0); if (!l) {
+        while (g && !atomic_load(flags + g - 1));
+        b[g] = g ? b[g - 1] + 1 : 1; atomic_store(flags + g, 1); }""",
+    "each group clears its own sum": """if (!l) b[i] = 0; barrier(CLK_GLOBAL_MEM_FENCE);
+        atomic_add(b + i - l, i);""",
+    "a component by its index": "((global int4 *)b)[i / 4][l % 4] += i;",
+    "a pointer through all rows": """local int *all = rows[0], *end = &rows[l / 8][8];
+        all[l] = 1; wait_here(); b[i] = end[-1];""",
+    "a dropped read beside an append": """int x; if (l < 5) x = 1; int y = x;
+        b[atomic_inc(a)] = l < 5 ? y + i : i;""",
+    "a copy with its barrier and wait": """t[l] = i; wait_here();
+        event_t e = async_work_group_copy(b + i - l, t, 64, 0); wait_group_events(1, &e);""",
+}
+
+
+def run(engine, body, items=8192):
+    buffers = [numpy.zeros(items, numpy.int32) for _ in range(2)]
+    return engine.run(HEAD + body + "}", *buffers, size=(items,), group=(64,),
+                      options="-cl-std=CL2.0")
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_is_found(engine, name):
+    body, rule = FAULTS[name]
+    rules = re.findall("data-race|barrier-divergence|out-of-bounds|uninitialized",
+                       run(engine, body, 128))
+    assert set(rules) == {rule}
+
+
+@pytest.mark.parametrize("name", IDIOMS)
+def test_an_idiom_is_clean(engine, name):
+    assert run(engine, IDIOMS[name]) == ""
+
+
+def test_a_finding_names_the_state_that_a_replay_lacks(engine):
+    source = "global int n; kernel void k(global int *a) { a[n - 1] = 0; }"
+    report = engine.run(source, numpy.zeros(4, numpy.int32), options="-cl-std=CL2.0")
+    assert "program-scope variables such as n" in report
