@@ -62,7 +62,8 @@ static const char *compare_output(struct run *run, struct replay_totals *totals)
     totals->agreement = comparison.agreement;
     if (comparison.agreement != AGREEMENT_NONE)
         return "";
-    const char *cause = build_has_updates(run->build) ? "; the order of atomic operations may explain it"
+    const char *cause = build_has_updates(run->build)
+                            ? "; the order of atomic operations may explain it"
                         : run->snapshot->local_size[0] || run->build->required_size[0]
                             ? ""
                             : "; the driver may have chosen another local size";

@@ -173,8 +173,7 @@ void definedness_report(struct item *item, const struct site *site, const struct
                         uint64_t offset, uint64_t size_bytes)
 {
     struct finding_kind kind = {"uninitialized", region->name, findings_place(item, site)};
-    if (site->is_copy || (!region->memory && is_spared()) ||
-        findings_is_repeat(item, &kind))
+    if (site->is_copy || (!region->memory && is_spared()) || findings_is_repeat(item, &kind))
         return;
     AUTO(buffer_free) struct buffer deed = {0};
     buffer_format(&deed, "%s ", findings_verb(site->kind));

@@ -436,9 +436,8 @@ static inline __attribute__((always_inline)) void check_space(const struct subje
     const struct watcher *watcher = subject->item->runner->tool_data;
     const struct clock *clock = &watcher->clocks[is_local ? LOCAL_CLOCK : GLOBAL_CLOCK];
     uint32_t place = findings_place(subject->item, site);
-    union access own = {
-        {clock->now, place > UINT16_MAX ? 0 : place, subject->item->index,
- site->is_atomic || site->is_guess}};
+    union access own = {{clock->now, place > UINT16_MAX ? 0 : place, subject->item->index,
+                         site->is_atomic || site->is_guess}};
     struct granule *granules = region->tool_data;
     uint64_t last = (subject->offset + subject->size_bytes - 1) >> clock->granule_shift;
     bool is_written = !is_local && !(region->memory && region->memory->is_unwritten);

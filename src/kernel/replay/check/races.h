@@ -9,7 +9,7 @@
 #include "kernel/replay/tool.h"
 
 struct race_state {
-    unsigned granule_shifts[2]; // of local and of global memory
+    unsigned granule_shifts[2];       // of local and of global memory
     atomic_uchar *released_intervals; // a bit for each: its group has made an atomic write since
     atomic_bool needs_order;
     atomic_bool is_out_of_intervals;
