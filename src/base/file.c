@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 bool file_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *error)
@@ -57,8 +58,9 @@ char *file_unused_name(const char *stem, const char *extension)
 
 bool file_find_companion(const char *name, char **path, struct error *error)
 {
-    AUTO_FREE char *executable = realpath("/proc/self/exe", NULL);
-    if (!executable)
+    // Only the link's text is read: an upgrade may have replaced the file since it was started.
+    char executable[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
         return fail_with_remedy(error, "mount /proc", "cannot find hetscope's own folder: %m");
     const char *folder = dirname(executable);
     static const char *const places[] = {"", "/../lib/hetscope"};
