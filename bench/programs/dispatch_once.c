@@ -5,25 +5,12 @@
 
 #define VALUE_COUNT (1 << 20)
 
-static cl_kernel make_kernel(const struct setup *setup, const char *path, const char *name)
-{
-    static char source[1 << 16];
-    FILE *file = fopen(path, "re");
-    if (!file || !fread(source, 1, sizeof source - 1, file))
-        exit(2);
-    fclose(file);
-    cl_program program =
-        MADE(clCreateProgramWithSource(setup->context, 1, &(const char *){source}, NULL, &status));
-    CHECK(clBuildProgram(program, 0, NULL, "", NULL, NULL));
-    return MADE(clCreateKernel(program, name, &status));
-}
-
 int main(int argc, char **argv)
 {
     if (argc != 8)
         return 2;
     struct setup setup = set_up(0);
-    cl_kernel kernel = make_kernel(&setup, argv[1], argv[2]);
+    cl_kernel kernel = MADE(clCreateKernel(build_file(&setup, argv[1], ""), argv[2], &status));
     static float values[VALUE_COUNT];
     for (cl_uint argument = 0; argument < 3; argument++) {
         for (size_t index = 0; index < VALUE_COUNT; index++)

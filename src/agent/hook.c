@@ -1,11 +1,10 @@
 // The path of every traced call.
-#include "agent/call_stack.h"
+#include "agent/call_records.h"
 #include "agent/describe.h"
 #include "agent/duties.h"
 #include "agent/encode.h"
 #include "agent/lifetimes.h"
 #include "agent/manners.h"
-#include "agent/sites.h"
 #include "agent/snapshots/tracking.h"
 #include "agent/stop_opencl.h"
 
@@ -29,44 +28,20 @@ static const struct duty *const duties[DUTY_COUNT] = {
     [DUTY_BUILD] = &build_duty,
 };
 
-// Publishes the call before the driver sees it, so that it is there if it never returns.
-// Gives its start, or 0 where it is not recorded.
+// Gives the call's start, or 0 where it is not recorded.
 static inline uint64_t record_enter(struct thread *thread, const struct binding *binding,
                                     const struct plan *plan, const uint64_t *frame)
 {
-    if (UNLIKELY(link_mode() != MODE_RECORDING))
-        return 0;
-    struct site site = {frame[FRAME_RETURN_ADDRESS], binding};
-    int index = -1;
-    if (LIKELY(thread_can_write(thread) && thread->open_calls < NESTING_LIMIT) &&
-        UNLIKELY((index = site_find(thread, site)) < 0))
-        index = site_add(thread, site, binding->name, binding->row->parameters);
-    if (UNLIKELY(index < 0) ||
-        (call_stack_is_wanted(binding->name) && !call_stack_write(thread, index, frame))) {
-        control.dropped_calls++;
-        return 0;
-    }
-    uint64_t *words = ring_words(&thread->ring);
-    const uint64_t *end = encode_inputs(thread, plan, frame, words + 1);
-    uint64_t ticks = words[0] = link_ticks();
-    ring_commit(&thread->ring, RECORD_ENTER, thread->open_calls++, (uint32_t)index, end);
-    return ticks;
-}
-
-// Where the exit's words go. NULL where a fork or a new link has taken the entry's ring away.
-static inline uint64_t *begin_exit(struct thread *thread)
-{
-    return LIKELY(thread->open_calls && thread->ring.shared) ? ring_words(&thread->ring) : NULL;
-}
-
-static inline void commit_exit(struct thread *thread, cl_int status, const uint64_t *end)
-{
-    ring_commit(&thread->ring, RECORD_EXIT, --thread->open_calls, (uint32_t)status, end);
+    struct call_entry entry =
+        call_begin_entry(thread, binding, binding->name, binding->row->parameters, frame);
+    return entry.words ? call_commit_entry(thread, entry,
+                                           encode_inputs(thread, plan, frame, entry.words + 1))
+                       : 0;
 }
 
 static void record_exit(struct call *call)
 {
-    uint64_t *words = begin_exit(call->thread);
+    uint64_t *words = call_begin_exit(call->thread);
     call->is_recorded = words;
     if (!words)
         return;
@@ -77,7 +52,7 @@ static void record_exit(struct call *call)
         *words++ = call->made ? call->made->word : 0;
     else if (call->plan->signature.result.type == TYPE_ADDRESS)
         *words++ = call->result;
-    commit_exit(call->thread, call->status, words);
+    call_commit_exit(call->thread, call->status, words);
 }
 
 // `stop` is NULL without a debugger.
@@ -127,10 +102,10 @@ static inline uint64_t run_plain(struct thread *thread, const struct binding *bi
         describe_adopt_arguments(&(struct call){thread, binding, plan, frame});
     bool is_recorded = record_enter(thread, binding, plan, frame);
     uint64_t result = binding_call_real(binding, frame, plan->word_count);
-    uint64_t *words = is_recorded ? begin_exit(thread) : NULL;
+    uint64_t *words = is_recorded ? call_begin_exit(thread) : NULL;
     if (LIKELY(words)) {
         *words = link_ticks();
-        commit_exit(thread, (cl_int)result, words + 1);
+        call_commit_exit(thread, (cl_int)result, words + 1);
     }
     return result;
 }

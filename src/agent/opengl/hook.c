@@ -1,9 +1,8 @@
 // The path of every OpenGL call.
-#include "agent/call_stack.h"
+#include "agent/call_records.h"
 #include "agent/encode.h"
 #include "agent/manners.h"
 #include "agent/opengl/stops.h"
-#include "agent/sites.h"
 
 #define ITEM_LIMIT 64
 #define NEW_NAME_LIMIT 4 // an exit has little room kept for it
@@ -103,42 +102,30 @@ uint64_t *opengl_encode_arguments(const struct opengl_call *call, uint64_t *out)
     return encode_arguments(call->thread, call->plan, call->frame, out);
 }
 
-// Publishes the call before the driver sees it. Gives its start, or 0 where it is not recorded.
+// Gives the call's start, or 0 where it is not recorded.
 static inline uint64_t record_enter(struct thread *thread, const struct opengl_binding *binding,
                                     const struct opengl_plan *plan, const uint64_t *frame)
 {
-    if (UNLIKELY(link_mode() != MODE_RECORDING))
-        return 0;
-    struct site site = {frame[FRAME_RETURN_ADDRESS], binding};
-    int index = -1;
-    if (LIKELY(thread_can_write(thread) && thread->open_calls < NESTING_LIMIT) &&
-        UNLIKELY((index = site_find(thread, site)) < 0))
-        index = site_add(thread, site, binding->name, plan->parameters);
-    if (UNLIKELY(index < 0) ||
-        (call_stack_is_wanted(binding->name) && !call_stack_write(thread, index, frame))) {
-        control.dropped_calls++;
-        return 0;
-    }
-    uint64_t *words = ring_words(&thread->ring);
-    const uint64_t *end = encode_arguments(thread, plan, frame, words + 1);
-    uint64_t ticks = words[0] = link_ticks();
-    ring_commit(&thread->ring, RECORD_ENTER, thread->open_calls++, (uint32_t)index, end);
-    return ticks;
+    struct call_entry entry =
+        call_begin_entry(thread, binding, binding->name, plan->parameters, frame);
+    return entry.words ? call_commit_entry(thread, entry,
+                                           encode_arguments(thread, plan, frame, entry.words + 1))
+                       : 0;
 }
 
 // False where a fork or a new link has taken the entry's ring away.
 static inline bool record_exit(struct thread *thread, const struct opengl_plan *plan,
                                const uint64_t *frame, uint64_t result, int32_t status)
 {
-    if (UNLIKELY(!thread->open_calls || !thread->ring.shared))
+    uint64_t *words = call_begin_exit(thread);
+    if (!words)
         return false;
-    uint64_t *words = ring_words(&thread->ring);
     *words++ = link_ticks();
     if (plan->result_mask)
         *words++ = result & plan->result_mask;
     else if (UNLIKELY(plan->function.duty == OPENGL_DUTY_CREATE))
         words = encode_list(thread, plan, frame, plan->signature.count - 1, NEW_NAME_LIMIT, words);
-    ring_commit(&thread->ring, RECORD_EXIT, --thread->open_calls, (uint32_t)status, words);
+    call_commit_exit(thread, status, words);
     return true;
 }
 

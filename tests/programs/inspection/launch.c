@@ -7,18 +7,6 @@
 // environment, the program is made again from its binary.
 #include "../opencl/support.h"
 
-static cl_program build(const struct setup *setup, const char *path)
-{
-    static char source[1 << 16];
-    FILE *file = fopen(path, "r");
-    if (!file || !fread(source, 1, sizeof source - 1, file) || fclose(file))
-        exit(97);
-    cl_program program =
-        MADE(clCreateProgramWithSource(setup->context, 1, &(const char *){source}, NULL, &status));
-    CHECK(clBuildProgram(program, 0, NULL, "-w", NULL, NULL));
-    return program;
-}
-
 static cl_mem make_memory(const struct setup *setup, char kind, size_t count)
 {
     if (kind == 'u')
@@ -95,7 +83,7 @@ static cl_program rebuild_from_binary(const struct setup *setup)
 int main(int argc, char **argv)
 {
     struct setup setup = set_up(0);
-    setup.program = build(&setup, argv[1]);
+    setup.program = build_file(&setup, argv[1], "-w");
     if (getenv("FROM_BINARY"))
         setup.program = rebuild_from_binary(&setup);
     for (int index = 2; index < argc; index++)

@@ -97,3 +97,16 @@ static inline void checkpoint(const char *name)
     if (!fgets(line, sizeof line, stdin))
         exit(98);
 }
+
+static inline cl_program build_file(const struct setup *setup, const char *path,
+                                    const char *options)
+{
+    static char source[1 << 18];
+    FILE *file = fopen(path, "re");
+    if (!file || !fread(source, 1, sizeof source - 1, file) || fclose(file) != 0)
+        exit(97);
+    cl_program program =
+        MADE(clCreateProgramWithSource(setup->context, 1, &(const char *){source}, NULL, &status));
+    CHECK(clBuildProgram(program, 0, NULL, options, NULL, NULL));
+    return program;
+}

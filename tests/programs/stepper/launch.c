@@ -11,19 +11,6 @@ static cl_uint read_sizes(const char *text, size_t sizes[3])
     return count;
 }
 
-static cl_kernel make_kernel(const struct setup *setup, const char *path)
-{
-    static char source[1 << 18];
-    FILE *file = fopen(path, "re");
-    if (!file || !fread(source, 1, sizeof source - 1, file))
-        exit(2);
-    fclose(file);
-    cl_program program =
-        MADE(clCreateProgramWithSource(setup->context, 1, &(const char *){source}, NULL, &status));
-    CHECK(clBuildProgram(program, 0, NULL, "-I.", NULL, NULL));
-    return MADE(clCreateKernel(program, "k", &status));
-}
-
 // Gives the buffer, if it is one.
 static cl_mem set_argument(const struct setup *setup, cl_kernel kernel, cl_uint index,
                            const char *text)
@@ -62,7 +49,7 @@ int main(int argc, char **argv)
     if (argc < 5)
         return 2;
     struct setup setup = set_up(0);
-    cl_kernel kernel = make_kernel(&setup, argv[1]);
+    cl_kernel kernel = MADE(clCreateKernel(build_file(&setup, argv[1], "-I."), "k", &status));
     size_t global[3], local[3], offset[3] = {0};
     cl_uint dimensions = read_sizes(argv[2], global);
     read_sizes(argv[3], local);
