@@ -3,6 +3,7 @@
 
 #include "agent/call_stack.h"
 #include "agent/sites.h"
+#include "agent/thunks.h"
 
 struct call_entry {
     uint64_t *words; // the time goes in the first, and the arguments follow; NULL if not recorded
