@@ -87,7 +87,7 @@ static bool run_demo(struct invocation *invocation, struct error *error)
     }
 
     AUTO_FREE char *picture = file_unused_name(sample->name, "png");
-    char *off_screen[] = {"--output", picture, "--warm-up", "170", "--frames", "20"};
+    char *off_screen[] = {"--output", picture, "--warm-up", "180", "--frames", "10"};
     AUTO(array_free) ARRAY(char *) command = {0};
     array_push(&command, path);
     // The user's own arguments come later, and so prevail.
