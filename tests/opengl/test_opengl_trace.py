@@ -169,3 +169,11 @@ def test_a_window_of_time_holds_whole_frames_only(hetscope):
                  program("opengl/pauses"), env=SOFTWARE)
     assert [frame["vertices"] for frame in hetscope.report("frames")] == [3, 3]
     assert [draw["frame"] for draw in hetscope.report("draws")] == [None, 1, 2, None]
+
+
+def test_more_draws_than_queries_are_timed_or_told_of(hetscope):
+    record_as_alone(hetscope, "crowd")
+    draws = hetscope.query("SELECT gpu_ns FROM draws ORDER BY call_id")
+    untimed = sum(draw["gpu_ns"] is None for draw in draws)
+    assert len(draws) == 12001 and untimed <= 12000 - 4096 and draws[-1]["gpu_ns"] is not None
+    assert ("waited for the GPU" in notes(hetscope, "draws")) == (untimed > 0)

@@ -18,23 +18,28 @@ struct opengl_settings {
     } slots[SETTING_SLOTS];
 };
 
-// Pairs of timestamp queries, used as a ring.
-#define TIMER_COUNT 4096
+// Timestamp queries, used as a ring.
+#define TIMER_COUNT 8192
 
 struct opengl_timers {
     GLuint name_count; // ours are the names from 1 to this, and the program's lie above them
     bool has_query_buffers;
-    bool is_running; // the first query of a pair has been made
+    bool is_running; // there is a stamp before the work that is under way
     bool has_told_of_overflow;
     uint8_t wait_count;
     uint32_t oldest, count;
-    uint64_t last_serial; // of the newest pair
+    uint32_t polled_count; // those that were left when results were last asked for
+    uint64_t last_serial, collected_serial;
+    uint64_t stopped_ticks; // when the newest stamp was made, if it ends some work; else 0
+    uint64_t collected_stamp;
     int64_t clock_read_ns;
     struct work_clock clock;
+    bool ends_work[TIMER_COUNT]; // which then began at the stamp before
 };
 
 struct opengl_context {
     uint64_t call_count, redundant_count; // since the last record of work
+    unsigned kinds_called;                // a bit for each enum opengl_kind, since the newest stamp
     uint64_t vertex_count;                // since glBegin
     bool has_missed_work;                 // the last was not recorded
 

@@ -136,6 +136,7 @@ static inline bool count_call(struct opengl_context *context, const struct openg
     if (UNLIKELY(!context))
         return false;
     context->call_count++;
+    context->kinds_called |= 1U << plan->function.kind;
     context->vertex_count += plan->function.counts_a_vertex;
     bool is_redundant = plan->function.effect && opengl_state_follow(context, plan, frame);
     context->redundant_count += is_redundant;

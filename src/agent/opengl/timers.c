@@ -10,6 +10,9 @@
 #define POLL_INTERVAL_NS (100 * NS_PER_US)
 #define TIMES_PER_RECORD 64
 
+// About 30 microseconds in ticks, and 100 in nanoseconds.
+#define SHORT_GAP_TICKS 100000
+
 static bool can_stamp(const struct opengl_driver *gl)
 {
     if (!opengl_driver_is_at_least(gl, 33, NEVER_IN_ES) &&
@@ -25,7 +28,7 @@ static bool can_stamp(const struct opengl_driver *gl)
 // their number, so it gets those that it would alone, and may choose its own.
 static bool reserve_names(struct opengl_context *context)
 {
-    const GLuint count = 2 * TIMER_COUNT;
+    const GLuint count = TIMER_COUNT;
     AUTO_FREE GLuint *names = calloc(count, sizeof *names);
     if (!names)
         return false;
@@ -59,23 +62,48 @@ void opengl_timers_prepare(struct thread *thread, struct opengl_context *context
             opengl_driver_has_extension(gl, "GL_ARB_query_buffer_object");
 }
 
-static GLuint first_name(const struct opengl_timers *timers, uint32_t place)
+static uint32_t index_at(const struct opengl_timers *timers, uint32_t place)
 {
-    return 1 + 2 * ((timers->oldest + place) % TIMER_COUNT);
+    return (timers->oldest + place) % TIMER_COUNT;
+}
+
+static void stamp(struct opengl_context *context, bool ends_work)
+{
+    uint32_t index = index_at(&context->timers, context->timers.count++);
+    context->timers.ends_work[index] = ends_work;
+    context->gl.QueryCounter(index + 1, GL_TIMESTAMP);
+}
+
+// Queries are most of what a draw costs us. Where only state was set since the last draw, a moment
+// ago, the stamp after that one serves as the stamp before this.
+static bool follows_at_once(const struct opengl_context *context)
+{
+    const unsigned quick_kinds = 1 << OPENGL_KIND_DRAW | 1 << OPENGL_KIND_STATE |
+                                 1 << OPENGL_KIND_UNIFORM | 1 << OPENGL_KIND_VERTEX |
+                                 1 << OPENGL_KIND_MATRIX | 1 << OPENGL_KIND_DEBUG;
+    return !(context->kinds_called & ~quick_kinds) && context->timers.stopped_ticks &&
+           link_ticks() - context->timers.stopped_ticks < SHORT_GAP_TICKS;
 }
 
 void opengl_timers_start(struct thread *thread, struct opengl_context *context)
 {
     struct opengl_timers *timers = &context->timers;
-    if (!timers->name_count || timers->is_running || link_mode() != MODE_RECORDING)
+    if (!timers->name_count || timers->is_running)
+        return;
+    bool has_stamp = follows_at_once(context);
+    timers->stopped_ticks = 0;
+    if (link_mode() != MODE_RECORDING)
         return;
     // Asking makes some drivers flush, so it is done only a few times as the ring fills.
-    if (timers->count >= TIMER_COUNT / 2 && timers->count % (TIMER_COUNT / 8) == 0)
+    uint32_t due_count = GREATER(timers->polled_count + TIMER_COUNT / 8, TIMER_COUNT / 2U);
+    if (timers->count >= LESSER(due_count, TIMER_COUNT - 1U)) {
         opengl_timers_collect(thread, context, 0);
-    timers->is_running = timers->count < TIMER_COUNT;
-    if (timers->is_running) {
-        context->gl.QueryCounter(first_name(timers, timers->count), GL_TIMESTAMP);
-    } else if (!timers->has_told_of_overflow) {
+        has_stamp = false;
+    }
+    timers->is_running = timers->count + 2 <= TIMER_COUNT;
+    if (timers->is_running && !has_stamp) {
+        stamp(context, false);
+    } else if (!timers->is_running && !timers->has_told_of_overflow) {
         timers->has_told_of_overflow = true;
         opengl_write_gap(thread,
                          "over 4,096 draws waited for the GPU, and later ones have no times",
@@ -89,7 +117,9 @@ uint64_t opengl_timers_stop(struct opengl_context *context)
     if (!timers->is_running)
         return 0;
     timers->is_running = false;
-    context->gl.QueryCounter(first_name(timers, timers->count++) + 1, GL_TIMESTAMP);
+    stamp(context, true);
+    timers->stopped_ticks = link_ticks();
+    context->kinds_called = 0;
     return ++timers->last_serial;
 }
 
@@ -117,8 +147,8 @@ static void read_clocks(struct opengl_context *context)
 static bool is_ready(const struct opengl_context *context, uint32_t place)
 {
     GLuint is_available = false;
-    context->gl.GetQueryObjectuiv(first_name(&context->timers, place) + 1,
-                                  GL_QUERY_RESULT_AVAILABLE, &is_available);
+    context->gl.GetQueryObjectuiv(index_at(&context->timers, place) + 1, GL_QUERY_RESULT_AVAILABLE,
+                                  &is_available);
     return is_available;
 }
 
@@ -152,16 +182,18 @@ static void write_times(struct thread *thread, struct opengl_context *context, u
         struct work_clock clock;
         struct work_time times[TIMES_PER_RECORD];
     } words = {timers->clock};
+    size_t time_count = 0;
     for (uint32_t place = 0; place < count; place++) {
-        struct work_time *time = &words.times[place];
-        time->serial = timers->last_serial - timers->count + place + 1;
-        for (GLuint end = 0; end < 2; end++)
-            context->gl.GetQueryObjectui64v(first_name(timers, place) + end, GL_QUERY_RESULT,
-                                            &time->stamps[end]);
+        uint64_t before = timers->collected_stamp;
+        context->gl.GetQueryObjectui64v(index_at(timers, place) + 1, GL_QUERY_RESULT,
+                                        &timers->collected_stamp);
+        if (timers->ends_work[index_at(timers, place)])
+            words.times[time_count++] =
+                (struct work_time){++timers->collected_serial, {before, timers->collected_stamp}};
     }
-    thread_write(thread,
-                 &(struct record){RECORD_WORK_TIMES, .words = &words,
-                                  .size_bytes = sizeof words.clock + count * sizeof *words.times});
+    thread_write(thread, &(struct record){RECORD_WORK_TIMES, .words = &words,
+                                          .size_bytes = sizeof words.clock +
+                                                        time_count * sizeof *words.times});
     timers->count -= count;
     // Going back to the first names keeps the driver from setting up the rest.
     timers->oldest = timers->count ? (timers->oldest + count) % TIMER_COUNT : 0;
@@ -187,6 +219,7 @@ void opengl_timers_collect(struct thread *thread, struct opengl_context *context
         write_times(thread, context, count);
         ready_count -= count;
     }
+    context->timers.polled_count = context->timers.count;
     if (bound)
         gl->BindBuffer(GL_QUERY_BUFFER, (GLuint)bound);
     thread_write_overhead(thread, start_ticks);
