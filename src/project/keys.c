@@ -23,7 +23,8 @@ static size_t distance(const char *first, const char *second)
         for (size_t column = 1; column <= length; column++) {
             size_t changed = diagonal + (plain_letter(*first) != plain_letter(second[column - 1]));
             diagonal = costs[column];
-            costs[column] = LESSER(LESSER(costs[column], costs[column - 1]) + 1, changed);
+            size_t skipped = LESSER(costs[column], costs[column - 1]) + 1;
+            costs[column] = LESSER(skipped, changed);
         }
     }
     return costs[length];

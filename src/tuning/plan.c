@@ -66,7 +66,8 @@ static void add_swept_sizes(struct trial model, trial_list *sizes)
     uint64_t most[3];
     for (int axis = 0; axis < 3; axis++)
         most[axis] = LESSER(global[axis] & -global[axis], (uint64_t)SWEPT_ITEM_LIMIT);
-    uint64_t least_items = LESSER(most[0] * most[1] * LESSER(most[2], 4U), 32U);
+    uint64_t most_items = most[0] * most[1] * LESSER(most[2], 4U);
+    uint64_t least_items = LESSER(most_items, 32U);
     model.is_swept = true;
     memset(model.local_size, 0, sizeof model.local_size);
     if (!is_listed(sizes, model.local_size))

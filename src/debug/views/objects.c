@@ -114,9 +114,9 @@ static void list_object(struct explorer *explorer, const struct object *object)
     for (; object && !(*map_insert(&explorer->listed, (uintptr_t)object))++;
          object = object->parent) {
         bool is_top = !object->parent || object->parent->kind < OBJECT_CONTEXT;
-        array_push(MAP_ITEM(&explorer->children, &explorer->lists,
-                            is_top ? 0 : (uintptr_t)object->parent, (object_list){0}),
-                   (struct object *)object);
+        object_list *siblings = MAP_ITEM(&explorer->children, &explorer->lists,
+                                         is_top ? 0 : (uintptr_t)object->parent, (object_list){0});
+        array_push(siblings, (struct object *)object);
         if (is_top)
             return;
     }
