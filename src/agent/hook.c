@@ -130,12 +130,12 @@ __attribute__((used)) uint64_t hook_run(size_t thunk_index, uint64_t *frame)
     if (UNLIKELY(link_mode() == MODE_UNLINKED))
         link_connect_once();
     thread->route = binding->route;
-    thread->depth++;
+    thread_set_depth(thread, thread->depth + 1);
     uint64_t result = plan->is_plain && LIKELY(!link_has_option(LINK_TRACKS_OBJECTS))
                           ? run_plain(thread, binding, plan, frame)
                       : UNLIKELY(link_has_option(LINK_DEBUGGED))
                           ? run_debugged(thread, binding, plan, frame)
                           : run_with_duties(thread, binding, plan, frame, NULL);
-    thread->depth--;
+    thread_set_depth(thread, thread->depth - 1);
     return result;
 }

@@ -43,7 +43,8 @@ RARELY_CALLED struct thread *thread_take(void)
         while (!atomic_compare_exchange_weak(&all_threads, &thread->next, thread))
             continue;
     }
-    thread->depth = thread->open_calls = 0;
+    thread_set_depth(thread, 0);
+    thread->open_calls = 0;
     thread->is_introduced = false;
     pthread_setspecific(exit_key, thread);
     return current_thread = thread;
@@ -77,7 +78,7 @@ bool threads_any_inside_hook(const struct thread *except)
 {
     for (struct thread *thread = all_threads; thread; thread = thread->next)
         if (thread != except && thread->is_taken &&
-            __atomic_load_n(&thread->depth, __ATOMIC_RELAXED))
+            __atomic_load_n(&thread->depth, __ATOMIC_ACQUIRE))
             return true;
     return false;
 }

@@ -28,6 +28,12 @@ struct thread {
     struct site sites[SITE_LIMIT];
 };
 
+// Only the thread itself writes it. Whoever sees 0 there also sees all that its hooks have done.
+static inline void thread_set_depth(struct thread *thread, unsigned depth)
+{
+    __atomic_store_n(&thread->depth, depth, __ATOMIC_RELEASE);
+}
+
 extern __thread struct thread *current_thread;
 
 struct thread *thread_take(void);
@@ -71,7 +77,7 @@ static inline struct visit thread_visit(struct thread *thread, unsigned depth)
     if (!thread)
         return (struct visit){0};
     struct visit visit = {thread, thread->depth, thread->route};
-    thread->depth = depth;
+    thread_set_depth(thread, depth);
     thread->route = NULL;
     return visit;
 }
@@ -79,7 +85,7 @@ static inline struct visit thread_visit(struct thread *thread, unsigned depth)
 static inline void thread_end_visit(const struct visit *visit)
 {
     if (visit->thread) {
-        visit->thread->depth = visit->depth;
+        thread_set_depth(visit->thread, visit->depth);
         visit->thread->route = visit->route;
     }
 }

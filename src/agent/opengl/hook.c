@@ -214,11 +214,11 @@ __attribute__((used)) struct opengl_result opengl_hook_run(size_t thunk_index, u
         return opengl_call_real(binding->real, frame, plan->stack_word_count);
     if (UNLIKELY(link_mode() == MODE_UNLINKED))
         link_connect_once();
-    thread->depth++;
+    thread_set_depth(thread, thread->depth + 1);
     struct opengl_result result = LIKELY(plan->is_plain) ? run_plain(thread, binding, plan, frame)
                                   : UNLIKELY(link_has_option(LINK_DEBUGGED))
                                       ? run_debugged(thread, binding, plan, frame)
                                       : run_with_duties(thread, binding, plan, frame, NULL);
-    thread->depth--;
+    thread_set_depth(thread, thread->depth - 1);
     return result;
 }
