@@ -31,6 +31,7 @@ struct capture_writer {
     struct codec codec;
     const struct stored_table *begun; // NULL unless rows are being held
     const struct stored_table *ended;
+    const struct stored_table *appended;
     int64_t ended_surplus; // rows of `ended` that have left, less those of `begun`
     ARRAY(struct held_chunk) held;
 };
@@ -81,6 +82,13 @@ static uint16_t table_number(struct capture_writer *writer, const struct stored_
     return number;
 }
 
+static void hold_chunk(struct capture_writer *writer, struct chunk_header header,
+                       const struct buffer *chunk)
+{
+    buffer_append(&array_push(&writer->held, (struct held_chunk){clock_now_ns(), header})->bytes,
+                  chunk->data, chunk->size);
+}
+
 static void write_shared_rows(struct capture_writer *writer)
 {
     for (size_t number = 0; number < writer->tables.count; number++) {
@@ -90,7 +98,10 @@ static void write_shared_rows(struct capture_writer *writer)
         struct chunk_header header = {.kind = CHUNK_ROWS, .table = (uint16_t)number};
         AUTO(buffer_free) struct buffer chunk = start_chunk();
         batch_pack(rows, &writer->codec, &header, &chunk);
-        write_chunk(writer, header, &chunk);
+        if (rows->table == writer->appended)
+            hold_chunk(writer, header, &chunk);
+        else
+            write_chunk(writer, header, &chunk);
     }
 }
 
@@ -142,9 +153,7 @@ void capture_write_batch(struct capture_writer *writer, struct batch *batch, str
     write_shared_rows(writer);
     header.table = table_number(writer, batch->table);
     if (writer->begun)
-        buffer_append(
-            &array_push(&writer->held, (struct held_chunk){clock_now_ns(), header})->bytes,
-            chunk.data, chunk.size);
+        hold_chunk(writer, header, &chunk);
     else
         write_chunk(writer, header, &chunk);
     pthread_mutex_unlock(&writer->lock);
@@ -173,8 +182,9 @@ bool capture_writer_copy_table(struct capture_writer *writer, const struct captu
 }
 
 void capture_writer_hold(struct capture_writer *writer, const struct stored_table *begun,
-                         const struct stored_table *ended)
+                         const struct stored_table *ended, const struct stored_table *appended)
 {
+    writer->appended = appended;
     writer->begun = begun;
     writer->ended = ended;
 }
@@ -200,7 +210,7 @@ static bool is_unfinished(struct capture_writer *writer, const struct held_chunk
     return false;
 }
 
-void capture_writer_drop_held(struct capture_writer *writer, int64_t given_before_clock_ns)
+int64_t capture_writer_drop_held(struct capture_writer *writer, int64_t given_before_clock_ns)
 {
     pthread_mutex_lock(&writer->lock);
     size_t kept_count = 0;
@@ -212,7 +222,9 @@ void capture_writer_drop_held(struct capture_writer *writer, int64_t given_befor
             writer->held.items[kept_count++] = *chunk;
     }
     writer->held.count = kept_count;
+    int64_t oldest_ns = kept_count ? writer->held.items[0].given_clock_ns : INT64_MAX;
     pthread_mutex_unlock(&writer->lock);
+    return LESSER(oldest_ns, given_before_clock_ns);
 }
 
 void capture_writer_write_held(struct capture_writer *writer)

@@ -36,10 +36,12 @@ bool capture_writer_copy_table(struct capture_writer *writer, const struct captu
 void capture_writer_flush(struct capture_writer *writer);
 
 // From here on, what capture_write_batch is given stays in memory until it is dropped or written.
-// A row of `begun` is completed by a later one of `ended`, and stays as long as that does.
+// A row of `begun` is completed by a later one of `ended`, and stays as long as that does. Rows of
+// `appended` are held although they come through capture_append.
 void capture_writer_hold(struct capture_writer *writer, const struct stored_table *begun,
-                         const struct stored_table *ended);
-void capture_writer_drop_held(struct capture_writer *writer, int64_t given_before_clock_ns);
+                         const struct stored_table *ended, const struct stored_table *appended);
+// Gives the time before which nothing is held now: an earlier one, where unfinished rows stayed.
+int64_t capture_writer_drop_held(struct capture_writer *writer, int64_t given_before_clock_ns);
 void capture_writer_write_held(struct capture_writer *writer);
 
 bool capture_writer_check(struct capture_writer *writer, struct error *error);

@@ -227,6 +227,7 @@ bool perf_import(int fd, const char *path, struct capture_writer *writer, uint64
                  struct error *error)
 {
     struct import import = {.writer = writer, .stacks = stack_store_new(writer)};
+    stack_store_allow_downloads(import.stacks);
     struct naming naming;
     naming_start(&naming, import.stacks, NAMING_INTERVAL_NS);
     bool succeeded = convert(&import, fd, path, error);

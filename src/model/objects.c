@@ -1,5 +1,6 @@
 #include "model/objects.h"
 
+#include "api/family.h"
 #include "capture/opencl_tables.h"
 #include "capture/scan.h"
 
@@ -10,21 +11,6 @@
 #define KIND_BITS 5
 // A look-up goes no further back, so that no capture can make it slow.
 #define SEARCH_LIMIT 1024
-
-static const struct {
-    enum object_kind parent;
-    enum object_kind related;
-} family[OBJECT_KIND_COUNT] = {
-    [OBJECT_DEVICE] = {OBJECT_PLATFORM, OBJECT_DEVICE},
-    [OBJECT_CONTEXT] = {OBJECT_DEVICE},
-    [OBJECT_QUEUE] = {OBJECT_CONTEXT, OBJECT_DEVICE},
-    [OBJECT_MEMORY] = {OBJECT_CONTEXT, OBJECT_MEMORY},
-    [OBJECT_SVM] = {OBJECT_CONTEXT},
-    [OBJECT_PROGRAM] = {OBJECT_CONTEXT},
-    [OBJECT_KERNEL] = {OBJECT_PROGRAM},
-    [OBJECT_GL_CONTEXT] = {OBJECT_NONE, OBJECT_GL_CONTEXT},
-    [OBJECT_TEXTURE... OBJECT_FEEDBACK] = {OBJECT_GL_CONTEXT},
-};
 
 static uint64_t key_of(const struct process *process, enum object_kind kind, int64_t number)
 {
@@ -159,10 +145,12 @@ static void link_objects(struct objects *objects, struct capture *capture)
         struct object *object = subject_of(objects, &scan, row, false);
         if (!object)
             continue;
-        object->parent = objects_find(objects, object->process, family[object->kind].parent,
-                                      scan_integer(&scan, OBJECT_PARENT, row));
-        object->related = objects_find(objects, object->process, family[object->kind].related,
-                                       scan_integer(&scan, OBJECT_RELATED, row));
+        object->parent =
+            objects_find(objects, object->process, object_families[object->kind].parent,
+                         scan_integer(&scan, OBJECT_PARENT, row));
+        object->related =
+            objects_find(objects, object->process, object_families[object->kind].related,
+                         scan_integer(&scan, OBJECT_RELATED, row));
     }
 }
 

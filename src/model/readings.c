@@ -63,9 +63,20 @@ static void read_faults(struct capture *capture, struct readings *readings, cons
     }
 }
 
-static void read_values(struct capture *capture, struct readings *readings, const struct map *by_id)
+// Nothing is known between two stretches that --keep-last saved.
+static void break_if_unsaved(const struct run *run, struct series *series, int64_t time_ns)
 {
-    AUTO(scan_close) struct scan scan = scan_open(capture, &readings_table);
+    struct reading last = series->readings.items[series->readings.count - 1];
+    int64_t middle_ns = last.time_ns + (time_ns - last.time_ns) / 2;
+    if (!isnan(last.value) && !run_recorded_ns(run, &(struct filter){middle_ns, middle_ns + 1}))
+        array_push(&series->readings, (struct reading){last.time_ns + 1, NAN});
+}
+
+static void read_values(struct model *model, struct readings *readings, const struct map *by_id)
+{
+    const struct run *run = model_run(model);
+    bool keeps_last = run_keeps_last(run);
+    AUTO(scan_close) struct scan scan = scan_open(model->capture, &readings_table);
     while (scan_next(&scan)) {
         for (size_t row = 0; row < scan.row_count; row++) {
             struct series *series = find(readings, by_id, scan_integer(&scan, READING_SENSOR, row));
@@ -73,6 +84,8 @@ static void read_values(struct capture *capture, struct readings *readings, cons
             double value = scan_real(&scan, READING_VALUE, row);
             if (!series || time_ns == NULL_INTEGER)
                 continue;
+            if (keeps_last && series->readings.count)
+                break_if_unsaved(run, series, time_ns);
             size_t count = series->readings.count;
             if (count) // a break and the reading after it may share a moment
                 time_ns = GREATER(time_ns, series->readings.items[count - 1].time_ns + 1);
@@ -160,7 +173,7 @@ static void build(struct model *model, void *part)
     AUTO(map_free) struct map by_id = {0};
     read_sensors(model->capture, readings, &by_id);
     read_faults(model->capture, readings, &by_id);
-    read_values(model->capture, readings, &by_id);
+    read_values(model, readings, &by_id);
     add_derived_power(readings);
     for (size_t first = 0, end; first < readings->series.count; first = end) {
         const struct series *energy = find_unit(readings, first, UNIT_JOULES, &end);

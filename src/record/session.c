@@ -6,6 +6,7 @@
 #include "capture/output.h"
 #include "capture/run_tables.h"
 #include "record/facts.h"
+#include "record/held_objects.h"
 #include "record/launch.h"
 #include "record/rank.h"
 #include "record/source.h"
@@ -130,7 +131,8 @@ static void finish(struct session *session)
 
 static void flush(struct session *session)
 {
-    facts_record_anchor(&session->recording);
+    if (!session->window.length_ns || session->window.asked_ns)
+        facts_record_anchor(&session->recording);
     for (size_t index = 0; index < LENGTH(sources); index++)
         if (session->states[index])
             sources[index]->flush(session->states[index]);
@@ -344,7 +346,12 @@ bool session_run(const struct record_settings *settings, struct session_result *
     if (succeeded) {
         session.recording.writer = capture_writer_new(session.output.fd, session.output.path);
         session.recording.stacks = stack_store_new(session.recording.writer);
+        // A debugger holds the program while its stack is named.
+        if (!settings->debugger_fd)
+            stack_store_allow_downloads(session.recording.stacks);
         succeeded = record(&session, result, error);
+        if (session.recording.held_objects)
+            held_objects_free(session.recording.held_objects);
         stack_store_free(session.recording.stacks);
         capture_writer_free(session.recording.writer);
     }

@@ -12,6 +12,7 @@ struct recording {
     const struct record_settings *settings;
     struct capture_writer *writer;
     struct stack_store *stacks;
+    struct held_objects *held_objects;   // NULL without --keep-last
     struct snapshot_desk *snapshot_desk; // NULL where none is taken
     int64_t origin_ns;                   // CAPTURE_CLOCK at the capture's time 0
     pid_t pid;                           // the program; 0 until it exists, and for the whole system

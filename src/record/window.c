@@ -3,9 +3,14 @@
 #include "base/clock.h"
 #include "capture/opencl_tables.h"
 #include "capture/run_tables.h"
+#include "capture/sensor_tables.h"
+#include "record/held_objects.h"
 
 // Long enough for every source's thread to have handed in its rows from before the request.
 #define SETTLING_NS (500 * NS_PER_MS)
+
+// Rows that name an object may be handed in this long after its release was.
+#define RELEASE_MARGIN_NS (2 * SETTLING_NS)
 
 static int64_t now_of(const struct window *window)
 {
@@ -22,7 +27,8 @@ void window_begin(struct window *window, struct recording *recording)
     *window = (struct window){recording, recording->settings->keep_last_ns,
                               .was_paused = recording->is_paused};
     if (window->length_ns) {
-        capture_writer_hold(recording->writer, &commands_table, &timings_table);
+        capture_writer_hold(recording->writer, &commands_table, &timings_table, &readings_table);
+        recording->held_objects = held_objects_new(recording->writer);
         capture_add_fact(recording->writer, "keep_last_ns", "%lld", (long long)window->length_ns);
     }
     if (window->length_ns || recording->is_paused)
@@ -47,7 +53,9 @@ void window_ask_to_save(struct window *window)
 static int64_t forget_before(struct window *window, int64_t time_ns)
 {
     time_ns = GREATER(time_ns, window->saved_until_ns);
-    capture_writer_drop_held(window->recording->writer, window->recording->origin_ns + time_ns);
+    struct recording *recording = window->recording;
+    int64_t oldest_ns = capture_writer_drop_held(recording->writer, recording->origin_ns + time_ns);
+    held_objects_drop(recording->held_objects, oldest_ns - RELEASE_MARGIN_NS);
     size_t kept_count = 0;
     FOR_EACH (change, &window->changes) {
         if (change->time_ns <= time_ns)
@@ -66,6 +74,7 @@ static void save(struct window *window, int64_t end_ns)
     write_pause(window, from_ns, window->was_paused);
     FOR_EACH (change, &window->changes)
         write_pause(window, change->time_ns, change->is_paused);
+    held_objects_write(window->recording->held_objects);
     capture_writer_write_held(window->recording->writer);
     window->asked_ns = 0;
 }

@@ -1,6 +1,6 @@
 // --keep-last: the rows that grow with the run are held in memory for some seconds, and written
-// only when a save is asked for. What they refer to, such as objects and stacks, is written as
-// always. In the capture, the time between saved stretches is a pause.
+// only when a save is asked for. So are objects; stacks, each of which is stored once, are
+// written as always. In the capture, the time between saved stretches is a pause.
 #pragma once
 
 #include "record/source.h"

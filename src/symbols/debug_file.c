@@ -38,7 +38,7 @@ static int open_matching(const struct module *module, char *candidate, uint32_t 
     return -1;
 }
 
-int debug_file_open(const struct module *module, Elf *elf)
+int debug_file_open(const struct module *module, Elf *elf, struct debuginfod *debuginfod)
 {
     GElf_Word checksum = 0;
     const char *link = dwelf_elf_gnu_debuglink(elf, &checksum);
@@ -60,7 +60,9 @@ int debug_file_open(const struct module *module, Elf *elf)
         fd = open_matching(module, memory_format("%s/%s", folder, link), checksum);
     if (link && fd < 0)
         fd = open_matching(module, memory_format("%s/.debug/%s", folder, link), checksum);
-    return fd;
+    char *fetched =
+        fd < 0 && debuginfod && *module->build_id ? debuginfod_fetch(debuginfod, module) : NULL;
+    return fetched ? open_matching(module, fetched, checksum) : fd;
 }
 
 Elf *debug_file_unpack_symbols(Elf *elf, struct buffer *image)

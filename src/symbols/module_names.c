@@ -12,14 +12,14 @@
 // Left to itself, a stream reads /proc a kilobyte at a time.
 #define LISTING_BLOCK_BYTES 4096
 
-static void read_elf(struct module_names *names)
+static void read_elf(struct module_names *names, struct debuginfod *debuginfod)
 {
     const struct module *module = names->module;
     names->elf = module_begin_elf(module->fd);
     symbol_table_add_elf(&names->table, names->elf);
     if (module_find_section(names->elf, ".debug_info"))
         names->debug_info = debug_info_open(module->fd);
-    else if ((names->debug_fd = debug_file_open(module, names->elf)) >= 0) {
+    else if ((names->debug_fd = debug_file_open(module, names->elf, debuginfod)) >= 0) {
         names->debug_elf = module_begin_elf(names->debug_fd);
         symbol_table_add_elf(&names->table, names->debug_elf);
         names->debug_info = debug_info_open(names->debug_fd);
@@ -34,12 +34,12 @@ static void read_elf(struct module_names *names)
     symbol_table_sort(&names->table);
 }
 
-struct module_names *module_names_open(const struct module *module)
+struct module_names *module_names_open(const struct module *module, struct debuginfod *debuginfod)
 {
     struct module_names *names = NEW(struct module_names);
     *names = (struct module_names){module, .debug_fd = -1};
     if (module->kind == MODULE_ELF)
-        read_elf(names);
+        read_elf(names, debuginfod);
     else if (module->kind == MODULE_KERNEL && (names->listing = fopen("/proc/kallsyms", "re")))
         setvbuf(names->listing, arena_allocate(&names->table.names, LISTING_BLOCK_BYTES), _IOFBF,
                 LISTING_BLOCK_BYTES);

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "symbols/debug_info.h"
+#include "symbols/debuginfod.h"
 #include "symbols/symbol_table.h"
 
 struct module_names {
@@ -21,7 +22,7 @@ struct module_names {
     FILE *listing; // the kernel's symbols, or a perf map
 };
 
-struct module_names *module_names_open(const struct module *module);
+struct module_names *module_names_open(const struct module *module, struct debuginfod *debuginfod);
 void module_names_close(struct module_names *names);
 
 // Reads what is new or missing for addresses up to this one. Symbols found before may move.

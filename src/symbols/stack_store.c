@@ -49,6 +49,11 @@ struct stack_store *stack_store_new(struct capture_writer *writer)
     return store;
 }
 
+void stack_store_allow_downloads(struct stack_store *store)
+{
+    symbolizer_allow_downloads(store->symbolizer);
+}
+
 void stack_store_free(struct stack_store *store)
 {
     symbolizer_free(store->symbolizer);

@@ -13,6 +13,9 @@ struct stack_store *stack_store_new(struct capture_writer *writer);
 void stack_store_free(struct stack_store *store);
 DEFINE_CLEANUP(struct stack_store, stack_store_free)
 
+// Before the first flush: lets flushes wait for debug files from the servers in DEBUGINFOD_URLS.
+void stack_store_allow_downloads(struct stack_store *store);
+
 // Names the frames added so far. Any thread may call it; it holds up none that is adding.
 // The last flush comes after the last stack, and before the writer finishes.
 void stack_store_flush(struct stack_store *store, bool is_last);

@@ -6,6 +6,7 @@
 
 struct symbolizer {
     struct capture_writer *writer;
+    struct debuginfod *debuginfod;        // may be NULL
     ARRAY(struct module_names *) modules; // by identifier
     struct intern_set functions;          // by module, file and name
     struct map functions_by_text_address;
@@ -22,8 +23,14 @@ struct symbolizer *symbolizer_new(struct capture_writer *writer)
     return symbolizer;
 }
 
+void symbolizer_allow_downloads(struct symbolizer *symbolizer)
+{
+    symbolizer->debuginfod = debuginfod_open(symbolizer->writer);
+}
+
 void symbolizer_free(struct symbolizer *symbolizer)
 {
+    debuginfod_close(symbolizer->debuginfod);
     FOR_EACH (names, &symbolizer->modules)
         if (*names)
             module_names_close(*names);
@@ -48,7 +55,7 @@ static struct module_names *find_names(struct symbolizer *symbolizer, const stru
         capture_add_gap(symbolizer->writer, "symbols", reason,
                         "keep that file in place and readable", NULL_INTEGER);
     }
-    return *names ? *names : (*names = module_names_open(module));
+    return *names ? *names : (*names = module_names_open(module, symbolizer->debuginfod));
 }
 
 static uint32_t add_function(struct symbolizer *symbolizer, const struct module *module,

@@ -16,6 +16,7 @@ struct frame_request {
 struct symbolizer;
 
 struct symbolizer *symbolizer_new(struct capture_writer *writer);
+void symbolizer_allow_downloads(struct symbolizer *symbolizer);
 void symbolizer_free(struct symbolizer *symbolizer);
 
 // Frames that may find a name later are kept until `is_last`.

@@ -9,6 +9,7 @@
 #include "capture/opencl_tables.h"
 #include "capture/opengl_tables.h"
 #include "capture/run_tables.h"
+#include "record/held_objects.h"
 
 #define FUNCTION_LIMIT 65536
 #define MARKER_DEPTH_LIMIT 256
@@ -170,14 +171,24 @@ static bool take_work_times(struct detail *detail)
     return true;
 }
 
+static void describe_object(struct detail *detail, const struct stored_table *table,
+                            const union stored_value *row)
+{
+    struct held_objects *held = detail->rows->trace->recording->held_objects;
+    if (held)
+        held_objects_add(held, table, row);
+    else
+        capture_append(detail->writer, table, row);
+}
+
 // Events come by the million, like calls. Other objects go ahead of whatever any thread writes
-// next, which may refer to them, and are never held back.
+// next, which may refer to them.
 static void add_object_row(struct detail *detail, size_t table, const union stored_value *row)
 {
     if (detail->value == OBJECT_EVENT)
         rows_add(detail->rows, table, row);
     else
-        capture_append(detail->writer, detail->rows->batches[table].table, row);
+        describe_object(detail, detail->rows->batches[table].table, row);
 }
 
 static bool take_object(struct detail *detail)
@@ -211,10 +222,12 @@ static bool take_property(struct detail *detail)
     struct property_record property = CURSOR_READ(&detail->words, struct property_record);
     struct bytes name = next_text(detail);
     struct bytes value = next_text(detail);
-    CAPTURE_APPEND(detail->writer, &properties_table, [PROPERTY_PROCESS] = {detail->process},
-                   [PROPERTY_KIND] = {detail->value}, [PROPERTY_NUMBER] = {property.number},
-                   [PROPERTY_DEVICE] = {property.device}, [PROPERTY_NAME] = {.bytes = name},
-                   [PROPERTY_VALUE] = {.bytes = value});
+    const union stored_value row[] = {
+        [PROPERTY_PROCESS] = {detail->process}, [PROPERTY_KIND] = {detail->value},
+        [PROPERTY_NUMBER] = {property.number},  [PROPERTY_DEVICE] = {property.device},
+        [PROPERTY_NAME] = {.bytes = name},      [PROPERTY_VALUE] = {.bytes = value},
+    };
+    describe_object(detail, &properties_table, row);
     return true;
 }
 
@@ -226,14 +239,19 @@ static bool take_build(struct detail *detail)
     struct bytes log = next_text(detail);
     int64_t start_ns = time_of(detail, build.start_ticks);
     int64_t duration_ns = GREATER(time_of(detail, build.end_ticks) - start_ns, 0);
-    CAPTURE_APPEND(
-        detail->writer,
-        &builds_table, [BUILD_PROCESS] = {detail->process}, [BUILD_PROGRAM] = {build.program},
-        [BUILD_DEVICE] = {build.device}, [BUILD_CALL_ID] = {detail->call_id},
-        [BUILD_STEP] = {.bytes = step}, [BUILD_START] = {start_ns},
+    const union stored_value row[] = {
+        [BUILD_PROCESS] = {detail->process},
+        [BUILD_PROGRAM] = {build.program},
+        [BUILD_DEVICE] = {build.device},
+        [BUILD_CALL_ID] = {detail->call_id},
+        [BUILD_STEP] = {.bytes = step},
+        [BUILD_START] = {start_ns},
         [BUILD_DURATION] = {build.end_ticks ? duration_ns : NULL_INTEGER},
-        [BUILD_STATUS] = {(int32_t)detail->value}, [BUILD_OPTIONS] = {.bytes = options},
-        [BUILD_LOG] = {.bytes = log});
+        [BUILD_STATUS] = {(int32_t)detail->value},
+        [BUILD_OPTIONS] = {.bytes = options},
+        [BUILD_LOG] = {.bytes = log},
+    };
+    describe_object(detail, &builds_table, row);
     return true;
 }
 

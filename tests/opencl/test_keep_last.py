@@ -1,0 +1,35 @@
+"""With --keep-last, what came and went between the saved stretches never reaches the file."""
+
+import signal
+import time
+
+from support.harness import TIMEOUT_SECONDS, program
+from support.opencl import go_on, reach_checkpoint
+from support.sensors import Machine
+
+
+def save(recorder):
+    recorder.send_signal(signal.SIGUSR2)
+    assert "saved" in recorder.stderr.readline()
+
+
+def test_objects_and_readings_between_two_saves_are_forgotten(hetscope):
+    machine = Machine(hetscope.folder)
+    machine.add("class/hwmon/hwmon0", name="meter", power1_input=50_000_000)
+    capture = hetscope.folder / "run.hets"
+    with hetscope.start("record", "-o", capture, "--quiet", "--no-cpu", "--keep-last", 0.5, "--",
+                        program("opencl/churns"), env=machine.env) as recorder:
+        reach_checkpoint(recorder)
+        save(recorder)
+        go_on(recorder)
+        reach_checkpoint(recorder)
+        time.sleep(4)  # so that this falls out of the window, and out of its margin
+        recorder.communicate("", TIMEOUT_SECONDS)
+    buffers = hetscope.query("SELECT * FROM objects WHERE size_bytes IN (777, 12345)")
+    assert [(row["size_bytes"], row["released_ns"] is None) for row in buffers] == [(12345, False)]
+    assert [row["name"] for row in hetscope.report("kernels")] == ["advance"]
+    assert len(hetscope.report("programs")) == 1
+    assert hetscope.value("SELECT max(step_ns) FROM (SELECT time_ns - lag(time_ns) OVER "
+                          "(ORDER BY time_ns) AS step_ns FROM readings)") > 2e9
+    # Two stretches of 0.5 s at 50 W; a line drawn across the time between would add 175 J.
+    assert 0 < hetscope.report("power")[0]["energy_joules"] < 150
