@@ -16,6 +16,7 @@ endif()
 
 option(HETSCOPE_WERROR "Treat warnings as errors" OFF)
 option(HETSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HETSCOPE_RACES "Build with ThreadSanitizer, the agent and the programs that load it too" OFF)
 option(HETSCOPE_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 option(HETSCOPE_TESTS "Build the tests and benchmarks" ON)
 

@@ -9,6 +9,12 @@ if(HETSCOPE_SANITIZE OR HETSCOPE_FUZZ)
     target_link_options(checked INTERFACE -fsanitize=address,undefined)
 endif()
 
+# ThreadSanitizer must be in a program from its start, and so in all that the agent is loaded into.
+if(HETSCOPE_RACES)
+    add_compile_options(-O1 -fsanitize=thread -Wno-tsan)
+    add_link_options(-fsanitize=thread)
+endif()
+
 # Sets NAME_LIBRARY, to the archive where there is one: the recorder must run where nothing is
 # installed, and an archive costs no time at start-up.
 function(find_archive name)

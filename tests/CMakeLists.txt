@@ -22,6 +22,9 @@ target_sources(fuzz_printing PRIVATE ${CMAKE_SOURCE_DIR}/src/kernel/language/pri
 target_sources(fuzz_snapshot PRIVATE support/hostile_snapshot.c)
 target_sources(fuzz_ring PRIVATE support/hostile_ring.c)
 target_sources(fuzz_expression PRIVATE support/made_world.c)
+foreach(name console dap http)
+    target_sources(fuzz_${name} PRIVATE support/fuzz_stage.c)
+endforeach()
 target_sources(fuzz_project PRIVATE support/project_edits.c)
 
 # Hostile captures have rows of every stored table, without anyone having to list a new one.

@@ -14,7 +14,7 @@ set_target_properties(hetscope-agent PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOU
 if(HETSCOPE_SANITIZE)
     target_compile_options(hetscope-agent PRIVATE -fsanitize=undefined
                            -fsanitize-undefined-trap-on-error)
-else()
+elseif(NOT HETSCOPE_RACES)
     # A call passes through several files in a few nanoseconds.
     set_target_properties(hetscope-agent PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
 endif()
