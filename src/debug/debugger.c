@@ -224,6 +224,7 @@ static void free_session(struct debugger *debugger)
     holds_free(&debugger->holds);
     files_free(&debugger->files);
     intern_free(&debugger->stalled_kernels);
+    replayer_close(&debugger->idle_stepper);
     signatures_free(&debugger->signatures);
     host_unwinder_free(&debugger->unwinder);
     frames_free(&debugger->kernel_frames);

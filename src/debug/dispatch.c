@@ -115,7 +115,7 @@ bool dispatch_enter(struct debugger *debugger, struct hold *hold, struct error *
         error_set(&dispatch->device_failure, false, "", "the device has not run it yet");
     else if (!dispatch_run_on_device(debugger, hold) && hold->report.is_failed)
         return fail(error, "%s", dispatch->device_failure.message);
-    if (!stepper_open(&dispatch->snapshot, &dispatch->stepper, error))
+    if (!stepper_open(&dispatch->snapshot, &debugger->idle_stepper, &dispatch->stepper, error))
         return false;
     set_interruptible(debugger, dispatch->stepper);
     return true;

@@ -54,6 +54,7 @@ struct debugger {
     struct holds holds;
     struct files files;
     struct replayer checker;
+    struct replayer idle_stepper;
     struct intern_set stalled_kernels; // whose dispatch has once used up our patience
     struct signatures signatures;
     size_t next_snapshot; // of a capture

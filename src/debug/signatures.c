@@ -20,12 +20,13 @@ static uint64_t hash_source(const struct snapshot *snapshot)
     return hash;
 }
 
-static bool learn(struct signatures *signatures, const struct dispatch *dispatch,
-                  struct error *error)
+static bool learn(struct debugger *debugger, const struct dispatch *dispatch, struct error *error)
 {
+    struct signatures *signatures = &debugger->signatures;
     AUTO(stepper_close_at_exit) struct stepper *own = NULL;
     struct stepper_arguments arguments;
-    if ((!dispatch->stepper && !stepper_open(&dispatch->snapshot, &own, error)) ||
+    if ((!dispatch->stepper &&
+         !stepper_open(&dispatch->snapshot, &debugger->idle_stepper, &own, error)) ||
         !stepper_arguments(dispatch->stepper ?: own, &arguments, error))
         return false;
     kernel_signature *signature = array_push(&signatures->all, (kernel_signature){0});
@@ -55,7 +56,7 @@ bool signatures_of_dispatch(struct debugger *debugger, struct hold *hold,
     if (!dispatch_take_snapshot(debugger, hold, error))
         return false;
     uint64_t *place = map_insert(&signatures->by_source, hash_source(snapshot));
-    if (!*place && !learn(signatures, &hold->dispatch, error))
+    if (!*place && !learn(debugger, &hold->dispatch, error))
         return false;
     *place = *place ?: signatures->all.count;
     *map_insert(&signatures->by_object,

@@ -9,6 +9,7 @@
 struct stepper {
     int pid;
     int socket;
+    struct replayer *idle; // once it is open
     stepper_interrupt_flag *interrupt;
     struct buffer answer;
     void *records;
@@ -75,7 +76,16 @@ static bool ask_stop(struct stepper *stepper, struct stepper_question question,
     return stop->frame_count || fail(error, "the kernel worker's answer is damaged");
 }
 
-bool stepper_open(const struct snapshot *snapshot, struct stepper **stepper, struct error *error)
+static bool send_snapshot(struct stepper *stepper, int contents, int page, struct error *error)
+{
+    if (!worker_link_send(stepper->socket, NULL, 0, contents) ||
+        !worker_link_send(stepper->socket, NULL, 0, page))
+        return lose_worker(stepper, error);
+    return receive(stepper, ASK_OPEN, NULL, error);
+}
+
+bool stepper_open(const struct snapshot *snapshot, struct replayer *idle, struct stepper **stepper,
+                  struct error *error)
 {
     AUTO(stepper_close_at_exit) struct stepper *made = NEW(struct stepper);
     AUTO_CLOSE int contents = -1;
@@ -86,14 +96,17 @@ bool stepper_open(const struct snapshot *snapshot, struct stepper **stepper, str
     if (shared == MAP_FAILED)
         return fail(error, "cannot share memory with the kernel worker: %m");
     made->interrupt = shared;
-    if (!worker_link_start("debug", &made->pid, &made->socket, error) ||
-        !snapshot_share(snapshot, &contents, error))
+    if (!snapshot_share(snapshot, &contents, error))
         return false;
-    if (!worker_link_send(made->socket, NULL, 0, contents) ||
-        !worker_link_send(made->socket, NULL, 0, page))
-        return lose_worker(made, error);
-    if (!receive(made, ASK_OPEN, NULL, error))
+    made->pid = idle->pid;
+    made->socket = idle->socket;
+    idle->pid = 0;
+    // An idle one may have ended since.
+    bool is_open = made->pid && send_snapshot(made, contents, page, error);
+    if (!is_open && (made->pid || !worker_link_start("debug", &made->pid, &made->socket, error) ||
+                     !send_snapshot(made, contents, page, error)))
         return false;
+    made->idle = idle;
     *stepper = TAKE(made);
     return true;
 }
@@ -102,7 +115,15 @@ void stepper_close(struct stepper *stepper)
 {
     if (!stepper)
         return;
-    worker_link_stop(&stepper->pid, &stepper->socket, &(struct error){0});
+    AUTO(buffer_free) struct buffer message = {0};
+    stepper_wire_put(&message, &stepper_question_shape, &QUESTION(ASK_OPEN));
+    if (stepper->pid && stepper->idle && !stepper->idle->pid &&
+        worker_link_send(stepper->socket, message.data, message.size, -1)) {
+        stepper->idle->pid = stepper->pid;
+        stepper->idle->socket = stepper->socket;
+    } else {
+        worker_link_stop(&stepper->pid, &stepper->socket, &(struct error){0});
+    }
     if (stepper->interrupt)
         munmap((void *)stepper->interrupt, PAGE_BYTES);
     buffer_free(&stepper->answer);

@@ -13,8 +13,10 @@
 
 struct stepper;
 
-// Compiles the kernel. The snapshot is not needed afterwards.
-bool stepper_open(const struct snapshot *snapshot, struct stepper **stepper, struct error *error);
+// Compiles the kernel. The snapshot is not needed afterwards. A stepper takes its worker from
+// `idle` and leaves it there, with the kernels that it has compiled; replayer_close ends that one.
+bool stepper_open(const struct snapshot *snapshot, struct replayer *idle, struct stepper **stepper,
+                  struct error *error);
 void stepper_close(struct stepper *stepper);
 DEFINE_CLEANUP(struct stepper, stepper_close)
 

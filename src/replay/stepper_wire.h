@@ -1,5 +1,6 @@
 // What passes between a stepper and its worker. The first two messages bring the snapshot and the
 // page that holds the interrupt; then each question gets an answer: a head, and a list of records.
+// ASK_OPEN as a question gets none, and makes the worker wait for another snapshot.
 #pragma once
 
 #include "base/cursor.h"

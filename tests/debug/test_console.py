@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from support.debugging import BLUR, BLUR_SOURCE, SCENES, assert_in_order, batch, line_of, tables
-from support.harness import ROOT, TIMEOUT_SECONDS, wait_until
+from support.harness import BUILD, ROOT, TIMEOUT_SECONDS, wait_until
 
 PROGRAM = ["--", BLUR]
 HUNT = ["break blur", "run", "who out[39]", "print value", "reverse-step", "print right",
@@ -167,3 +167,12 @@ def test_a_terminal_has_completion_history_and_ctrl_c(hetscope):
         terminal.expect(b"before calls of clBuildProgram")
     history = hetscope.folder / "hetscope" / "debug-history"
     assert history.stat().st_mode & 0o777 == 0o600
+
+
+def test_each_dispatch_of_a_kernel_has_its_own_memory(hetscope):
+    """The first leaves its result in c, where the second finds it."""
+    commands = ["break matmul_naive:5 if row + column == 0", "run", "print size", "continue",
+                "print c[0] * 256"]
+    output = batch(hetscope, ["--", BUILD / "matmul", 16], *commands).stdout
+    product = sum((k % 17 + 1) * ((256 + k * 16) % 17 + 1) for k in range(16))
+    assert_in_order(output, "size = 16", f"c[0] * 256 = {product}\n")

@@ -221,6 +221,7 @@ static const uint8_t *choose_all(UNUSED struct visitor *visitor, UNUSED uint64_t
 
 bool machine_start(struct machine *machine, struct error *error)
 {
+    the_machine = machine;
     // The machine has its own limit, at which it can still show where the kernel is.
     const struct replay_settings settings = {.machine = {32, 32, 32, 4},
                                              .time_limit_seconds = INT32_MAX};

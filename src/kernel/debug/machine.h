@@ -70,7 +70,7 @@ struct machine {
     struct intern_set noticed;
 };
 
-// There is one in a process. It is compiled first, and started in the sandbox.
+// It is compiled first, and then started in the sandbox, where it is the only one.
 bool machine_compile(struct machine *machine, const struct snapshot *snapshot, struct error *error);
 bool machine_start(struct machine *machine, struct error *error);
 
