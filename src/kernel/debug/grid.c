@@ -133,10 +133,8 @@ static bool set_fences(struct survey *survey)
            high = survey->sample.items[count - 1 - count / 4];
     // Rounding alone makes no outlier among reals that are otherwise equal.
     double spread = fmax(high - low, survey->grid.is_integer ? 0 : 1e-6 * fabs(high));
-    // Outliers are few. In sparse data the quartiles are both 0, and all else would be one.
-    size_t few = GREATER(count / 20, LESSER(count / 4, (size_t)2));
-    survey->low_fence = fmin(low - FENCE_FACTOR * spread, survey->sample.items[few]);
-    survey->high_fence = fmax(high + FENCE_FACTOR * spread, survey->sample.items[count - 1 - few]);
+    survey->low_fence = low - FENCE_FACTOR * spread;
+    survey->high_fence = high + FENCE_FACTOR * spread;
     return survey->grid.minimum < survey->low_fence || survey->grid.maximum > survey->high_fence;
 }
 
