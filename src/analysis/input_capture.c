@@ -6,11 +6,15 @@
 #include "analysis/views.h"
 #include "model/command_groups.h"
 
+#include <CL/cl.h>
+
 // A source with the options that it was built with, however many programs had both.
 struct variant {
     const struct object *program;
     const char *options;
     bool is_wanted;
+    bool has_failed; // to build, which is worth a look though nothing of it ran
+    bool has_run;
 };
 
 struct choice {
@@ -21,6 +25,7 @@ struct choice {
 struct variants {
     ARRAY(struct variant) all;
     struct intern_set keys;
+    struct intern_set dispatched; // each variant's kernels that ran
 
     // For each kernel of each variant, the first dispatch of the shape that ran most often.
     struct intern_set kernel_keys;
@@ -37,6 +42,7 @@ static void variants_free(struct variants *variants)
     intern_free(&variants->kernel_keys);
     array_free(&variants->all);
     intern_free(&variants->keys);
+    intern_free(&variants->dispatched);
 }
 
 // NULL for a program without source.
@@ -75,14 +81,28 @@ static void offer_dispatch(struct variants *variants, const struct device_comman
     }
 }
 
+static void note_run(struct variants *variants, const struct operation *operation)
+{
+    struct variant *variant =
+        operation->kernel ? find_variant(variants, operation->kernel->parent, operation->build)
+                          : NULL;
+    if (!variant)
+        return;
+    AUTO_FREE char *key = memory_format("%td %s", variant - variants->all.items, operation->name);
+    intern_text(&variants->dispatched, key);
+    variant->has_run = true;
+}
+
 static void collect(struct model *model, const char *pattern, struct variants *variants)
 {
     const struct objects *objects = model_objects(model);
     const struct analysis_query query = {pattern};
     FOR_EACH (build, &objects->builds) {
         struct variant *variant = find_variant(variants, build->program, build);
-        if (variant && !pattern)
+        if (variant && (!pattern || !strcmp(pattern, "*")))
             variant->is_wanted = true;
+        if (variant && build->status != CL_BUILD_SUCCESS)
+            variant->has_failed = true;
     }
     FOR_EACH (kernel, &objects->of_kind[OBJECT_KERNEL]) {
         struct variant *variant =
@@ -90,6 +110,8 @@ static void collect(struct model *model, const char *pattern, struct variants *v
         if (variant && analysis_query_has(&query, (*kernel)->name))
             variant->is_wanted = true;
     }
+    FOR_EACH (operation, &model_commands(model)->operations)
+        note_run(variants, *operation);
     const struct filter everything = FILTER_ALL;
     AUTO(array_free)
     command_groups groups = command_groups_find(model, &everything, group_by_kernel_and_shape);
@@ -144,11 +166,57 @@ static struct kernel_launch make_launch(struct recorded_arguments *recorded,
     return launch;
 }
 
+// As the debugger and the counters call it. One program may be built twice, and two processes may
+// each have one of that number.
+static char *name_variant(const struct variants *variants, const struct variant *variant)
+{
+    long long number = variant->program->number;
+    size_t namesake_count = 0;
+    for (const struct variant *other = variants->all.items; other < variant; other++)
+        namesake_count += other->program->number == number;
+    return namesake_count ? memory_format("program-%lld-%zu.cl", number, namesake_count + 1)
+                          : memory_format("program-%lld.cl", number);
+}
+
+static bool has_run(const struct variants *variants, size_t variant, const char *kernel)
+{
+    AUTO_FREE char *key = memory_format("%zu %s", variant, kernel);
+    FOR_EACH (entry, &variants->dispatched.entries)
+        if (!strcmp(entry->data, key))
+            return true;
+    return false;
+}
+
+static void leave_out(struct kernel *kernel)
+{
+    FOR_EACH (routine, &kernel->build->isa.routines)
+        routine->is_left_out |= !strcmp(routine->name, kernel->name);
+    FOR_EACH (routine, &kernel->build->il.routines)
+        routine->is_left_out |= !strcmp(routine->name, kernel->name);
+    array_free(&kernel->remarks);
+}
+
+// Libraries build dozens of kernels for each that they run. Gives whether any was dropped.
+static bool drop_idle_kernels(struct analysis *analysis, size_t first,
+                              const struct variants *variants, size_t variant)
+{
+    size_t count = analysis->kernels.count;
+    analysis->kernels.count = first;
+    for (size_t index = first; index < count; index++) {
+        struct kernel *kernel = &analysis->kernels.items[index];
+        if (has_run(variants, variant, kernel->name))
+            analysis->kernels.items[analysis->kernels.count++] = *kernel;
+        else
+            leave_out(kernel);
+    }
+    return analysis->kernels.count < count;
+}
+
 static bool add_variant(struct analysis *analysis, struct variants *variants, size_t index,
                         const struct job *wishes, struct error *error)
 {
     const struct variant *variant = &variants->all.items[index];
-    AUTO_FREE char *name = memory_format("program-%zu.cl", index + 1);
+    AUTO_FREE char *name = name_variant(variants, variant);
     const char *source = object_property(variant->program, "source", NULL) ?: "";
     AUTO(job_free) struct job job = {name, source, strlen(source), wishes->settings};
     job.settings.is_isolated = true;
@@ -164,6 +232,29 @@ static bool add_variant(struct analysis *analysis, struct variants *variants, si
     FOR_EACH (launch, &wishes->launches)
         array_push(&job.launches, *launch);
     return input_add_job(analysis, &job, error);
+}
+
+static bool add_variants(struct analysis *analysis, struct variants *variants, bool keeps_idle,
+                         const struct job *wishes, struct error *error)
+{
+    bool has_dropped = false;
+    for (size_t index = 0; index < variants->all.count; index++) {
+        size_t first = analysis->kernels.count;
+        const struct variant *variant = &variants->all.items[index];
+        if (!variant->is_wanted)
+            continue;
+        if (!keeps_idle && !variant->has_run && !variant->has_failed) {
+            has_dropped = true;
+            continue;
+        }
+        if (!add_variant(analysis, variants, index, wishes, error))
+            return false;
+        if (!keeps_idle && !variant->has_failed)
+            has_dropped |= drop_idle_kernels(analysis, first, variants, index);
+    }
+    if (has_dropped)
+        analysis_note(analysis, "kernels that never ran are left out; --kernel '*' has them");
+    return true;
 }
 
 bool input_add_capture(struct analysis *analysis, struct model *model, const char *kernel,
@@ -183,9 +274,6 @@ bool input_add_capture(struct analysis *analysis, struct model *model, const cha
     if (sourceless_count)
         analysis_note(analysis, "programs without source, such as binaries, were left out: %zu",
                       sourceless_count);
-    for (size_t index = 0; index < variants.all.count; index++)
-        if (variants.all.items[index].is_wanted &&
-            !add_variant(analysis, &variants, index, wishes, error))
-            return false;
-    return input_add_shaders(analysis, model, kernel, wishes, error);
+    return add_variants(analysis, &variants, kernel || !variants.choices.count, wishes, error) &&
+           input_add_shaders(analysis, model, kernel, wishes, error);
 }

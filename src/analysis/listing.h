@@ -38,6 +38,7 @@ struct routine {
     ARRAY(struct statement) instructions;
     ARRAY(struct basic_block) blocks;
     ARRAY(size_t) order; // the blocks that can be reached, by rank
+    bool is_left_out;    // a kernel that is not to be shown
 };
 
 struct listing {

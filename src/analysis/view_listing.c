@@ -105,7 +105,7 @@ static void add_routines(struct analysis *analysis, const struct analysis_query 
         if (!is_il)
             analysis_count_live(*build);
         FOR_EACH (routine, &listing->routines)
-            if (analysis_query_has(query, routine->name) &&
+            if (!routine->is_left_out && analysis_query_has(query, routine->name) &&
                 !add((struct position){analysis, *build, listing, routine}, table))
                 return;
     }

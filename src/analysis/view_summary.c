@@ -35,6 +35,7 @@ static const struct column columns[] = {
     {"line", COLUMN_INTEGER, "Its first line", true},
     {"cached", COLUMN_INTEGER, "1 where this came from the cache", true},
     {"error", COLUMN_TEXT, "Why the target cannot run this kernel", true},
+    {"source", COLUMN_TEXT, "Which of several with a kernel of this name; else NULL", false, true},
 };
 
 static struct cell cell_if(bool is_known, int64_t value)
@@ -42,7 +43,16 @@ static struct cell cell_if(bool is_known, int64_t value)
     return is_known ? cell_integer(value) : cell_null();
 }
 
-static bool add_row(const struct kernel *kernel, struct table *table)
+static bool has_namesake(const struct analysis *analysis, const struct kernel *kernel)
+{
+    FOR_EACH (other, &analysis->kernels)
+        if (other->build->job != kernel->build->job && !strcmp(other->name, kernel->name))
+            return true;
+    return false;
+}
+
+static bool add_row(const struct analysis *analysis, const struct kernel *kernel,
+                    struct table *table)
 {
     const struct compilation *build = kernel->build;
     const struct routine *routine = kernel->routine;
@@ -72,7 +82,8 @@ static bool add_row(const struct kernel *kernel, struct table *table)
         cell_if(has_units, mix[UNIT_CONSTANT]), cell_if(has_units, mix[UNIT_SCRATCH]),
         cell_if(routine, mix[UNIT_BRANCH]), cell_if(has_units, mix[UNIT_WAIT]),
         cell_if(has_units, mix[UNIT_OTHER]), cell_text(kernel->file), cell_positive(kernel->line),
-        cell_integer(build->is_cached), cell_text(kernel->failure));
+        cell_integer(build->is_cached), cell_text(kernel->failure),
+        cell_text(has_namesake(analysis, kernel) ? build->job->name : NULL));
 }
 
 static void fill(struct analysis *analysis, const struct analysis_query *query, struct table *table)
@@ -84,7 +95,7 @@ static void fill(struct analysis *analysis, const struct analysis_query *query, 
         if (!analysis_query_has(query, kernel->name))
             continue;
         analysis_count_live(kernel->build);
-        if (!add_row(kernel, table))
+        if (!add_row(analysis, kernel, table))
             break;
         has_assumed_group |= kernel->is_group_assumed && kernel->occupancy.limited_by;
         if (!kernel->build->target->unit.wave_size)

@@ -177,6 +177,12 @@ static bool parse_name(struct debugger *debugger, char *text, struct breakpoint 
         return fail_with_remedy(error, "start the debugger with --opengl",
                                 "OpenGL calls such as %s are not traced", name);
     breakpoint->kind = call || is_opencl || is_opengl ? &call_breakpoint : &kernel_breakpoint;
+    if (breakpoint->kind == &kernel_breakpoint && !kernel &&
+        (breakpoint->line = sources_find_helper(debugger, name, &breakpoint->file))) {
+        breakpoint->kind = &line_breakpoint;
+        free(TAKE(breakpoint->pattern));
+        return true;
+    }
     if (breakpoint->kind == &kernel_breakpoint)
         return check_kernel(debugger, name, error);
     return call || check_function(name, is_opengl, error);
@@ -207,7 +213,9 @@ bool breakpoint_parse(struct debugger *debugger, const char *text, struct breakp
     if (breakpoint->kind->needs_program && session_is_capture(debugger))
         return fail_with_remedy(error, "debug the program itself",
                                 "a capture holds dispatches, and cannot stop at %s", place);
-    if (breakpoint->kind == &line_breakpoint)
+    if (breakpoint->kind == &line_breakpoint && !colon && !isdigit((unsigned char)*place))
+        breakpoint_set_note(breakpoint, "no kernel that calls it has been entered");
+    else if (breakpoint->kind == &line_breakpoint)
         breakpoint_set_note(breakpoint, breakpoint->file
                                             ? "no dispatch has had this file among its sources"
                                             : "the kernel has not been dispatched");

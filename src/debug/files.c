@@ -1,77 +1,17 @@
 #include "analysis/source_set.h"
-#include "base/text_file.h"
 #include "debug/session.h"
 #include "protocol/parcels.h"
 
-#include <ctype.h>
-#include <dirent.h>
 #include <libgen.h>
-#include <sys/stat.h>
-
-#define LOCAL_FILE_LIMIT 512
-#define LOCAL_FILE_BYTES_LIMIT (4 << 20)
-
-// Without a byte-order mark, carriage returns and blanks at the end, which programs add and drop.
-static char *normalize(const char *text)
-{
-    char *copy = memory_copy_text(text + (strncmp(text, "\xef\xbb\xbf", 3) ? 0 : 3));
-    char *end = copy;
-    for (const char *letter = copy; *letter; letter++)
-        if (*letter != '\r')
-            *end++ = *letter;
-    while (end > copy && isspace((unsigned char)end[-1]))
-        end--;
-    *end = '\0';
-    return copy;
-}
-
-static char *resolve(const struct debugger *debugger, const char *path)
-{
-    AUTO_FREE char *in_folder = memory_format("%s/%s", debugger->target.folder ?: ".", path);
-    return realpath(*path == '/' ? path : in_folder, NULL) ?: realpath(path, NULL);
-}
 
 void files_offer(struct debugger *debugger, const char *path, bool is_named)
 {
-    struct files *files = &debugger->files;
-    AUTO_FREE char *real = resolve(debugger, path);
-    struct stat status;
-    if (!real || stat(real, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size > LOCAL_FILE_BYTES_LIMIT)
-        return;
-    // An editor knows a file by the path that it gave, links and all.
-    const char *shown = is_named && *path == '/' ? path : real;
-    struct local_file *file = NULL;
-    FOR_EACH (known, &files->local)
-        file = strcmp(known->path, shown) ? file : known;
-    AUTO(buffer_free) struct buffer text = {0};
-    struct error ignored;
-    if ((!file && !is_named && files->local.count >= LOCAL_FILE_LIMIT) ||
-        !text_file_read(real, LOCAL_FILE_BYTES_LIMIT, &text, &ignored))
-        return;
-    if (!file)
-        file = array_push(&files->local, (struct local_file){interned_text(
-                                             &files->tried, intern_text(&files->tried, shown))});
-    free(file->text);
-    file->text = normalize(buffer_text(&text));
-    file->is_named |= is_named;
+    local_files_offer(&debugger->files.local, debugger->target.folder, path, is_named);
 }
 
 void files_offer_folder(struct debugger *debugger, const char *folder)
 {
-    struct intern_set *tried = &debugger->files.tried;
-    size_t count = tried->entries.count;
-    DIR *entries = intern_text(tried, folder) == count ? opendir(folder) : NULL;
-    if (!entries)
-        return;
-    for (struct dirent *entry; (entry = readdir(entries));) {
-        const char *suffix = strrchr(entry->d_name, '.');
-        if (suffix && !strcasecmp(suffix, ".cl")) {
-            AUTO_FREE char *path = memory_format("%s/%s", folder, entry->d_name);
-            files_offer(debugger, path, false);
-        }
-    }
-    closedir(entries);
+    local_files_offer_folder(&debugger->files.local, folder);
 }
 
 void files_offer_surroundings(struct debugger *debugger)
@@ -117,8 +57,8 @@ bool files_supply(struct files *files, struct snapshot *snapshot, struct error *
 
 void files_reload(struct debugger *debugger)
 {
-    for (size_t index = 0; index < debugger->files.local.count; index++) {
-        const struct local_file *file = &debugger->files.local.items[index];
+    for (size_t index = 0; index < debugger->files.local.all.count; index++) {
+        const struct local_file *file = &debugger->files.local.all.items[index];
         files_offer(debugger, file->path, file->is_named);
     }
 }
@@ -144,9 +84,9 @@ static int64_t count_newlines(const char *text, const char *end)
 
 struct file_alias files_alias(const struct files *files, const struct snapshot_file *source)
 {
-    AUTO_FREE char *text = normalize(source->text);
+    AUTO_FREE char *text = local_files_normalize(source->text);
     struct file_alias alias = {0};
-    FOR_EACH (file, &files->local) {
+    FOR_EACH (file, &files->local.all) {
         const char *start = !*file->text               ? NULL
                             : file->is_named           ? strstr(text, file->text)
                             : strcmp(text, file->text) ? NULL
@@ -162,7 +102,7 @@ struct file_alias files_alias(const struct files *files, const struct snapshot_f
 // One source may be several files that the program joined.
 static struct file_alias alias_in(const struct local_file *file, const struct snapshot_file *source)
 {
-    return files_alias(&(struct files){{(struct local_file *)file, 1}}, source);
+    return files_alias(&(struct files){{{(struct local_file *)file, 1}}}, source);
 }
 
 struct replay_place files_shown(const struct files *files, const struct snapshot *snapshot,
@@ -173,7 +113,7 @@ struct replay_place files_shown(const struct files *files, const struct snapshot
     FOR_EACH (source, &sources) {
         if (!place.file || strcmp(source->name, place.file) != 0)
             continue;
-        FOR_EACH (file, &files->local) {
+        FOR_EACH (file, &files->local.all) {
             if (shown.file != place.file && !file->is_named)
                 continue;
             struct file_alias alias = alias_in(file, source);
@@ -199,7 +139,7 @@ bool files_replayed(const struct files *files, const struct snapshot *snapshot,
 {
     AUTO(array_free) kernel_file_list sources = files_of_snapshot(snapshot);
     AUTO_FREE char *real = realpath(place->file, NULL);
-    FOR_EACH (file, &files->local) {
+    FOR_EACH (file, &files->local.all) {
         if (!files_is_named(file->path, place->file) && !(real && !strcmp(file->path, real)))
             continue;
         FOR_EACH (source, &sources) {
@@ -222,11 +162,8 @@ bool files_replayed(const struct files *files, const struct snapshot *snapshot,
 
 void files_free(struct files *files)
 {
-    FOR_EACH (file, &files->local)
-        free(file->text);
-    array_free(&files->local);
+    local_files_free(&files->local);
     FOR_EACH (given, &files->given)
         given_source_free(given);
     array_free(&files->given);
-    intern_free(&files->tried);
 }

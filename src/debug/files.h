@@ -1,22 +1,14 @@
-// The driver gets a kernel's source as text, without a name: a replay calls it program-3.cl. Where
-// a file here has the same text, the user sees and says that file's name instead.
+// Between the names that a replay gives sources and those of the user's files.
 #pragma once
 
-#include "base/intern.h"
 #include "debug/debugger.h"
+#include "inspection/local_files.h"
 #include "record/snapshots/given_source.h"
 #include "replay/replay.h"
 
-struct local_file {
-    const char *path;
-    char *text;    // without what programs add and drop when they read it
-    bool is_named; // by the user, so it also counts where it is only a part of a source
-};
-
 struct files {
-    ARRAY(struct local_file) local;
+    struct local_files local;
     ARRAY(struct given_source) given;
-    struct intern_set tried; // files and folders
 };
 
 typedef ARRAY(struct snapshot_file) kernel_file_list;
@@ -54,6 +46,10 @@ struct replay_place files_shown(const struct files *files, const struct snapshot
                                 struct replay_place place);
 bool files_replayed(const struct files *files, const struct snapshot *snapshot,
                     struct replay_place *place);
+
+// In views/sources.c. The line where a source at hand defines a function that is no kernel, or 0.
+// The caller frees `file`.
+int64_t sources_find_helper(struct debugger *debugger, const char *name, char **file);
 
 // Whether `name` is the path, or its last parts.
 bool files_is_named(const char *path, const char *name);

@@ -17,9 +17,9 @@ static const char *keep(struct frames *frames, const char *text)
 
 void frames_add(struct frames *frames, struct frame frame)
 {
-    array_push(&frames->all,
-               (struct frame){keep(frames, frame.function), keep(frames, frame.arguments),
-                              keep(frames, frame.file), frame.line, keep(frames, frame.module)});
+    array_push(&frames->all, (struct frame){keep(frames, frame.function),
+                                            keep(frames, frame.arguments), keep(frames, frame.file),
+                                            frame.line, keep(frames, frame.module), frame.is_site});
 }
 
 void frames_add_stack(struct frames *frames, struct model *model, int64_t stack_id)
@@ -28,16 +28,18 @@ void frames_add_stack(struct frames *frames, struct model *model, int64_t stack_
     uint32_t stack = stacks_checked_id(stacks, stack_id);
     AUTO(buffer_free) struct buffer label = {0};
     frames->site = keep(frames, stacks_call_site_label(stacks, stack, &label));
+    const struct location *site = stacks_call_site(stacks, stack);
     for (struct stack_walk walk = {stacks, stack}; stack_walk_next(&walk);) {
         const struct location *location = walk.location;
         if (frames->all.count == SHOWN_FRAME_LIMIT) {
             frames_add(frames, (struct frame){"[further frames are not shown]"});
             return;
         }
-        frames_add(frames, (struct frame){
-                               stacks_function_name(stacks, location->function), NULL,
-                               location->line ? stacks->files.items[location->file] : NULL,
-                               location->line, stacks_module_of(stacks, location->function)->name});
+        frames_add(frames,
+                   (struct frame){
+                       stacks_function_name(stacks, location->function), NULL,
+                       location->line ? stacks->files.items[location->file] : NULL, location->line,
+                       stacks_module_of(stacks, location->function)->name, location == site});
     }
 }
 

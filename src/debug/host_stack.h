@@ -10,6 +10,7 @@ struct frame {
     const char *file;
     int64_t line;
     const char *module;
+    bool is_site; // see `frames`
 };
 
 // Innermost first. All zeros is an empty list.

@@ -215,7 +215,8 @@ void diff_fill(struct diff *diff, struct table *table)
     }
     if (hidden_count)
         table_note(table,
-                   "%s calls and functions under 1%% of the time are left out; --all has them",
+                   "%s calls and functions under 1%% of the time, or with few samples, are left "
+                   "out; --all has them",
                    units_count(hidden_count).text);
 }
 

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#define FEW_SAMPLES 5
 #define SMALL_SHARE 0.01
 // Two runs of one program differ by this much even on a quiet GPU, however steady each one is.
 #define LEAST_NOISE_SHARE 0.01
@@ -98,6 +99,10 @@ static void mark_small(diff_row_list *rows)
         for (int side = DIFF_BEFORE; side <= DIFF_AFTER; side++)
             row->is_small &=
                 !(row->sides[side].total_ns > SMALL_SHARE * totals_ns[row->kind][side]);
+        // In a short run, a single sample is over that share.
+        row->is_small |= row->kind == DIFF_FUNCTION && row->verdict == VERDICT_SAME &&
+                         !(row->sides[DIFF_BEFORE].count >= FEW_SAMPLES) &&
+                         !(row->sides[DIFF_AFTER].count >= FEW_SAMPLES);
     }
 }
 

@@ -33,7 +33,8 @@ static void note_result(struct checking *checking, const struct snapshot *snapsh
 {
     kernel_named(checking, snapshot->kernel)->checked_count++;
     FOR_EACH (finding, &result->findings) {
-        const struct kernel_fault *fault = faults_add_finding(&checking->faults, snapshot, finding);
+        const struct kernel_fault *fault = faults_add_finding(&checking->faults, snapshot, finding,
+                                                              &checking->inspector.local_files);
         if (!fault || !checking->stream)
             continue;
         AUTO(buffer_free) struct buffer text = {0};
@@ -78,7 +79,7 @@ static void check_held(void *context, struct recording *recording, struct dispat
     struct checking *checking = context;
     checking->recording = recording;
     checking->stop_signal_count = recording->stop_signal_count;
-    checking->inspector.writer = recording->writer;
+    inspector_join(&checking->inspector, recording);
     buffer_truncate(&checking->under_way, 0);
     escape_terminal(&checking->under_way, snapshot->kernel);
     buffer_format(&checking->under_way, ", dispatch %lld", (long long)snapshot->dispatch);
@@ -99,7 +100,7 @@ static void take_census(void *context, struct recording *recording,
                         const struct snapshot_spool *spool)
 {
     struct checking *checking = context;
-    checking->inspector.writer = recording->writer;
+    inspector_join(&checking->inspector, recording);
     FOR_EACH (entry, &spool->snapshots)
         if (entry->reason)
             inspector_store_refusal(&checking->inspector, entry->key, entry->kernel,
@@ -196,7 +197,8 @@ bool checking_summarize(const struct checking *checking, bool may_check_more, st
                   fault_count ? units_count(fault_count).text : "no", fault_count == 1 ? "" : "s");
     if (!kernel_count)
         buffer_append_text(out, " No OpenCL kernel was seen to run.");
-    else if (may_check_more && all.checked_count + all.failed_count < all.dispatch_count)
+    else if (may_check_more && all.checked_count &&
+             all.checked_count + all.failed_count < all.dispatch_count)
         buffer_append_text(out, " --all checks every dispatch.");
     buffer_append_byte(out, '\n');
     return !fault_count && !is_any_unchecked && (covered_count || !kernel_count);

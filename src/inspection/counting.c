@@ -66,18 +66,28 @@ static void keep_ceilings(UNUSED void *context, struct recording *recording,
     ceilings_copy_to_capture(recording->writer);
 }
 
+static void explain_no_dispatch(struct counting *counting, const struct snapshot_options *choice)
+{
+    if (choice->dispatches)
+        add_gap(counting, "no dispatch was chosen for modelled counters",
+                "check --dispatch against `hetscope report kernels`", NULL_INTEGER);
+    else
+        add_gap(counting, "no snapshot for modelled counters was complete when the recording ended",
+                "record for longer: a snapshot waits for the commands that were queued before it",
+                NULL_INTEGER);
+}
+
 static void count_at_end(void *context, struct recording *recording,
                          const struct snapshot_spool *spool)
 {
     struct counting *counting = context;
-    counting->inspector.writer = recording->writer;
+    inspector_join(&counting->inspector, recording);
     bool has_kernels = false;
     FOR_EACH (kernel, &spool->kernels)
         has_kernels |= kernel->is_chosen && kernel->seen > 0;
     AUTO(dispatches_free) struct waiting_dispatches dispatches = dispatches_of_spool(spool);
     if (has_kernels && !dispatches.all.count && !recording->has_hardware_counters)
-        add_gap(counting, "no dispatch was chosen for modelled counters",
-                "check --dispatch against `hetscope report kernels`", NULL_INTEGER);
+        explain_no_dispatch(counting, &recording->settings->snapshots);
     if (dispatches.all.count)
         ceilings_copy_to_capture(recording->writer);
     counting_run(counting, &dispatches);

@@ -124,6 +124,7 @@ size_t dispatches_replay(const struct waiting_dispatches *dispatches, struct ins
                          replay_listener *listener, void *context)
 {
     block_stop_signals();
+    local_files_offer_folder(&inspector->local_files, ".");
     progress_enable();
     struct place place = {0, dispatches->all.count};
     inspector->replayer.goes_on = show_progress;

@@ -81,6 +81,15 @@ const struct snapshot_file *replay_place_file(const struct snapshot *snapshot,
     return NULL;
 }
 
+const char *replay_place_name(const struct snapshot *snapshot, struct replay_place place,
+                              const struct local_files *files)
+{
+    FOR_EACH (unit, &snapshot->units)
+        if (strcmp(unit->source.name, place.file) == 0)
+            return local_files_find(files, unit->source.text) ?: place.file;
+    return place.file;
+}
+
 struct item_text replay_actor_item(const struct snapshot *snapshot,
                                    const struct replay_actor *actor)
 {
@@ -105,23 +114,26 @@ static const char *quote(struct fault_list *list, const struct snapshot *snapsho
 
 const struct kernel_fault *faults_add_finding(struct fault_list *list,
                                               const struct snapshot *snapshot,
-                                              const struct replay_finding *finding)
+                                              const struct replay_finding *finding,
+                                              const struct local_files *files)
 {
     struct replay_place place = finding->actor.place;
     struct replay_place other = finding->other.place;
     struct item_text items[] = {replay_actor_item(snapshot, &finding->actor),
                                 replay_actor_item(snapshot, &finding->other)};
     struct kernel_fault *fault = faults_add(
-        list, (struct kernel_fault){
-                  finding->rule,
-                  snapshot->kernel,
-                  snapshot->dispatch,
-                  .message = finding->message,
-                  .variable = finding->variable,
-                  .side = {place.file, place.line, .item = items[0].text},
-                  .other = {other.file, other.line, .item = *other.file ? items[1].text : NULL},
-                  .count = (int64_t)finding->count,
-              });
+        list,
+        (struct kernel_fault){
+            finding->rule,
+            snapshot->kernel,
+            snapshot->dispatch,
+            .message = finding->message,
+            .variable = finding->variable,
+            .side = {replay_place_name(snapshot, place, files), place.line, .item = items[0].text},
+            .other = {replay_place_name(snapshot, other, files), other.line,
+                      .item = *other.file ? items[1].text : NULL},
+            .count = (int64_t)finding->count,
+        });
     if (fault) {
         fault->side.text = quote(list, snapshot, place);
         fault->other.text = quote(list, snapshot, other);

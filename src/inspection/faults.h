@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "inspection/local_files.h"
 #include "model/commands.h"
 #include "replay/replay.h"
 
@@ -36,7 +37,8 @@ struct fault_list {
 struct kernel_fault *faults_add(struct fault_list *list, struct kernel_fault fault);
 const struct kernel_fault *faults_add_finding(struct fault_list *list,
                                               const struct snapshot *snapshot,
-                                              const struct replay_finding *finding);
+                                              const struct replay_finding *finding,
+                                              const struct local_files *files);
 void faults_free(struct fault_list *list);
 
 // What to change, for a rule.
@@ -61,3 +63,7 @@ struct item_text {
 };
 struct item_text replay_actor_item(const struct snapshot *snapshot,
                                    const struct replay_actor *actor);
+
+// What the user calls the place's file: a program's source goes by the file that has its text.
+const char *replay_place_name(const struct snapshot *snapshot, struct replay_place place,
+                              const struct local_files *files);

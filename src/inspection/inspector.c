@@ -6,6 +6,8 @@
 #include "capture/replay_tables.h"
 #include "inspection/faults.h"
 #include "inspection/metrics.h"
+#include "record/session.h"
+#include "record/source.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -27,15 +29,16 @@ static int64_t store_file(struct entry *entry, struct replay_place place)
         return entry->latest_file_id;
     const struct snapshot_file *file = replay_place_file(entry->snapshot, place);
     struct bytes text = file ? (struct bytes){file->text, file->size} : (struct bytes){""};
+    const char *name = replay_place_name(entry->snapshot, place, &entry->inspector->local_files);
     XXH128_hash_t hash =
-        XXH3_128bits_withSeed(text.data, text.size, XXH3_64bits(place.file, strlen(place.file)));
+        XXH3_128bits_withSeed(text.data, text.size, XXH3_64bits(name, strlen(name)));
     struct intern_set *files = &entry->inspector->files;
     size_t known_count = files->entries.count;
     int64_t id =
         (int64_t)intern_bytes(files, &hash, sizeof hash) + 1 + entry->inspector->earlier_file_id;
     if (files->entries.count > known_count)
-        CAPTURE_APPEND(entry->inspector->writer, &replay_files_table, {id},
-                       {STORED_TEXT(place.file)}, {.bytes = text});
+        CAPTURE_APPEND(entry->inspector->writer, &replay_files_table, {id}, {STORED_TEXT(name)},
+                       {.bytes = text});
     entry->latest_file = place.file;
     return entry->latest_file_id = id;
 }
@@ -122,6 +125,14 @@ void inspector_store_refusal(struct inspector *inspector, struct dispatch_key ke
                        {STORED_TEXT(remedy)});
 }
 
+void inspector_join(struct inspector *inspector, const struct recording *recording)
+{
+    if (!inspector->writer)
+        local_files_offer_program(&inspector->local_files, recording->settings->command,
+                                  recording->pid);
+    inspector->writer = recording->writer;
+}
+
 bool inspector_replay(struct inspector *inspector, struct dispatch_key key,
                       const struct snapshot *snapshot, struct replay_result *result,
                       struct error *error)
@@ -152,5 +163,6 @@ bool inspector_can_replay(struct error *error)
 void inspector_close(struct inspector *inspector)
 {
     replayer_close(&inspector->replayer);
+    local_files_free(&inspector->local_files);
     intern_free(&inspector->files);
 }

@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "capture/writer.h"
+#include "inspection/local_files.h"
 #include "inspection/machine.h"
 #include "record/snapshots/options.h"
 
@@ -18,8 +19,12 @@ struct inspector {
 
     int64_t latest_id;
     int64_t earlier_file_id; // the highest that the capture had before
+    struct local_files local_files;
     struct intern_set files; // by a hash of the name and the text
 };
+
+// Stores into the recording's capture from now on, and knows the kernel files near its program.
+void inspector_join(struct inspector *inspector, const struct recording *recording);
 
 // A dispatch that cannot be replayed is stored too, with the reason.
 bool inspector_replay(struct inspector *inspector, struct dispatch_key key,

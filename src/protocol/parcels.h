@@ -37,4 +37,4 @@ struct parcel_label {
 #define NO_SOURCE_REASON "%s has no source: it was loaded from a binary or from SPIR-V"
 #define NO_SOURCE_REMEDY                                                                           \
     "give the source with --source '%s=FILE [OPTION]...', or turn off the program's cache of "     \
-    "kernels (for PyOpenCL, set PYOPENCL_NO_CACHE=1)"
+    "kernels (OPENCV_OPENCL_CACHE_ENABLE=0 for OpenCV, PYOPENCL_NO_CACHE=1 for PyOpenCL)"

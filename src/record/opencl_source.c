@@ -55,6 +55,19 @@ static void add_to_list(struct recording *recording, const char *variable, const
                                                       has_items ? ":" : "", item));
 }
 
+// From their second run on, these libraries load binaries, which cannot be replayed. A profile
+// keeps the caches, since the time of building is a part of what it measures.
+static void turn_off_kernel_caches(struct recording *recording)
+{
+    static const char *const settings[][2] = {{"OPENCV_OPENCL_CACHE_ENABLE", "0"},
+                                              {"PYOPENCL_NO_CACHE", "1"}};
+    if (!recording->settings->debugger_fd && !recording->settings->snapshots.on_held)
+        return;
+    for (size_t index = 0; index < LENGTH(settings); index++)
+        if (!getenv(settings[index][0]))
+            add_to_list(recording, settings[index][0], settings[index][1]);
+}
+
 static bool preload_agent(struct opencl_state *state, struct error *error)
 {
     struct recording *recording = state->trace.recording;
@@ -66,6 +79,7 @@ static bool preload_agent(struct opencl_state *state, struct error *error)
         strchr(state->agent_path, ' ') ? memory_copy_text(state->agent_path) : NULL;
     if (folder)
         add_to_list(recording, "LD_LIBRARY_PATH", dirname(folder));
+    turn_off_kernel_caches(recording);
     add_to_list(recording, "LD_PRELOAD", folder ? AGENT_FILE : state->agent_path);
     array_push(&recording->environment,
                memory_format(ADDRESS_VARIABLE "=%s:%s:%x", state->address.socket_name,

@@ -291,3 +291,14 @@ void debug_info_find_lines(struct debug_info *info, uint64_t start, uint64_t end
             array_push(rows, (struct line_row){address, place});
     }
 }
+
+bool debug_info_find_unit(struct debug_info *info, size_t index, struct source_place *place)
+{
+    if (index >= info->units.count)
+        return false;
+    Dwarf_Die *die = &info->units.items[index].die;
+    Dwarf_Attribute folder;
+    *place = (struct source_place){dwarf_formstring(dwarf_attr(die, DW_AT_comp_dir, &folder)),
+                                   dwarf_diename(die)};
+    return true;
+}

@@ -17,6 +17,9 @@ struct source_place {
     int line;
 };
 
+// The main file of a compilation unit, once for each range of its code. False past the last.
+bool debug_info_find_unit(struct debug_info *info, size_t index, struct source_place *place);
+
 struct code_scope {
     const char *name; // as the linker knows it, where that is told; may be NULL
     struct source_place declared;

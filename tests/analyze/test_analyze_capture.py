@@ -89,3 +89,17 @@ def test_an_isolated_source_has_no_assembler_to_read_files_with(hetscope):
         source = place.format(f'__asm(".incbin \\"{hetscope.folder}/secret\\"");')
         result = hetscope.run("analyze", "-", "-t", "host", input=source, status=1)
         assert "inline assembly is disabled" in result.stderr
+
+
+def test_idle_kernels_are_left_out_and_namesakes_told_apart(hetscope):
+    record(hetscope, """
+idle = " kernel void idle(global int *a) { *a = 1; }"
+cl._cl._Program(context, idle)._build(b"")
+for size in 4, 8:
+    run(body + idle, f"-DSIZE={size}", 32)""")
+    view = ["analyze", "run.hets", "-t", "gfx900"]
+    assert [(row["kernel"], row["source"]) for row in hetscope.rows(*view)] == [
+        ("k", "program-2.cl"), ("k", "program-3.cl")]
+    assert "never ran are left out" in hetscope.run(*view).stdout
+    assert {row["kernel"] for row in hetscope.rows(*view, "--show", "isa")} == {"k"}
+    assert [row["kernel"] for row in hetscope.rows(*view, "--kernel", "*")].count("idle") == 3

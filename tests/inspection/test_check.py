@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from support.harness import TIMEOUT_SECONDS, Hetscope
+from support.harness import BUILD, ROOT, TIMEOUT_SECONDS, Hetscope
 from support.inspection import (COUNTED, FILL, NAIVE, PLANTED, STRIDED, launching, line_of,
                                 write_small_source)
 from support.opencl import ONLY_OPENCL
@@ -134,3 +134,24 @@ def test_a_program_that_fails_and_wrong_usage(hetscope):
     assert "--force" in hetscope.run("check", "-o", "run.hets", "--", "true", status=1).stderr
     hetscope.run("check", "--all", "run.hets", status=2)
     hetscope.run("check", status=2)
+
+
+def test_a_source_goes_by_the_name_of_its_file(hetscope):
+    (hetscope.folder / "mine.cl").write_text(PLANTED.read_text())
+    result = check(hetscope, OVERRUN, source="mine.cl", status=1, flags=["-o", "run.hets"])
+    assert result.stderr.startswith(f"mine.cl:{line_of(PLANTED, 'global_overrun')}: out-of-bounds")
+    assert [row["file"] for row in hetscope.report("faults")] == ["mine.cl"]
+
+
+def test_a_source_is_found_beside_the_host_code(hetscope):
+    hetscope.record(BUILD / "blur", flags=["--no-cpu", "--counters=modelled"], status=1)
+    files = {row["file"] for row in hetscope.report("kernel-lines")}
+    assert files == {str(ROOT / "samples" / "blur.cl")}
+
+
+def test_caches_of_binaries_are_off_unless_a_run_is_timed_or_the_user_chose(hetscope):
+    say = ["--", "sh", "-c", "echo cache=$OPENCV_OPENCL_CACHE_ENABLE."]
+    assert "cache=0." in hetscope.run("check", *say).stdout
+    assert "cache=0." in hetscope.run("debug", "--batch", "-ex", "run", *say).stdout
+    assert "cache=1." in hetscope.run("check", *say, env={"OPENCV_OPENCL_CACHE_ENABLE": "1"}).stdout
+    assert "cache=." in hetscope.run("record", "--no-cpu", "--snapshot", *say).stdout

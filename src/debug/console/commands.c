@@ -25,6 +25,8 @@ const struct console_command console_commands[] = {
     MOVE("step", "s", "To the next line, into functions; at a dispatch, into its kernel"),
     MOVE("next", "n", "To the next line, over functions; outside a kernel, to the next call"),
     MOVE("finish", "", "Until the function, or the API call, has returned"),
+    {"until", "u advance", "PLACE [if EXPR]", "Go on to a place of `break`, and leave no breakpoint",
+     console_until, WORDS_PLACES},
     MOVE("next-call", "nc", "To this thread's next API call"),
     MOVE("next-dispatch", "nd", "To the next dispatch of any kernel"),
     MOVE("next-draw", "", "To the next OpenGL draw"),
@@ -54,6 +56,7 @@ const struct console_command console_commands[] = {
     {"locals", "", "", "The frame's arguments and variables", console_locals},
     {"print", "p", "[/x] EXPR", "A C expression; p[2]@8 is eight elements", console_print,
      WORDS_VARIABLES},
+    {"whatis", "ptype", "EXPR", "Its type", console_whatis, WORDS_VARIABLES},
     {"grid", "multi-watch multiwatch", "[all] EXPR", "Its value across the group, or the whole range",
      console_grid, WORDS_VARIABLES},
     {"who", "who-wrote", "EXPR | nan [BUFFER]", "Go to the work-item and line that wrote it",
@@ -67,7 +70,8 @@ const struct console_command console_commands[] = {
     {"frame", "f", "[N]", "Choose a frame", console_frame},
     {"up", "", "[N]", "Choose the caller", console_frame, .repeats = true},
     {"down", "", "[N]", "Choose the callee", console_frame, .repeats = true},
-    {"list", "l", "[[FILE:]LINE | FILE]", "Show source", console_list, WORDS_PLACES, .repeats = true},
+    {"list", "l", "[PLACE]", "Show source: a LINE, FILE, FILE:LINE or FUNCTION", console_list,
+     WORDS_PLACES, .repeats = true},
     {"info", "i", "VIEW [NAME]", "Show a table; `help info` lists them", console_info, WORDS_VIEWS},
     {"examine", "x", "MEMORY [SETTING]...", "A buffer or an image as a grid; see `help examine`",
      console_examine, WORDS_MEMORY},
@@ -128,6 +132,8 @@ static void explain_break(struct console *console)
           "  KERNEL                 Before its dispatches, even if it is not made yet; or `kernel "
           "NAME`\n"
           "  KERNEL:LINE            At a line of its program's source, in the replay\n"
+          "  FUNCTION               At the first line of a kernel's helper, once its source is "
+          "known\n"
           "  FILE:LINE, LINE        At a line of a kernel's file or header\n",
           console->out);
     for (const struct breakpoint_kind *const *kind = named_breakpoint_kinds; *kind; kind++)

@@ -142,18 +142,24 @@ static bool show_lines(struct console *console, const char *file, int64_t first,
     return lines.row_count || fail(error, "%s has no line %lld", file, (long long)first);
 }
 
+// Past the end where there is none.
+static size_t find_site(const struct kept_table *stack)
+{
+    size_t row = 0;
+    while (row < stack->row_count && !debug_number(stack, row, "is_site"))
+        row++;
+    return row;
+}
+
 void console_show_line(struct console *console, int64_t frame)
 {
     AUTO_ROWS stack = {0};
     struct error ignored;
     debug_rows(console->debugger, "stack", (struct debug_question){0}, &stack, &ignored);
-    for (size_t row = frame < 0 ? 0 : (size_t)frame; row < stack.row_count; row++) {
-        const char *file = debug_text(&stack, row, "file");
-        if ((file &&
-             show_lines(console, file, debug_number(&stack, row, "line"), 1, 0, &ignored)) ||
-            frame >= 0)
-            return;
-    }
+    size_t row = frame < 0 ? find_site(&stack) : (size_t)frame;
+    const char *file = row < stack.row_count ? debug_text(&stack, row, "file") : NULL;
+    if (file)
+        show_lines(console, file, debug_number(&stack, row, "line"), 1, 0, &ignored);
 }
 
 CONSOLE_VERB(console_frame)
@@ -176,21 +182,43 @@ CONSOLE_VERB(console_frame)
     return true;
 }
 
-// Of the chosen frame or the first caller that has one; or else the first source of all.
+// The first source that defines the function; with NULL, that of the present kernel, or the first
+// of all. Gives the line there, or 0.
+static int64_t find_definition(struct console *console, const char *function, char *file,
+                               size_t size)
+{
+    AUTO_ROWS sources = {0};
+    struct error ignored;
+    debug_rows(console->debugger, "sources", (struct debug_question){function}, &sources, &ignored);
+    if (!sources.row_count)
+        return 0;
+    snprintf(file, size, "%s", debug_text(&sources, 0, "file"));
+    return GREATER(debug_number(&sources, 0, "line"), (int64_t)0);
+}
+
+static bool has_source(struct console *console, const char *file)
+{
+    AUTO_ROWS lines = {0};
+    return file &&
+           debug_rows(console->debugger, "source", (struct debug_question){file, .count = 1},
+                      &lines, &(struct error){0});
+}
+
+// Of the chosen frame, or at a call of where the program made it. Without that source, it is the
+// present kernel's.
 static int64_t find_present_line(struct console *console, char *file, size_t size)
 {
     AUTO_ROWS stack = {0};
-    AUTO_ROWS sources = {0};
     struct error ignored;
     debug_rows(console->debugger, "stack", (struct debug_question){0}, &stack, &ignored);
-    for (size_t row = (size_t)console->frame; row < stack.row_count; row++) {
-        snprintf(file, size, "%s", debug_text(&stack, row, "file") ?: "");
-        if (*file)
-            return debug_number(&stack, row, "line");
-    }
-    debug_rows(console->debugger, "sources", (struct debug_question){0}, &sources, &ignored);
-    snprintf(file, size, "%s", debug_text(&sources, 0, "file") ?: "");
-    return 0;
+    size_t row = (size_t)console->frame;
+    if (row < stack.row_count && !debug_text(&stack, row, "file"))
+        row = GREATER(row, find_site(&stack));
+    *file = '\0';
+    if (row >= stack.row_count || !has_source(console, debug_text(&stack, row, "file")))
+        return find_definition(console, NULL, file, size);
+    snprintf(file, size, "%s", debug_text(&stack, row, "file"));
+    return debug_number(&stack, row, "line");
 }
 
 CONSOLE_VERB(console_list)
@@ -204,12 +232,15 @@ CONSOLE_VERB(console_list)
         return false;
     if (colon)
         *colon = '\0';
-    // As in `break`, a kernel's name stands for its source.
-    bool names_file =
-        *text && number != text && strcmp(text, debugger_status(console->debugger).kernel) != 0;
-    if (names_file || !console->listed_line || (*text && number != text))
-        snprintf(console->listed_file, sizeof console->listed_file, "%s",
-                 names_file ? text : present_file);
+    // As in `break`, a function's name stands for its source.
+    if (*text && number != text) {
+        snprintf(console->listed_file, sizeof console->listed_file, "%s", text);
+        int64_t start =
+            find_definition(console, text, console->listed_file, sizeof console->listed_file);
+        line = start && !number ? start + LISTED_LINES / 2 - 1 : line;
+    } else if (!console->listed_line) {
+        snprintf(console->listed_file, sizeof console->listed_file, "%s", present_file);
+    }
     int64_t first = !*text && console->listed_line ? console->listed_line + 1
                                                    : GREATER(line - LISTED_LINES / 2, (int64_t)1);
     first = LESSER(first, (int64_t)INT32_MAX);
@@ -255,4 +286,14 @@ CONSOLE_VERB(console_print)
 CONSOLE_VERB(console_locals)
 {
     return show_values(console, "locals", (struct debug_question){0}, error);
+}
+
+CONSOLE_VERB(console_whatis)
+{
+    AUTO_ROWS rows = {0};
+    if (!debug_rows(console->debugger, "value",
+                    (struct debug_question){text, .frame = console->frame}, &rows, error))
+        return false;
+    console_say(console, "type = %s", debug_text(&rows, 0, "type"));
+    return true;
 }

@@ -84,6 +84,21 @@ CONSOLE_VERB(console_break)
     return true;
 }
 
+CONSOLE_VERB(console_until)
+{
+    int64_t id;
+    if (!console->waits)
+        return fail(error, "`until` is the terminal's; here, set a breakpoint and continue");
+    enum debug_state state = debugger_status(console->debugger).state;
+    if (!debugger_break(console->debugger, text, &id, error))
+        return false;
+    bool has_gone =
+        debugger_act(console->debugger, state == DEBUG_READY ? DEBUG_RUN : DEBUG_CONTINUE, error) &&
+        console_await(console, -1, error);
+    debugger_delete(console->debugger, id, &(struct error){0});
+    return has_gone;
+}
+
 CONSOLE_VERB(console_watch)
 {
     int64_t id;

@@ -13,6 +13,7 @@
 CONSOLE_VERB(console_act);
 CONSOLE_VERB(console_wait);
 CONSOLE_VERB(console_break);
+CONSOLE_VERB(console_until);
 CONSOLE_VERB(console_watch);
 CONSOLE_VERB(console_display);
 CONSOLE_VERB(console_alter);
@@ -27,6 +28,7 @@ CONSOLE_VERB(console_backtrace);
 CONSOLE_VERB(console_frame);
 CONSOLE_VERB(console_list);
 CONSOLE_VERB(console_print);
+CONSOLE_VERB(console_whatis);
 CONSOLE_VERB(console_locals);
 CONSOLE_VERB(console_show_text);
 
@@ -42,7 +44,7 @@ void console_say(struct console *console, const char *format, ...) PRINTF_LIKE(2
 bool console_show_view(struct console *console, const char *name, struct debug_question question,
                        struct error *error);
 
-// The line that a frame is at, if its source is at hand; with -1, the first frame that has one.
+// The line that a frame is at, if its source is at hand; with -1, the program's own frame.
 void console_show_line(struct console *console, int64_t frame);
 void console_show_values(struct console *console, const struct kept_table *rows);
 

@@ -4,6 +4,8 @@
 #include "debug/views/views.h"
 #include "table/kept.h"
 
+#define NOT_SET "not set"
+
 enum {
     INDEX,
     NAME,
@@ -52,7 +54,7 @@ static void add_argument(const struct stop_argument *argument, size_t index, con
                                                    : &(struct kernel_parameter){.element = ""};
     AUTO(buffer_free) struct buffer value = {0};
     if (!argument->is_set)
-        buffer_append_text(&value, "not set, or set before the attach");
+        buffer_append_text(&value, NOT_SET);
     else if (label)
         buffer_append_text(&value, label);
     else if (argument->kind == SNAPSHOT_VALUE)
@@ -94,6 +96,7 @@ static bool add_from_program(struct debugger *debugger, uint64_t kernel_number, 
     const kernel_signature *signature =
         signatures_of_object(&debugger->signatures, hold->pid, kernel_number);
     struct stop_argument argument;
+    bool is_any_unset = false;
     for (size_t index = 0;
          index < reply.words[0] &&
          pread(fd, &argument, sizeof argument, (off_t)(index * sizeof argument)) == sizeof argument;
@@ -104,7 +107,10 @@ static bool add_from_program(struct debugger *debugger, uint64_t kernel_number, 
                                                   : object_kind_name((int64_t)argument.object_kind),
                                               (unsigned long long)argument.number);
         add_argument(&argument, index, argument.number ? label : NULL, signature, table);
+        is_any_unset |= !argument.is_set;
     }
+    if (is_any_unset && debugger->target.pid)
+        table_note(table, "what was set before the attach shows as " NOT_SET);
     return true;
 }
 
@@ -114,7 +120,13 @@ bool views_append_arguments(struct debugger *debugger, uint64_t kernel_number, s
     AUTO(kept_table_free) struct kept_table rows = kept_table_make(columns, LENGTH(columns));
     if (!add_from_program(debugger, kernel_number, &rows.table, error))
         return false;
-    for (size_t row = 0; row < rows.row_count; row++) {
+    bool is_any_set = false;
+    for (size_t row = 0; row < rows.row_count; row++)
+        is_any_set |= strcmp(kept_table_row(&rows, row)[VALUE].text, NOT_SET) != 0;
+    if (!is_any_set && rows.row_count)
+        buffer_append_text(out, debugger->target.pid ? "no argument has been set since the attach"
+                                                     : "no argument has been set");
+    for (size_t row = 0; is_any_set && row < rows.row_count; row++) {
         const struct cell *cells = kept_table_row(&rows, row);
         bool has_name = cells[NAME].kind == CELL_TEXT;
         buffer_format(out, "%s%s%s%s", row ? ", " : "", has_name ? cells[NAME].text : "",

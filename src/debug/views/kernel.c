@@ -59,16 +59,34 @@ static bool has_expression(const struct debug_question *question, struct error *
     return question->subject || fail(error, "give an expression");
 }
 
+// A helper function does not see its callers' variables, but the user may mean them.
+static bool point_to_caller(struct debugger *debugger, const struct debug_question *question,
+                            struct error *error)
+{
+    const struct frames *frames = &debugger->kernel_frames;
+    for (int64_t frame = question->frame + 1; (size_t)frame < frames->all.count; frame++) {
+        if (stepper_print(debugger->held->dispatch.stepper, frame, question->subject, 0,
+                          &(struct stepper_value){0}, &(struct error){0})) {
+            snprintf(error->remedy, sizeof error->remedy, "%s has it: choose `frame %lld`",
+                     frames->all.items[frame].function, (long long)frame);
+            break;
+        }
+    }
+    return false;
+}
+
 static bool fill_value(struct debugger *debugger, const struct debug_question *question,
                        struct table *table, struct error *error)
 {
     struct stepper *stepper;
     struct stepper_value value;
-    return has_expression(question, error) &&
-           find_stepper(debugger, question->frame, &stepper, error) &&
-           stepper_print(stepper, question->frame, question->subject, question->format, &value,
-                         error) &&
-           add_values(&(struct stepper_values){&value, 1}, table);
+    if (!has_expression(question, error) ||
+        !find_stepper(debugger, question->frame, &stepper, error))
+        return false;
+    if (!stepper_print(stepper, question->frame, question->subject, question->format, &value,
+                       error))
+        return point_to_caller(debugger, question, error);
+    return add_values(&(struct stepper_values){&value, 1}, table);
 }
 
 DEFINE_DEBUG_VIEW(value, "The value of an expression", value_columns, fill_value);

@@ -94,6 +94,7 @@ static const struct column stack_columns[] = {
     {"line", COLUMN_INTEGER, "The line there"},
     {"module", COLUMN_TEXT, "The program or library", true},
     {"is_kernel", COLUMN_INTEGER, "1 for a frame of the replay", true},
+    {"is_site", COLUMN_INTEGER, "1 for the innermost in the program's own code", true},
 };
 
 static void add_frames(const struct frames *frames, size_t first, bool is_kernel,
@@ -102,7 +103,7 @@ static void add_frames(const struct frames *frames, size_t first, bool is_kernel
     FOR_EACH (frame, &frames->all)
         TABLE_ADD(table, cell_integer((int64_t)first++), cell_text(frame->function),
                   cell_text(frame->arguments), cell_text(frame->file), cell_positive(frame->line),
-                  cell_text(frame->module), cell_integer(is_kernel));
+                  cell_text(frame->module), cell_integer(is_kernel), cell_integer(frame->is_site));
 }
 
 static bool fill_stack(struct debugger *debugger, UNUSED const struct debug_question *question,

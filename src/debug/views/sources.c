@@ -1,5 +1,6 @@
 // Kernels' sources, and the host's.
 #include "base/text_file.h"
+#include "debug/definition.h"
 #include "debug/views/views.h"
 #include "model/stacks.h"
 
@@ -40,7 +41,7 @@ static void add_kernel_source(const struct files *files, struct source_list *lis
 {
     size_t first = list->all.count;
     struct file_alias alias = files_alias(files, source);
-    FOR_EACH (file, &files->local)
+    FOR_EACH (file, &files->local.all)
         if (file->path == alias.path)
             add(list, file->path, "kernel", file->text, true);
     if (!alias.is_whole)
@@ -93,7 +94,7 @@ static struct source_list list_sources(struct debugger *debugger, bool has_progr
     }
     if (has_programs)
         add_programs(debugger, &list);
-    FOR_EACH (file, &debugger->files.local)
+    FOR_EACH (file, &debugger->files.local.all)
         if (!file->is_named || !debugger->target.guards_files)
             add(&list, file->path, "local", file->text, true);
     // A capture is someone else's, and must not have our files read.
@@ -108,19 +109,46 @@ static const struct column file_columns[] = {
     {"kind", COLUMN_TEXT, "kernel; local for a file that no program is known to use; or host"},
     {"is_file", COLUMN_INTEGER, "1 where it is a file on this machine", true},
     {"built_as", COLUMN_TEXT, "program-N.cl for the source of Program#N", true},
+    {"line", COLUMN_INTEGER, "Where it defines the function asked for, or the present kernel",
+     true},
 };
 
-static bool fill_sources(struct debugger *debugger, UNUSED const struct debug_question *question,
+static bool fill_sources(struct debugger *debugger, const struct debug_question *question,
                          struct table *table, UNUSED struct error *error)
 {
     AUTO(source_list_free) struct source_list list = list_sources(debugger, true);
-    FOR_EACH (source, &list.all)
-        TABLE_ADD(table, cell_text(source->name), cell_text(source->kind),
-                  cell_integer(source->is_file), cell_text(source->built_as));
+    const char *function = question->subject ?: debugger->status.kernel;
+    FOR_EACH (source, &list.all) {
+        int64_t line = source->text && *function ? definition_find(source->text, function).line : 0;
+        if (line || !question->subject)
+            TABLE_ADD(table, cell_text(source->name), cell_text(source->kind),
+                      cell_integer(source->is_file), cell_text(source->built_as),
+                      cell_positive(line));
+    }
     return true;
 }
 
-DEFINE_DEBUG_VIEW(sources, "Source files", file_columns, fill_sources);
+int64_t sources_find_helper(struct debugger *debugger, const char *name, char **file)
+{
+    AUTO(source_list_free) struct source_list list = list_sources(debugger, true);
+    const struct listed_source *holder = NULL;
+    int64_t line = 0;
+    FOR_EACH (source, &list.all) {
+        struct definition definition = definition_find(source->text ?: "", name);
+        if (definition.is_kernel)
+            return 0;
+        if (definition.line && !holder) {
+            holder = source;
+            line = definition.line;
+        }
+    }
+    if (holder)
+        *file = memory_copy_text(holder->name);
+    return line;
+}
+
+DEFINE_DEBUG_VIEW(sources, "Source files; or those that define a function", file_columns,
+                  fill_sources);
 
 static const struct column line_columns[] = {
     {"line", COLUMN_INTEGER, "From 1"},

@@ -172,7 +172,8 @@ static bool go_to_writer(struct kernel_session *session, struct scope *scope, ui
     if (!inquiry.write_count)
         return fail(error,
                     target.region->memory ? "no work-item of this dispatch writes %s"
-                                          : "no work-item has changed %s up to this step",
+                                          : "no work-item has changed %s up to this step; writing "
+                                            "the value that it had is no change",
                     name.data);
     tell_writers(&inquiry, name.data, searched_count);
     return session_arrive(session, inquiry.last, STEPPER_MOVED, 0, error);

@@ -167,7 +167,14 @@ static void note_unavailable(struct intake *intake, struct spooled_snapshot *ent
         census->remedy = entry->remedy;
     }
     AUTO_FREE char *reason = memory_format("no snapshot of %s: %s", entry->kernel, entry->reason);
-    capture_add_gap(intake->recording->writer, "snapshots", reason, entry->remedy, 1);
+    AUTO_FREE char *remedy = memory_format(NO_SOURCE_REMEDY, "KERNEL");
+    // A cache of binaries strikes all of a program's kernels, and that is told once.
+    bool lacks_source = strstr(entry->reason, &NO_SOURCE_REASON[strlen("%s")]);
+    capture_add_gap(intake->recording->writer, "snapshots",
+                    lacks_source ? "dispatches have no snapshot, as their programs were loaded "
+                                   "from binaries or from SPIR-V"
+                                 : reason,
+                    lacks_source ? remedy : entry->remedy, 1);
 }
 
 static void forget_open(struct intake *intake, struct dispatch_key key)

@@ -170,6 +170,7 @@ interface SourceFile {
   file: string;
   kind: string;
   built_as: string | null;
+  line: number | null;
 }
 
 /** An OpenCL program goes by the name of its file, where that is known. */
@@ -191,6 +192,8 @@ export function Source({ frames, breakpoints, locals }: SourceProps) {
   function markedLine({ file, lines }: Listing): Marks["line"] {
     if (visiting?.line && visiting.file === file)
       return { number: visiting.line, kind: "visited", remark: "" };
+    const kernelLine = !chosen && sources.find((source) => source.file === file)?.line;
+    if (kernelLine) return { number: kernelLine, kind: "visited", remark: "" };
     if (chosen?.file !== file || !chosen.line) return null;
     const isNext = !frame.value;
     const remark = remarkOn(lines[chosen.line - 1]?.text ?? "", locals);

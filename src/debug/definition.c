@@ -1,0 +1,75 @@
+#include "debug/definition.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static bool is_in_name(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+// Past blanks, comments and directives.
+static const char *next_token(const char *text)
+{
+    for (;;) {
+        if (!strncmp(text, "/*", 2)) {
+            const char *end = strstr(text + 2, "*/");
+            text = end ? end + 2 : text + strlen(text);
+        } else if (*text == '#' || !strncmp(text, "//", 2)) {
+            while (*text && (*text != '\n' || text[-1 - (text[-1] == '\r')] == '\\'))
+                text++;
+        } else if (isspace((unsigned char)*text)) {
+            text++;
+        } else {
+            return text;
+        }
+    }
+}
+
+static size_t token_length(const char *token)
+{
+    size_t length = 0;
+    while (is_in_name(token[length]))
+        length++;
+    return length ?: 1;
+}
+
+// Whether parameters and a body follow. `text` moves past what was read.
+static bool skip_to_body(const char **text)
+{
+    *text = next_token(*text);
+    if (**text != '(')
+        return false;
+    int depth = 0;
+    do {
+        depth += (**text == '(') - (**text == ')');
+        *text = next_token(*text + 1);
+    } while (depth && **text);
+    return **text == '{';
+}
+
+struct definition definition_find(const char *text, const char *name)
+{
+    struct definition found = {0};
+    if (!strstr(text, name))
+        return found;
+    for (const char *token = next_token(text); *token;) {
+        size_t length = token_length(token);
+        const char *rest = token + length;
+        if (length == strlen(name) && !strncmp(token, name, length)) {
+            if (skip_to_body(&rest)) {
+                for (found.line = 1; text < token; text++)
+                    found.line += *text == '\n';
+                return found;
+            }
+        } else if (strchr(";{}", *token)) {
+            found.is_kernel = false;
+        } else {
+            // Programs that are also built as CUDA hide the keyword behind macros such as KERNEL.
+            found.is_kernel |= !strncasecmp(token + strspn(token, "_"), "kernel", strlen("kernel"));
+        }
+        token = next_token(rest);
+    }
+    return (struct definition){0};
+}

@@ -1,0 +1,56 @@
+"""Finding the way in a program whose kernels are only strings, as those of libraries are."""
+
+import subprocess
+import sys
+
+from support.debugging import assert_in_order, batch
+
+SOURCE = """// scale(x) { is not this
+#define CALL(x) scale(x) {
+int scale(int x);
+int
+scale(int x) /* doubles */
+{
+    return 2 * x;
+}
+kernel void idle(global int *out) { *out = 0; }
+""" + "\n" * 30 + """kernel void fill(global int *out)
+{
+    int id = get_global_id(0);
+    out[id] = scale(id);
+}
+"""
+PROGRAM = ["--", sys.executable, "-c", f"""
+import pyopencl as cl
+context = cl.create_some_context(False)
+queue = cl.CommandQueue(context)
+program = cl.Program(context, {SOURCE!r}).build()
+idle = program.idle
+program.fill(queue, (8,), (8,), cl.Buffer(context, cl.mem_flags.READ_WRITE, 32)).wait()
+"""]
+
+
+def test_functions_are_listed_and_stopped_at_by_name(hetscope):
+    result = batch(hetscope, PROGRAM, "until fill", "list", "list scale", "info objects",
+                   "break idle", "break scale if x == 3", "continue", "print id", "whatis x", "up",
+                   "print id", "delete 3", "until 43 if id == 5", "info breakpoints", status=1)
+    assert_in_order(
+        result.stdout, "before a dispatch of fill", "40   > kernel void fill",
+        "5      scale(int x)", "idle: no argument has been set",
+        "Breakpoint 2 before dispatches of idle", "scale at program-1.cl:7, work-item 3,0,0",
+        "type = int", "id = 3", "fill at program-1.cl:43, work-item 5,0,0")
+    assert result.stderr.count("hetscope:") == 1 and "fill has it: choose `frame 1`" in result.stderr
+    assert [line.split()[2] for line in result.stdout.split("is_enabled")[1].splitlines()[1:]] == [
+        "idle"]
+
+
+def test_a_stop_quotes_the_line_that_it_names(hetscope):
+    (hetscope.folder / "wrapped.c").write_text("""int clGetPlatformIDs(int, void *, int *);
+#line 1 "/usr/include/stdio.h"
+static int wrapper(int *count) { return clGetPlatformIDs(0, 0, count); }
+#line 5 "wrapped.c"
+int main(void) { int count; return wrapper(&count); }
+""")
+    subprocess.run(["cc", "-g", "wrapped.c", "-lOpenCL"], cwd=hetscope.folder, check=True)
+    output = batch(hetscope, ["--", "./a.out"], "break clGetPlatformIDs", "run", "list").stdout
+    assert_in_order(output, "in main (wrapped.c:5)\n5      int main(void)", "5    > int main(void)")
