@@ -2,6 +2,7 @@
 // CPU time: opengl_calls KIND COUNT.
 #include "../../tests/programs/opengl/stage.h"
 
+#include <malloc.h>
 #include <time.h>
 
 #define DRAWS_IN_A_FRAME 100
@@ -54,6 +55,8 @@ int main(int count, char **words)
                         : !strcmp(words[1], "uniform") ? set_uniform
                         : !strcmp(words[1], "matrix")  ? set_matrix
                                                        : draw;
+    // llvmpipe frees each frame's memory, and faulting it in again would drown what is measured.
+    mallopt(M_TRIM_THRESHOLD, 1 << 28);
     struct stage stage = stage_open(EGL_OPENGL_API, NULL);
     stage_program();
     glEnable(GL_SCISSOR_TEST);

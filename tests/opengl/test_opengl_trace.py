@@ -177,3 +177,11 @@ def test_more_draws_than_queries_are_timed_or_told_of(hetscope):
     untimed = sum(draw["gpu_ns"] is None for draw in draws)
     assert len(draws) == 12001 and untimed <= 12000 - 4096 and draws[-1]["gpu_ns"] is not None
     assert ("waited for the GPU" in notes(hetscope, "draws")) == (untimed > 0)
+
+
+@pytest.mark.parametrize("version, is_timed", [("2.0", False), ("3.0", True)])
+def test_old_embedded_versions_get_no_error_of_ours(hetscope, version, is_timed):
+    output = record_as_alone(hetscope, "oldest", env={"MESA_GLES_VERSION_OVERRIDE": version})
+    assert output == "error 0\n"
+    assert (hetscope.value("SELECT gpu_ns FROM draws") is not None) == is_timed
+    assert ("no timestamp queries" in notes(hetscope, "draws")) != is_timed

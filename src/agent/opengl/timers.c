@@ -21,7 +21,12 @@ static bool can_stamp(const struct opengl_driver *gl)
         return false;
     GLint bits = 0;
     gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
-    return bits && gl->GetInteger64v;
+    // Mesa's OpenGL ES 2.0 has the queries, but will not tell the time. The context is new, so any
+    // error is ours.
+    GLint64 now = 0;
+    if (bits && gl->GetInteger64v)
+        gl->GetInteger64v(GL_TIMESTAMP, &now);
+    return gl->GetError() == GL_NO_ERROR && now;
 }
 
 // All are made at once, before the program has any. disguise.c then shifts the program's names by
@@ -50,7 +55,8 @@ void opengl_timers_prepare(struct thread *thread, struct opengl_context *context
         return;
     if (!context->has_driver || !can_stamp(gl))
         opengl_write_gap(thread, "an OpenGL context has no timestamp queries, so no GPU times",
-                         "they need OpenGL 3.3, GL_ARB_timer_query or GL_EXT_disjoint_timer_query");
+                         "they need OpenGL 3.3 or GL_ARB_timer_query, or OpenGL ES 3.0 with "
+                         "GL_EXT_disjoint_timer_query");
     else if (!reserve_names(context))
         opengl_write_gap(thread,
                          "an OpenGL context has no GPU times: its driver does not number queries "
