@@ -73,8 +73,8 @@ void opengl_note_whole_program(const struct opengl_call *call)
     if (!find_own(call, call->result.word, &program))
         return;
     bool has_list = call->plan->signature.count == 3;
-    const char *const *texts =
-        (void *)(has_list ? opengl_argument(call, 2) : (uint64_t)&call->frame[1]);
+    const char *only = (const char *)opengl_argument(call, 1);
+    const char *const *texts = has_list ? (void *)opengl_argument(call, 2) : &only;
     AUTO_FREE char *source = NULL;
     size_t size;
     FILE *stream = open_memstream(&source, &size);
