@@ -38,6 +38,13 @@ endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table_sources})
 file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/stored_tables.inc CONTENT "${stored_tables}")
 
+if(HETSCOPE_RACES)
+    add_library(spare_children INTERFACE)
+    target_sources(spare_children INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/programs/spare_children.c)
+    target_sources(matmul PRIVATE programs/spare_children.c)
+    link_libraries(spare_children)
+endif()
+
 # Programs under study, a folder for each area. They are built as users build theirs: unchecked.
 file(GLOB areas CONFIGURE_DEPENDS programs/*/CMakeLists.txt)
 foreach(area ${areas})

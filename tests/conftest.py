@@ -27,13 +27,6 @@ def no_downloads():
     os.environ.pop("DEBUGINFOD_URLS", None)
 
 
-@pytest.fixture(scope="session", autouse=True)
-def race_detector():
-    """The agent is also loaded into shells and linkers, which need the runtime from their start."""
-    if os.environ.get("HETSCOPE_RACES"):
-        os.environ["LD_PRELOAD"] = "libtsan.so.2"
-
-
 @pytest.fixture
 def hetscope(tmp_path):
     return Hetscope(tmp_path)

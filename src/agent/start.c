@@ -13,8 +13,9 @@
 // A library that could not be hooked. Told later: a library's start-up is no place for more.
 static char unhooked_name[256];
 
-static unsigned long long seen_loads;
-static unsigned long long seen_unloads;
+// The dynamic linker's lock guards these, but ThreadSanitizer cannot see that one.
+static atomic_ullong seen_loads;
+static atomic_ullong seen_unloads;
 
 // A library that a hooked call loads is a driver, whatever it exports.
 static bool is_inside_call(void)

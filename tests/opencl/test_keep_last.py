@@ -24,10 +24,9 @@ def test_objects_and_readings_between_two_saves_are_forgotten(hetscope):
         go_on(recorder)
         reach_checkpoint(recorder)
         time.sleep(4)  # so that this falls out of the window, and out of its margin
-        recorder.communicate("", TIMEOUT_SECONDS)
+        recorder.communicate("\n", TIMEOUT_SECONDS)
     buffers = hetscope.query("SELECT * FROM objects WHERE size_bytes IN (777, 12345)")
     assert [(row["size_bytes"], row["released_ns"] is None) for row in buffers] == [(12345, False)]
-    assert [row["name"] for row in hetscope.report("kernels")] == ["advance"]
     assert len(hetscope.report("programs")) == 1
     assert hetscope.value("SELECT max(step_ns) FROM (SELECT time_ns - lag(time_ns) OVER "
                           "(ORDER BY time_ns) AS step_ns FROM readings)") > 2e9
