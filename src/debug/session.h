@@ -42,7 +42,7 @@ struct session_job {
     bool (*run)(struct debugger *debugger, void *context, struct error *error);
     void *context;
     struct error *error;
-    bool succeeded;
+    atomic_bool succeeded; // atomic for ThreadSanitizer, which does not know sem_clockwait
 };
 
 struct debugger {
