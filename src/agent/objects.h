@@ -28,6 +28,7 @@ struct object {
 
     // For snapshots/tracking.h.
     atomic_uchar tracking;
+    atomic_ullong written_bytes;
     struct notes *notes;
 };
 

@@ -39,7 +39,7 @@ static void walk_memory(struct snapshot_walk *walk, struct snapshot_memory *memo
     walk->text(walk, &memory->name);
     WORDS(walk, memory->size_bytes);
     WORDS(walk, memory->svm_address);
-    WORDS(walk, memory->is_unwritten);
+    WORDS(walk, memory->unwritten_bytes);
     walk->contents(walk, &memory->before, memory->size_bytes);
     walk->contents(walk, &memory->after, memory->size_bytes);
 }

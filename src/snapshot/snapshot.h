@@ -42,8 +42,8 @@ struct snapshot_memory {
     const char *name; // as in Buffer#3
     uint64_t size_bytes;
     uint64_t svm_address; // where the program has it, if it is shared virtual memory; else 0
-    // Nothing had given it contents: no host pointer, transfer, mapping or earlier kernel.
-    int64_t is_unwritten;
+    // So much at its end has had no contents from a host pointer, transfer, mapping or kernel.
+    uint64_t unwritten_bytes;
     const uint8_t *before;
     const uint8_t *after; // NULL where the device's result is not known
 };

@@ -54,6 +54,28 @@ def test_each_fault_is_found_on_its_line(checked):
     assert checked.result.stdout == "done\n"
 
 
+def test_a_short_transfer_is_a_fault_and_padding_is_none(hetscope):
+    short = check(hetscope, "unwritten_buffer 64 64 q:64 z:64", status=1)
+    assert "work-item 16 reads element 16 of in, which neither the host" in short.stderr
+    assert "48 times" in short.stderr
+    assert "no findings" in check(hetscope, "unwritten_buffer 64 64 p:64 z:64").stderr
+
+
+def test_an_unwritten_buffer_in_constant_memory(hetscope):
+    source = hetscope.folder / "k.cl"
+    source.write_text("kernel void k(constant float *in, global float *out) { *out = *in; }")
+    assert "uninitialized" in check(hetscope, "k 1 1 u:4 z:4", source=source, status=1).stderr
+
+
+def test_calls_without_a_loop_meet_the_time_limit(hetscope):
+    source = hetscope.folder / "k.cl"
+    calls = [f"int f{depth + 1}(int x) {{ return f{depth}(f{depth}(x)); }}" for depth in range(50)]
+    source.write_text("\n".join(["int f0(int x) { return x * x + 1; }", *calls,
+                                 "kernel void k(global int *a) { *a = f50(*a); }"]))
+    result = check(hetscope, "k 1 1 z:1", source=source, flags=["--time-limit", 1], status=1)
+    assert "endless-loop" in result.stderr
+
+
 def test_a_race_has_both_sides(checked):
     within, across = checked.report("faults", "--name", "data-race")
     assert {within["line"], within["other_line"]} == {line_of(PLANTED, "local_race"),

@@ -100,6 +100,7 @@ def test_the_programs_names_are_its_own(engine):
 @pytest.mark.parametrize("body, options, message", [
     ("*out = missing;", "", "program.cl:2:.*undeclared identifier 'missing'"),
     ('__asm__("nop");', "", "program.cl:2: .*inline assembly"),
+    ('asm volatile("membar.gl;");', "", "program.cl:2: .*inline assembly"),
     ("int system(int); system(0);", "", "program.cl:2: .*'system'"),
     ("extern constant int outside; *out = outside;", "", "'outside'"),
     ("ulong __hetscope_slot_read(uint); __hetscope_slot_read(0);", "", "no part of OpenCL C"),

@@ -88,6 +88,13 @@ def test_an_idiom_is_clean(engine, name):
     assert run(engine, IDIOMS[name]) == ""
 
 
+def test_assembly_in_another_kernel_does_no_harm(engine):
+    source = """kernel void other(global int *a) { asm("mov.u32 %0, %%laneid;" : "=r"(*a)); }
+        kernel void k(global int *a) { *a = 3; }"""
+    result = numpy.zeros(1, numpy.int32)
+    assert (engine.run(source, result), result[0]) == ("", 3)
+
+
 def test_a_finding_names_the_state_that_a_replay_lacks(engine):
     source = "global int n; kernel void k(global int *a) { a[n - 1] = 0; }"
     report = engine.run(source, numpy.zeros(4, numpy.int32), options="-cl-std=CL2.0")

@@ -74,7 +74,7 @@ def test_buffers_that_the_host_may_not_read_and_those_never_written(hetscope):
     assert record_scene(hetscope, "hidden", flags=ALL).stdout == "10 11 12 13\n"
     snapshots = saved(hetscope)
     assert [memory["after"][:2] for memory in snapshots[0]["memories"]] == [[5, 6], [0, 1]]
-    assert [[memory["is_unwritten"] for memory in snapshot["memories"]]
+    assert [[memory["unwritten_bytes"] / memory["size"] for memory in snapshot["memories"]]
             for snapshot in snapshots] == [[1, 0], [0, 0], [0, 0]]
 
 

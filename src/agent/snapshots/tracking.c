@@ -119,10 +119,11 @@ bool tracking_has_pending_event(void)
 }
 
 // Behind a user event, a write that is enqueued later may still come first.
-bool tracking_is_unwritten(const struct object *root)
+uint64_t tracking_written_bytes(const struct object *root)
 {
-    return root && root->tracking & TRACKED_UNWRITTEN && !has_unseen_writes &&
-           !recorder_link.untracked_links && !tracking_has_pending_event();
+    bool is_known = root && root->tracking & TRACKED_UNWRITTEN && !has_unseen_writes &&
+                    !recorder_link.untracked_links && !tracking_has_pending_event();
+    return is_known ? root->written_bytes : UINT64_MAX;
 }
 
 static void mark_written(struct object *root)
@@ -150,13 +151,33 @@ static void follow_dispatch(const struct call *call)
         mark_handle_written(call, notes->pointers[index], OBJECT_SVM);
 }
 
+// False unless the command writes one range of this buffer.
+static bool mark_range_written(const struct call *call, uint64_t handle)
+{
+    const struct signature *signature = &call->plan->signature;
+    int offset_index =
+        GREATER(signature_index(signature, "offset"), signature_index(signature, "dst_offset"));
+    int size_index = signature_index(signature, "size");
+    if (offset_index < 0 || size_index < 0)
+        return false;
+    uint64_t end;
+    struct object *root = object_find(
+        (uint64_t)tracking_root(call_driver(call), (cl_mem)handle, &end), OBJECT_MEMORY);
+    end += *call_word(call, (size_t)offset_index) + *call_word(call, (size_t)size_index);
+    for (unsigned long long seen = 0; root && seen < end;)
+        if (atomic_compare_exchange_strong(&root->written_bytes, &seen, end))
+            break;
+    return true;
+}
+
 // Of the commands that write: all their memory, but for a copy's source.
 static void mark_operands_written(const struct call *call)
 {
     for (size_t index = 0; index < call->plan->signature.count; index++) {
         const struct parameter *parameter = &call->plan->signature.parameters[index];
         uint64_t word = *call_word(call, index);
-        if (parameter->type == TYPE_OBJECT && strncmp(parameter->name, "src_", 4) != 0)
+        if (parameter->type == TYPE_OBJECT && strncmp(parameter->name, "src_", 4) != 0 &&
+            !(parameter->object_kind == OBJECT_MEMORY && word && mark_range_written(call, word)))
             mark_handle_written(call, word, parameter->object_kind);
         cl_uint count = parameter->type == TYPE_OBJECTS && word
                             ? (cl_uint)*call_word(call, parameter->count_index)
@@ -218,6 +239,7 @@ static void follow_birth(const struct call *call)
 {
     struct object *made = call->made;
     made->tracking |= TRACKED_BIRTH;
+    made->written_bytes = 0;
     if (made->kind == OBJECT_SVM)
         add_allocation(call);
     if (made->kind == OBJECT_MEMORY && starts_unwritten(call))

@@ -9,7 +9,7 @@
 enum {
     TRACKED_NOTES = 1 << 0,     // `notes` are its own, and not those of an earlier object
     TRACKED_BIRTH = 1 << 1,     // so `references` is exact
-    TRACKED_UNWRITTEN = 1 << 2, // of memory that is part of no other
+    TRACKED_UNWRITTEN = 1 << 2, // past `written_bytes`; of memory that is part of no other
     TRACKED_PENDING = 1 << 3,   // of a user event
 };
 
@@ -54,7 +54,8 @@ cl_mem tracking_root(const cl_icd_dispatch *driver, cl_mem memory, uint64_t *off
 // later.
 bool tracking_has_pending_event(void);
 
-bool tracking_is_unwritten(const struct object *root);
+// Nothing has written beyond so many of its bytes.
+uint64_t tracking_written_bytes(const struct object *root);
 
 static inline bool tracking_is_released(const struct object *object)
 {

@@ -124,7 +124,8 @@ bool dialect_add_options(word_list *command, const struct snapshot_device *devic
     ADD_FORMATTED(command, arena, "-cl-std=CL%d.%d", version / 100, version / 10 % 10);
     add_capabilities(command, device, version, arena);
     if (dialect != DIALECT_STATED)
-        ADD_WORDS(command, "-cl-ext=+cl_khr_fp16,+cl_clang_storage_class_specifiers");
+        ADD_WORDS(command, "-cl-ext=+cl_khr_fp16,+cl_clang_storage_class_specifiers",
+                  "-Dasm=__asm__");
     else
         ADD_WORDS(command, "-fdeclare-opencl-builtins");
     return true;

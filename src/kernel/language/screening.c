@@ -10,10 +10,11 @@
 
 static bool refuse(LLVMValueRef instruction, const char *what, struct error *error)
 {
+    const char *remedy = "build the kernel in plain OpenCL C, or leave it out with --kernel";
     if (!instruction || !*module_file_of(instruction))
-        return fail(error, "a replay cannot run %s", what);
-    return fail(error, "%s:%u: a replay cannot run %s", module_file_of(instruction),
-                LLVMGetDebugLocLine(instruction), what);
+        return fail_with_remedy(error, remedy, "a replay cannot run %s", what);
+    return fail_with_remedy(error, remedy, "%s:%u: a replay cannot run %s",
+                            module_file_of(instruction), LLVMGetDebugLocLine(instruction), what);
 }
 
 static bool refuse_symbol(LLVMValueRef value, const char *reason, struct error *error)

@@ -3,14 +3,21 @@
 //     KERNEL GLOBAL LOCAL ARGUMENT...     sizes as in 64x64; a local size of 0 leaves it open
 //
 // Arguments: f:N is N floats, z:N zeros, u:N unwritten, r:N read-only, w:N write-only, m:N an image
-// of N by N, l:N that many floats of local memory, and i:N an int. With FROM_BINARY in the
-// environment, the program is made again from its binary.
+// of N by N, q:N with its first quarter written and p:N all but its last, l:N that many floats of
+// local memory, and i:N an int. With FROM_BINARY in the environment, the program is made again from
+// its binary.
 #include "../opencl/support.h"
 
 static cl_mem make_memory(const struct setup *setup, char kind, size_t count)
 {
-    if (kind == 'u')
-        return MADE(clCreateBuffer(setup->context, 0, count * sizeof(float), NULL, &status));
+    if (kind == 'u' || kind == 'q' || kind == 'p') {
+        size_t size_bytes = count * sizeof(float);
+        cl_mem empty = MADE(clCreateBuffer(setup->context, 0, size_bytes, NULL, &status));
+        if (kind != 'u')
+            CHECK(clEnqueueFillBuffer(setup->queue, empty, "", 1, 0,
+                                      kind == 'q' ? count : size_bytes - count, 0, NULL, NULL));
+        return empty;
+    }
     size_t float_count = kind == 'm' ? count * count : count;
     float *data = calloc(float_count, sizeof *data);
     for (size_t index = 0; kind != 'z' && index < float_count; index++)

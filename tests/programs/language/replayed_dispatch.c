@@ -33,7 +33,8 @@ static void add_arguments(struct snapshot *snapshot, cl_kernel kernel)
             array_push(&snapshot->memories,
                        (struct snapshot_memory){.name = "Buffer",
                                                 .size_bytes = argument->size_bytes,
-                                                .is_unwritten = !memory->is_written,
+                                                .unwritten_bytes =
+                                                    memory->is_written ? 0 : argument->size_bytes,
                                                 .before = memory->contents});
         memory->is_written = true;
     }

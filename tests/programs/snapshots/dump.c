@@ -32,9 +32,9 @@ static void add_snapshot(struct buffer *out, const struct snapshot *snapshot)
     buffer_format(out, "{\"command_id\": %ld, \"dispatch\": %ld, \"memories\": [",
                   snapshot->command_id, snapshot->dispatch);
     FOR_EACH (memory, &snapshot->memories) {
-        buffer_format(out, "%s{\"name\": \"%s\", \"size\": %lu, \"is_unwritten\": %ld",
+        buffer_format(out, "%s{\"name\": \"%s\", \"size\": %lu, \"unwritten_bytes\": %lu",
                       memory > snapshot->memories.items ? "," : "", memory->name,
-                      memory->size_bytes, memory->is_unwritten);
+                      memory->size_bytes, memory->unwritten_bytes);
         add_words(out, "before", memory->before, memory->size_bytes);
         add_words(out, "after", memory->after, memory->size_bytes);
         buffer_append_byte(out, '}');

@@ -4,6 +4,8 @@
 #include "kernel/replay/inlined.h"
 #include "kernel/replay/lower/values.h"
 
+#include <llvm-c/DebugInfo.h>
+
 #define UNDEFINED 0xff
 
 struct definedness_policy definedness_policy;
@@ -116,8 +118,11 @@ static void instrument_result(struct build *build, LLVMValueRef function)
                                 : NULL;
         is_returned |= load && LLVMGetOperand(load, 0) == variable;
     }
-    const char *symbol = module_name_of(function);
-    AUTO_FREE char *name = memory_format("the result of %.*s", (int)strcspn(symbol, "."), symbol);
+    // A DISubprogram's operands start with its file, its scope and its name.
+    LLVMValueRef subprogram = LLVMMetadataAsValue(build->context, LLVMGetSubprogram(function));
+    LLVMValueRef text = LLVMGetOperand(subprogram, 2);
+    AUTO_FREE char *name =
+        memory_format("the result of %s", text ? LLVMGetMDString(text, &(unsigned){0}) : "a block");
     if (is_returned)
         shadow_variable(build, variable, name, LLVMGetNextInstruction(variable));
 }

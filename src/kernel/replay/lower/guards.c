@@ -71,6 +71,15 @@ static void find_needy(const struct build *build, struct map *needy)
             map_insert(needy, (uintptr_t)*function);
 }
 
+// Functions that each call the next twice run for ever without any loop.
+static void find_callers(const struct build *build, struct map *callers)
+{
+    FOR_EACH (function, &build->functions)
+        FOR_EACH_INSTRUCTION (instruction, *function)
+            if (module_callee(instruction) && build_is_program_function(module_callee(instruction)))
+                map_insert(callers, (uintptr_t)*function);
+}
+
 static void guard(struct build *build, LLVMValueRef instruction, const struct map *block_numbers,
                   const struct map *needy)
 {
@@ -94,10 +103,17 @@ void lower_guard(struct build *build)
 {
     AUTO(map_free) struct map needy = {0};
     AUTO(map_free) struct map block_numbers = {0};
+    AUTO(map_free) struct map callers = {0};
     find_needy(build, &needy);
+    find_callers(build, &callers);
     FOR_EACH (function, &build->functions)
         values_number_blocks(*function, &block_numbers);
     AUTO(array_free) value_list instructions = values_list_instructions(build);
-    FOR_EACH (instruction, &instructions)
+    FOR_EACH (instruction, &instructions) {
         guard(build, *instruction, &block_numbers, &needy);
+        if (module_callee(*instruction) &&
+            map_find(&callers, (uintptr_t)module_callee(*instruction)))
+            BUILD_CALL(build, *instruction, "inlined_spend_fuel",
+                       build_number(build, build_place_of(build, *instruction)));
+    }
 }
