@@ -1,11 +1,13 @@
 """`hetscope check` on planted faults, and on what only looks like one."""
 
+import contextlib
 import json
 import signal
+from pathlib import Path
 
 import pytest
 
-from support.harness import BUILD, ROOT, TIMEOUT_SECONDS, Hetscope
+from support.harness import BUILD, ROOT, TIMEOUT_SECONDS, Hetscope, wait_until
 from support.inspection import (COUNTED, FILL, NAIVE, PLANTED, STRIDED, launching, line_of,
                                 write_small_source)
 from support.opencl import ONLY_OPENCL
@@ -67,6 +69,7 @@ def test_an_unwritten_buffer_in_constant_memory(hetscope):
     assert "uninitialized" in check(hetscope, "k 1 1 u:4 z:4", source=source, status=1).stderr
 
 
+@pytest.mark.plain_only
 def test_calls_without_a_loop_meet_the_time_limit(hetscope):
     source = hetscope.folder / "k.cl"
     calls = [f"int f{depth + 1}(int x) {{ return f{depth}(f{depth}(x)); }}" for depth in range(50)]
@@ -127,6 +130,43 @@ def test_an_endless_loop_meets_the_limit_and_never_reaches_the_device(hetscope):
     result = check(hetscope, "endless 1 1 z:1", flags=["--time-limit", "1"], status=1)
     assert f":{line_of(PLANTED, 'endless')}: endless-loop" in result.stderr
     assert "--time-limit" in result.stderr and "The program was ended" in result.stderr
+
+
+def children_of(pid):
+    return [int(child) for task in Path(f"/proc/{pid}/task").iterdir()
+            for child in (task / "children").read_text().split()]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
+    except OSError:
+        return False
+
+
+def test_a_replay_ends_with_a_killed_hetscope(hetscope):
+    source = hetscope.folder / "k.cl"
+    source.write_text("""kernel void k(global int *a) { int own = 0;
+        while (get_local_size(0) == 256 && !a[0]) own++; a[1] = own; }""")
+    # Endless only in the groups that a replay assumes, so the recording ends.
+    hetscope.record(*launching(source, "k 256 0 z:2"), flags=["--snapshot", "--no-cpu"],
+                    env={"POCL_MAX_WORK_GROUP_SIZE": "64"})
+    process = hetscope.start("check", "--time-limit", "600", "run.hets")
+    replays = []
+
+    def is_replaying():
+        with contextlib.suppress(OSError):
+            replays[:] = [child for worker in children_of(process.pid)
+                          for child in children_of(worker)
+                          if "Seccomp:\t2" in Path(f"/proc/{child}/status").read_text()
+                          and Path(f"/proc/{child}/comm").read_text() == "hetscope-kernel\n"
+                          and not Path(f"/proc/{child}/fd/0").exists()]
+        return replays
+
+    wait_until(is_replaying)
+    process.kill()
+    process.communicate()
+    wait_until(lambda: not is_running(replays[0]))
 
 
 def test_all_finds_what_only_a_later_dispatch_does(hetscope):

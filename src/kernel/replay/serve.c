@@ -9,6 +9,9 @@
 #include "replay/answer.h"
 #include "replay/link.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 
 #define KEPT_BUILDS 64
@@ -82,16 +85,30 @@ static void replay(struct request *request, struct buffer *answer)
             buffer_append(answer, memory->before, memory->size_bytes);
 }
 
+// A replay may take every core for minutes, and hetscope may be killed meanwhile. The child holds
+// the other end of the pipe, and dies with us.
+static void leave_if_deserted(int pipe_fd)
+{
+    struct pollfd watched[] = {{pipe_fd}, {STDIN_FILENO}};
+    if (TEMP_FAILURE_RETRY(poll(watched, LENGTH(watched), -1)) > 0 && watched[1].revents)
+        _exit(0);
+}
+
 static bool replay_confined(struct request *request, struct buffer *answer, struct error *error)
 {
     AUTO_CLOSE int fd = memfd_create("answer", MFD_CLOEXEC);
-    pid_t child = fd < 0 ? -1 : sandbox_fork();
+    int ends[2] = {-1, -1};
+    pid_t child = fd < 0 || pipe2(ends, O_CLOEXEC) != 0 ? -1 : sandbox_fork();
     if (child == 0) {
         close(STDIN_FILENO);
         request->plan->needs_another_run = false;
         replay(request, answer);
         _exit(!file_write_all(fd, answer->data, answer->size));
     }
+    close(ends[1]);
+    AUTO_CLOSE int pipe_fd = ends[0];
+    if (child > 0)
+        leave_if_deserted(pipe_fd);
     AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
     return sandbox_wait(child, error) && file_read(path, (size_t)1 << 30, answer, error);
 }
