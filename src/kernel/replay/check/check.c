@@ -33,7 +33,8 @@ static void instrument_paths(struct build *build)
         map_insert(&waiting, (uintptr_t)caller);
         if (!build_is_program_function(caller))
             continue;
-        BUILD_CALL(build, *call, "inlined_move_path", build_number(build, ++step));
+        step++;
+        BUILD_CALL(build, *call, "inlined_move_path", build_number(build, step));
         BUILD_CALL(build, LLVMGetNextInstruction(*call), "inlined_move_path",
                    build_number(build, -step));
     }
