@@ -188,6 +188,17 @@ static bool parse_name(struct debugger *debugger, char *text, struct breakpoint 
     return call || check_function(name, is_opengl, error);
 }
 
+static const char *why_pending(const struct debugger *debugger, const struct breakpoint *breakpoint)
+{
+    if (!strchr(breakpoint->place, ':'))
+        return "no kernel that calls it has been entered";
+    if (debugger->status.state == DEBUG_READY)
+        return breakpoint->file ? "no dispatch has had this file among its sources"
+                                : "the kernel has not been dispatched";
+    return breakpoint->file ? "no kernel of this file has run since it was set"
+                            : "the kernel has not run since it was set";
+}
+
 bool breakpoint_parse(struct debugger *debugger, const char *text, struct breakpoint *breakpoint,
                       struct error *error)
 {
@@ -213,11 +224,7 @@ bool breakpoint_parse(struct debugger *debugger, const char *text, struct breakp
     if (breakpoint->kind->needs_program && session_is_capture(debugger))
         return fail_with_remedy(error, "debug the program itself",
                                 "a capture holds dispatches, and cannot stop at %s", place);
-    if (breakpoint->kind == &line_breakpoint && !colon && !isdigit((unsigned char)*place))
-        breakpoint_set_note(breakpoint, "no kernel that calls it has been entered");
-    else if (breakpoint->kind == &line_breakpoint)
-        breakpoint_set_note(breakpoint, breakpoint->file
-                                            ? "no dispatch has had this file among its sources"
-                                            : "the kernel has not been dispatched");
+    if (breakpoint->kind == &line_breakpoint)
+        breakpoint_set_note(breakpoint, why_pending(debugger, breakpoint));
     return true;
 }

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from support.debugging import assert_in_order, batch
+from support.debugging import BLUR, assert_in_order, batch
 
 SOURCE = """// scale(x) { is not this
 #define CALL(x) scale(x) {
@@ -42,6 +42,12 @@ def test_functions_are_listed_and_stopped_at_by_name(hetscope):
     assert result.stderr.count("hetscope:") == 1 and "fill has it: choose `frame 1`" in result.stderr
     assert [line.split()[2] for line in result.stdout.split("is_enabled")[1].splitlines()[1:]] == [
         "idle"]
+
+
+def test_what_is_pending_or_refused_says_why(hetscope):
+    result = batch(hetscope, ["--", BLUR], "until blur", "break blur:26", "x/4f out", status=1)
+    assert "pending: the kernel has not run since it was set" in result.stdout
+    assert "examine out float count=4" in result.stderr
 
 
 def test_a_stop_quotes_the_line_that_it_names(hetscope):

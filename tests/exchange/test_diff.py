@@ -117,6 +117,18 @@ def test_different_devices_are_flagged_and_never_pass(hetscope):
     assert "\x1b" not in result.stdout
 
 
+def test_text_leaves_out_functions_with_a_sample_or_two(hetscope):
+    def run(*names):
+        made = MadeCapture()
+        for number, name in enumerate(["parse"] * 20 + list(names)):
+            made.sample(["main", name], (number + 1) * 1000)
+        return [made]
+
+    assert "stray" in compare(hetscope, run("stray"), run())
+    text = hetscope.run("diff", "before", "after").stdout
+    assert "parse" in text and "stray" not in text
+
+
 def test_calls_and_functions(hetscope):
     def run(call_count, sample_count):
         made = MadeCapture()

@@ -137,6 +137,9 @@ def test_a_binary_needs_its_source(hetscope):
     record_scene(hetscope, "binary")
     [row] = hetscope.report("snapshots")
     assert "Program#2 has no source" in row["reason"] and "--source 'add=FILE" in row["remedy"]
+    [gap] = [gap for gap in hetscope.report("gaps") if gap["subject"] == "snapshots"]
+    assert "add" not in gap["reason"], "one gap serves all such kernels"
+    assert "OPENCV_OPENCL_CACHE_ENABLE=0" in gap["remedy"]
     assert "has no source" in hetscope.run("replay", "run.hets", status=1).stderr
     source = "\ufeff" + ADD_SOURCE.replace("+", "PLUS").replace("\n", "\r\n")
     (hetscope.folder / "my - kernel.cl").write_text(source, encoding="utf-8")

@@ -209,6 +209,9 @@ static void print_elements(FILE *out, const struct kept_table *rows, size_t comp
 
 CONSOLE_VERB(console_examine)
 {
+    if (*text == '/')
+        return fail_with_remedy(error, "say `examine out float count=4`, or `print out[0]@4`",
+                                "`examine` does not take gdb's formats");
     struct debug_question question = {console_take_word(&text), .count = DEFAULT_ELEMENTS};
     if (!take_settings(text, &question, &(bool){0}, error))
         return false;
