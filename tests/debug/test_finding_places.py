@@ -13,7 +13,7 @@ scale(int x) /* doubles */
 {
     return 2 * x;
 }
-kernel void idle(global int *out) { *out = 0; }
+ENTRY void idle(global int *out) { *out = 0; }
 """ + "\n" * 30 + """kernel void fill(global int *out)
 {
     int id = get_global_id(0);
@@ -24,7 +24,7 @@ PROGRAM = ["--", sys.executable, "-c", f"""
 import pyopencl as cl
 context = cl.create_some_context(False)
 queue = cl.CommandQueue(context)
-program = cl.Program(context, {SOURCE!r}).build()
+program = cl.Program(context, {SOURCE!r}).build("-DENTRY=kernel")
 idle = program.idle
 program.fill(queue, (8,), (8,), cl.Buffer(context, cl.mem_flags.READ_WRITE, 32)).wait()
 """]
@@ -39,7 +39,8 @@ def test_functions_are_listed_and_stopped_at_by_name(hetscope):
         "5      scale(int x)", "idle: no argument has been set",
         "Breakpoint 2 before dispatches of idle", "scale at program-1.cl:7, work-item 3,0,0",
         "type = int", "id = 3", "fill at program-1.cl:43, work-item 5,0,0")
-    assert result.stderr.count("hetscope:") == 1 and "fill has it: choose `frame 1`" in result.stderr
+    assert result.stderr.count("hetscope:") == 1
+    assert "fill has it: choose `frame 1`" in result.stderr
     assert [line.split()[2] for line in result.stdout.split("is_enabled")[1].splitlines()[1:]] == [
         "idle"]
 

@@ -128,9 +128,20 @@ static bool fill_sources(struct debugger *debugger, const struct debug_question 
     return true;
 }
 
+// A macro may hide the keyword from the text.
+static bool is_made_as_kernel(struct model *model, const char *name)
+{
+    FOR_EACH (kernel, &model_objects(model)->of_kind[OBJECT_KERNEL])
+        if (!strcmp((*kernel)->name, name))
+            return true;
+    return false;
+}
+
 int64_t sources_find_helper(struct debugger *debugger, const char *name, char **file)
 {
     AUTO(source_list_free) struct source_list list = list_sources(debugger, true);
+    if (debugger->model && is_made_as_kernel(debugger->model, name))
+        return 0;
     const struct listed_source *holder = NULL;
     int64_t line = 0;
     FOR_EACH (source, &list.all) {
