@@ -38,10 +38,9 @@ endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table_sources})
 file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/stored_tables.inc CONTENT "${stored_tables}")
 
+add_library(spare_children OBJECT programs/spare_children.c)
 if(HETSCOPE_RACES)
-    add_library(spare_children INTERFACE)
-    target_sources(spare_children INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/programs/spare_children.c)
-    target_sources(matmul PRIVATE programs/spare_children.c)
+    target_sources(matmul PRIVATE $<TARGET_OBJECTS:spare_children>)
     link_libraries(spare_children)
 endif()
 

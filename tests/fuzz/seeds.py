@@ -142,8 +142,17 @@ def snapshot():
 
 
 def spirv():
-    for shader in (ROOT / "samples/teapot/shaders").iterdir():
-        run("glslangValidator", "-G", "--aml", "--amb", "-o", "seed.spv", shader)
+    (STAGE / "seed.glsl").write_text("""#version 450
+        layout(binding = 0) uniform sampler2D pictures[3];
+        layout(set = 1, binding = 2) buffer Values { vec4 values[]; };
+        layout(push_constant) uniform Pushed { mat4 turn; };
+        #ifdef DRAWS
+        layout(location = 1) in vec3 given;
+        layout(location = 0) out vec4 made;
+        #endif
+        void main() { values[0] = turn * textureLod(pictures[1], vec2(0), 0); }""")
+    for flags in ["-S", "comp"], ["-S", "vert", "-DDRAWS"], ["-S", "frag", "-DDRAWS"]:
+        run("glslangValidator", "-V", *flags, "-o", "seed.spv", "seed.glsl")
         yield (STAGE / "seed.spv").read_bytes()
 
 
