@@ -8,6 +8,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    unsetenv("DEBUGINFOD_URLS");
     AUTO_CLOSE int input = memfd_create("perf.data", MFD_CLOEXEC);
     AUTO_CLOSE int output = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (!file_write_all(input, data, size) || lseek(input, 0, SEEK_SET) != 0)
