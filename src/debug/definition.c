@@ -9,7 +9,7 @@ static bool is_in_name(char letter)
     return isalnum((unsigned char)letter) || letter == '_';
 }
 
-// Past blanks, comments and directives.
+// Past blanks, comments, literals and directives.
 static const char *next_token(const char *text)
 {
     for (;;) {
@@ -19,6 +19,11 @@ static const char *next_token(const char *text)
         } else if (*text == '#' || !strncmp(text, "//", 2)) {
             while (*text && (*text != '\n' || text[-1 - (text[-1] == '\r')] == '\\'))
                 text++;
+        } else if (*text == '"' || *text == '\'') {
+            char quote = *text++;
+            while (*text && *text != quote && *text != '\n')
+                text += 1 + (*text == '\\' && text[1]);
+            text += *text == quote;
         } else if (isspace((unsigned char)*text)) {
             text++;
         } else {

@@ -84,8 +84,9 @@ static double read_real(const uint8_t *data, unsigned size)
     unsigned bits = CURSOR_READ(&cursor, uint16_t);
     int exponent = (int)(bits >> 10 & 31);
     unsigned fraction = bits & 1023;
-    double magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
-                                      : ldexp(fraction | (exponent ? 1024 : 0), (exponent ?: 1) - 25);
+    double magnitude = exponent == 31
+                           ? (fraction ? NAN : INFINITY)
+                           : ldexp(fraction | (exponent ? 1024 : 0), (exponent ?: 1) - 25);
     return bits >> 15 ? -magnitude : magnitude;
 }
 

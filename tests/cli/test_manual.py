@@ -55,3 +55,18 @@ def test_each_option_has_an_entry_in_its_man_page(hetscope):
         terms = " ".join(re.findall(r"(?m)^\.TP\n(.*)", page)).replace("\\-", "-")
         options = re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", hetscope.run(command, "--help").stdout)
         assert set(options) <= set(re.findall(r"--[\w-]+", terms)), command
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs" / "reference.md").read_text() == (
+        BUILD / "generated" / "reference.md").read_text(), "run ./dev format"
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-")
+                              for text in headings], (page, name, anchor)
