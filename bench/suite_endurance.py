@@ -39,5 +39,5 @@ def run() -> None:
             show_target(f"{who}, growth until {MINUTES} minutes", late - early, "MiB", at_most=1)
         show("capture", capture.stat().st_size / 2**20, "MiB")
         print(run_once([HETSCOPE, "query", capture,
-                        "select (select count(*) from calls) calls, (select count(*) from commands) "
-                        "commands, (select count(*) from samples) samples"]).stdout)
+                        "select (select count(*) from calls) calls, (select count(*) from "
+                        "commands) commands, (select count(*) from samples) samples"]).stdout)

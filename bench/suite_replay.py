@@ -35,7 +35,8 @@ def replay(verb: List[str], command: List[str], capture: Path) -> Dict[str, floa
     rows = []
     for _ in range(5):
         run_once([HETSCOPE, *verb, "-o", capture, "--force", "--", *command])
-        rows += json.loads(run_once([HETSCOPE, "report", "replays", capture, "--format", "json"]).stdout)
+        report = run_once([HETSCOPE, "report", "replays", capture, "--format", "json"])
+        rows += json.loads(report.stdout)
     return {name: median(row[name] for row in rows)
             for name in ("compile_ns", "run_ns", "groups", "replayed_groups")}
 

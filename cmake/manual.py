@@ -84,8 +84,8 @@ def markdown_table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> List[
     def line(cells: Sequence[str]) -> str:
         return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
     return [line(heads), "|" + "---|" * len(heads),
-            *(line([f"`{row[0]}`", *(cell.replace("<", r"\<") for cell in row[1:])]) for row in rows),
-            ""]
+            *(line([f"`{row[0]}`", *(cell.replace("<", r"\<") for cell in row[1:])])
+              for row in rows), ""]
 
 
 def topic(name: str) -> List[Dict[str, str]]:

@@ -75,8 +75,10 @@ def test_version_1_opens_whole_and_agrees_with_an_independent_reader(hetscope):
 
 def test_version_1_keeps_its_snapshot_and_modelled_counters(hetscope):
     capture = VERSION_1.with_name("version-1-snapshot.hets")  # of `blur`: 512 items, 4 flops each
-    assert hetscope.value("SELECT sum(value) FROM line_metrics WHERE name = 'flops'", capture) == 2048
-    output = hetscope.run("debug", "--batch", "-ex", "dispatch 1", "-ex", "who out[39]", capture).stdout
+    flops = hetscope.value("SELECT sum(value) FROM line_metrics WHERE name = 'flops'", capture)
+    assert flops == 2048
+    output = hetscope.run("debug", "--batch", "-ex", "dispatch 1", "-ex", "who out[39]",
+                          capture).stdout
     assert "out[39] = 35" in output and "matches the device's exactly" in output
 
 

@@ -39,7 +39,6 @@ def test_division_that_would_trap_the_host(engine):
 
 @pytest.mark.parametrize("before, body, words", [
     ("int f(int n) { return n ? f(n - 1) : 0; }", "a[0] = f(a[9]);", ":1: recursion"),
-    
     ("", "if (a[1]) __builtin_unreachable();", "unreachable"),
     ("", "char huge[20 << 20]; huge[a[1]] = 1;", "bytes of private memory"),
     ("", "local char huge[80 << 20]; huge[a[1]] = 1;", "of local memory"),
@@ -53,7 +52,8 @@ def test_what_cannot_be_run_is_refused_and_the_next_kernel_runs(engine, before, 
 def test_functions_may_have_the_names_of_ours_and_the_c_librarys(engine):
     names = ["runtime_span", "inlined_known", "memset", "check_undefined"]
     before = "".join(f"int {name}(int x) {{ return x + 1; }}" for name in names)
-    report, data = run(engine, f"int p[900] = {{0}}; a[0] = p[a[5]] + {'('.join(names)}(1))));", before)
+    body = f"int p[900] = {{0}}; a[0] = p[a[5]] + {'('.join(names)}(1))));"
+    report, data = run(engine, body, before)
     assert (report, data[0]) == ("", 5)
 
 

@@ -22,7 +22,8 @@ def test_a_vector_moves_in_one_request(hetscope):
     for counts, size in zip(count(hetscope, copies, "32 32 f:1024 z:1024"), copies.values()):
         for way in ("read", "write"):
             assert counts[f"global_{way}_requests"] == 1
-            assert counts[f"global_{way}_sector_bytes"] == counts[f"global_{way}_bytes"] == 32 * size
+            assert counts[f"global_{way}_bytes"] == 32 * size
+            assert counts[f"global_{way}_sector_bytes"] == 32 * size
 
 
 def test_a_cross_product_has_three_components(hetscope):

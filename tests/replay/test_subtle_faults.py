@@ -15,7 +15,8 @@ FAULTS = {
     "a copy that is not waited for": (
         "async_work_group_copy(t, a, 64, 0); b[i] = t[l];", "data-race"),
     "no barrier before a copy": (
-        "t[l] = i; event_t e = async_work_group_copy(b + i - l, t, 64, 0); wait_group_events(1, &e);",
+        "t[l] = i; event_t e = async_work_group_copy(b + i - l, t, 64, 0);"
+        "wait_group_events(1, &e);",
         "data-race"),
     "a local race after an unrelated atomic": (
         "atomic_fetch_add(flags, 1); t[l] = i; b[i] = t[l / 2];", "data-race"),

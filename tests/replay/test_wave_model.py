@@ -21,7 +21,8 @@ class Kernel:
         self.lines = []
         self.helpers = []
         for number in range(3):
-            self.add(f"float helper{number}(global float *a, local float *t, int i) {{ float s = 0;")
+            self.add(f"float helper{number}(global float *a, local float *t, int i) {{")
+            self.add("float s = 0;")
             body = self.block(["i"], 2, ["return"])
             self.add("return s; }")
             self.helpers.append(body)
@@ -50,7 +51,8 @@ class Kernel:
             return kind, self.add(f"s += {'a' if kind == 'global' else 't'}[{value}];"), value
         if kind == "call":
             number = self.chance.randrange(len(self.helpers))
-            return kind, self.add(f"s += helper{number}(a, t, {value});"), value, self.helpers[number]
+            line = self.add(f"s += helper{number}(a, t, {value});")
+            return kind, line, value, self.helpers[number]
         if kind in exits:
             value += " % 3 == 0"
             return kind, self.add(f"if ({value}) {kind}{' s' * (kind == 'return')};"), value
@@ -121,7 +123,8 @@ class Wave:
             if kind in ("global", "local"):
                 self.access(kind, line, value, lanes)
             elif kind == "call":
-                self.run(statement[3], [{"i": eval(value, {}, lane)} for lane in lanes], {"return": []})
+                inner = [{"i": eval(value, {}, lane)} for lane in lanes]
+                self.run(statement[3], inner, {"return": []})
             elif kind == "if":
                 taken, others = self.branch(line, value, lanes)
                 lanes = self.run(statement[3], taken, exits) + self.run(statement[4], others, exits)
@@ -142,7 +145,8 @@ def test_lanes_part_and_meet_as_under_masks(hetscope, seed):
             lanes = [{"i": item} for item in range(start, min(start + WAVE, group + GROUP))]
             Wave(expected).run(kernel.body, lanes, {})
     (hetscope.folder / "k.cl").write_text("\n".join(kernel.lines))
-    hetscope.record(program("inspection/launch"), "k.cl", f"k {ITEMS} {GROUP} f:1024 z:{ITEMS} l:1024",
+    hetscope.record(program("inspection/launch"), "k.cl",
+                    f"k {ITEMS} {GROUP} f:1024 z:{ITEMS} l:1024",
                     flags=["--counters=modelled", "--target", "sm_90", "--no-cpu", "--no-power"])
     rows = hetscope.query(f"select line, name, value from line_metrics where name in {COUNTERS}")
     assert {(row["line"], row["name"]): row["value"] for row in rows if row["value"]} == +expected

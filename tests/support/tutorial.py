@@ -1,4 +1,4 @@
-"""Runs the commands of docs/tutorial.md in one shell. As a script, prints them with their output."""
+"""Runs the commands of docs/tutorial.md in one shell. As a script, prints their output too."""
 
 import os
 import re
@@ -20,7 +20,8 @@ def run_steps(steps, build, folder):
     script = "set -eo pipefail; trap 'kill $(jobs -p) 2>/dev/null || true' EXIT; exec 2>&1\n"
     script += "".join(f"{command}\nprintf '\\0'\n" for command, _ in steps)
     result = subprocess.run(["bash", "-c", script], cwd=folder, stdout=subprocess.PIPE, text=True,
-                            env={**os.environ, "PATH": f"{build}:{os.environ['PATH']}"}, timeout=600)
+                            env={**os.environ, "PATH": f"{build}:{os.environ['PATH']}"},
+                            timeout=600)
     outputs = result.stdout.split("\0")
     assert result.returncode == 0, f"{steps[len(outputs) - 1][0]}\n{outputs[-1]}"
     return outputs[:-1]
