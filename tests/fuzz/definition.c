@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     buffer_append(&input, data, size);
     char *source = input.data;
     const char *name = strsep(&source, "\n");
-    if (source && *name && definition_find(source, name).line > (int64_t)size)
+    if (name && source && *name && definition_find(source, name).line > (int64_t)size)
         abort();
     return 0;
 }
