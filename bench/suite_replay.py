@@ -12,17 +12,22 @@ from typing import Dict, List, Tuple
 
 from measure import BUILD, HETSCOPE, ROOT, peer, run_once, show, show_target
 
-# The kernel's n, and its global and local sizes.
-LAUNCHES = {
-    "matmul": (128, 128, 128, 16, 16),
-    "tiled": (128, 128, 128, 16, 16),
-    "reduce": (0, 1 << 18, 1, 256, 1),
-    "stencil": (512, 512, 512, 16, 16),
-    "histogram": (1 << 20, 16384, 1, 256, 1),
-    "mandelbrot": (256, 256, 256, 16, 16),
-    "bodies": (1024, 1024, 1, 64, 1),
-    "median": (65536, 65536, 1, 64, 1),
-}
+
+def launches(scale: int) -> Dict[str, Tuple[int, ...]]:
+    """Each kernel's n, and its global and local sizes. Twice the scale is 4 to 8 times the work."""
+    area = scale * scale
+    return {
+        "matmul": (*[128 * scale] * 3, 16, 16),
+        "tiled": (*[128 * scale] * 3, 16, 16),
+        "reduce": (0, area << 18, 1, 256, 1),
+        "stencil": (*[512 * scale] * 3, 16, 16),
+        "histogram": (area << 18, 16384, 1, 256, 1),
+        "mandelbrot": (*[256 * scale] * 3, 16, 16),
+        "bodies": (*[1024 * scale] * 2, 1, 64, 1),
+        "median": (*[area << 16] * 2, 1, 64, 1),
+    }
+
+
 COUNT = ["record", "--quiet", "--no-cpu", "--no-power", "--counters=modelled", "--target", "sm_90"]
 
 
@@ -41,11 +46,11 @@ def replay(verb: List[str], command: List[str], capture: Path) -> Dict[str, floa
             for name in ("compile_ns", "run_ns", "groups", "replayed_groups")}
 
 
-def compare(title: str, verb: List[str], flag: str, target: float, capture: Path) -> None:
-    print(title)
+def compare(verb: List[str], flag: str, target: float, scale: int, capture: Path) -> None:
+    print(f"hetscope {verb[0]}, at scale {scale}")
     oclgrind = peer("HETSCOPE_OCLGRIND", "Oclgrind")
     ratios, compile_times = [], []
-    for kernel, launch in LAUNCHES.items():
+    for kernel, launch in launches(scale).items():
         command = command_for(kernel, launch)
         ours = replay(verb, command, capture)
         assert ours["replayed_groups"] == ours["groups"]
@@ -63,8 +68,9 @@ def compare(title: str, verb: List[str], flag: str, target: float, capture: Path
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder) / "run.hets"
-        compare("Counters", COUNT, "--inst-counts", 100, capture)
-        compare("Checking", ["check"], "--data-races", 50, capture)
+        for scale in (1, 2):
+            compare(COUNT, "--inst-counts", 100, scale, capture)
+            compare(["check"], "--data-races", 50, scale, capture)
         print("Counters of a large dispatch")
         for size in (512, 1024):
             ours = replay(COUNT, command_for("matmul", (size, size, size, 16, 16)), capture)

@@ -11,6 +11,9 @@
 #define PAGE_BYTES 4096
 #define CACHE_LINE_BYTES 64
 
+// Compiles a function for each width of vector, and picks one when the program starts.
+#define PROCESSOR_WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+
 // Integer arguments that travel in registers.
 #define REGISTER_ARGUMENT_COUNT 6
 

@@ -168,7 +168,7 @@ void compare_memory(struct comparison *comparison, const struct compared_memory 
     struct compared_memory typed = *memory;
     if (memory->size_bytes % memory->type.scalar_bytes)
         typed.type = (struct element_type){ELEMENT_INTEGER, 1, 1};
-    double typical = typed.type.kind == ELEMENT_FLOAT ? typical_magnitude(&typed) : 0;
+    double typical = typed.type.kind == ELEMENT_FLOAT ? NAN : 0; // found when first needed
     uint64_t wrong_count = 0;
     uint64_t first_wrong = 0;
     const uint64_t block_bytes = 4096;
@@ -181,6 +181,7 @@ void compare_memory(struct comparison *comparison, const struct compared_memory 
             if (!differs(&typed, offset))
                 continue;
             comparison->agreement = AGREEMENT_ROUNDED;
+            typical = isnan(typical) ? typical_magnitude(&typed) : typical;
             if (!is_rounded(&typed, offset, typical) && !wrong_count++)
                 first_wrong = offset;
         }

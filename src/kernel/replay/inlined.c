@@ -66,7 +66,9 @@ void inlined_trace(uint64_t entry, uint64_t pointer)
 {
     // Regions lie 16 GiB apart here, which keeps neighbouring work-items' buffers distinct.
     uint64_t address = pointer + (pointer >> REGION_SHIFT << 34);
-    *runtime_item()->trace++ = entry | (address & TRACE_ADDRESS_MASK);
+    struct item *item = runtime_item();
+    *item->trace = entry | (address & TRACE_ADDRESS_MASK);
+    item->trace += TRACE_STRIDE;
 }
 
 void inlined_trace_generic(uint64_t entry, uint64_t pointer)

@@ -28,6 +28,10 @@ extern const struct tool_symbol runtime_symbols[];
 #define TRACE_SPACE_SHIFT 40
 #define TRACE_ADDRESS_MASK ((UINT64_C(1) << TRACE_SPACE_SHIFT) - 1)
 
+// A wave's traces lie side by side, so lanes that are in step make a row for vector instructions.
+// Rows are an odd number of cache lines apart, and so use all of the cache's sets.
+#define TRACE_STRIDE 72
+
 // Two bits for each language_space.
 static inline uint64_t trace_space(uint64_t space)
 {

@@ -84,6 +84,7 @@ const struct tool count_tool = {
     .instrument_sites = events_instrument,
     .free_build = events_free,
     .start_runner = waves_start_runner,
+    .start_group = waves_start_group,
     .finish_group = finish_group,
     .resume = waves_resume,
 };

@@ -1,13 +1,13 @@
 #include "kernel/replay/count/waves.h"
 
 #include "base/clock.h"
+#include "base/processor.h"
 #include "kernel/replay/group.h"
 #include "kernel/replay/inlined.h"
 
-// A lane runs this far ahead of its wave. The rest of its room keeps the lanes' traces from
-// falling into the same sets of the cache.
-#define TRACE_EVENTS 232
-#define TRACE_ROOM (TRACE_EVENTS + TRACE_SLACK + 16)
+// A lane runs this far ahead of its wave.
+#define TRACE_EVENTS 128
+#define TRACE_ROWS (TRACE_EVENTS + TRACE_SLACK + 1)
 
 struct wave {
     struct player *player;
@@ -34,7 +34,7 @@ void waves_start_runner(struct runner *runner)
         .events = table->events.items,
         .totals = run_allocate(table->events.count * sizeof *player->totals),
         .counters = run_allocate(build->places.count * sizeof *player->counters),
-        .traces = run_allocate(sizeof(uint64_t) * WAVE_LIMIT * TRACE_ROOM),
+        .traces = run_allocate(sizeof(uint64_t) * TRACE_STRIDE * TRACE_ROWS),
         .group_start_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE),
     };
 }
@@ -44,27 +44,30 @@ static uint32_t event_of(uint64_t entry)
     return (uint32_t)(entry >> TRACE_EVENT_SHIFT);
 }
 
-static void open_trace(struct wave *wave, unsigned lane)
+void waves_start_group(struct runner *runner)
 {
-    uint64_t *trace = wave->player->traces + (size_t)lane * TRACE_ROOM;
-    wave->items[lane].trace = trace;
-    wave->items[lane].trace_end = trace + TRACE_EVENTS;
-    wave->next[lane] = trace;
+    const struct player *player = runner->tool_data;
+    for (unsigned index = 0, lane = 0; index < runner->item_count; index++, lane++) {
+        lane = lane == player->machine.wave_size ? 0 : lane;
+        runner->items[index].trace = player->traces + lane;
+        runner->items[index].trace_end = player->traces + (size_t)TRACE_EVENTS * TRACE_STRIDE;
+    }
 }
 
-static void close_trace(struct wave *wave, unsigned lane)
+// The lane's next turn starts it again, once it has been played.
+static inline void close_trace(struct wave *wave, unsigned lane)
 {
     struct item *item = &wave->items[lane];
     // One that spins on a lock must let its holder run, though the lowest event is its own.
     bool is_spinning = item->state == ITEM_PAUSED && wave->player->atomics >= GROUP_FUEL / 2;
     bool has_more = item->state <= ITEM_PAUSED && !is_spinning && !item->runner->is_abandoned;
     *item->trace = (uint64_t)(has_more ? EVENT_MORE : EVENT_END) << TRACE_EVENT_SHIFT;
+    wave->next[lane] = item->trace = wave->player->traces + lane;
 }
 
-static uint32_t next_event(struct wave *wave, unsigned lane)
+static inline uint32_t next_event(struct wave *wave, unsigned lane)
 {
     while (UNLIKELY(event_of(*wave->next[lane]) == EVENT_MORE)) {
-        open_trace(wave, lane);
         group_resume(&wave->items[lane], 1);
         close_trace(wave, lane);
     }
@@ -123,14 +126,47 @@ static void count_mixed_access(struct player *player, uint64_t first, const int6
     }
 }
 
-// Plays events for as long as the lanes stay together and in front. Gives how many.
-static unsigned play_together(struct player *player, const struct selection *selection)
+static inline void count_event(struct player *player, uint64_t first, uint64_t differences,
+                               const int64_t *offsets, unsigned lanes)
+{
+    uint32_t number = event_of(first);
+    const struct event *event = &player->events[number];
+    player->totals[number].lanes += lanes;
+    player->totals[number].waves++;
+    player->place = event->place ?: player->place;
+    player->branch_place = event->branch_place;
+    if (event->size_bytes && differences >> TRACE_SPACE_SHIFT)
+        count_mixed_access(player, first, offsets, lanes);
+    else if (event->size_bytes)
+        count_access(player, number, first, offsets, lanes);
+}
+
+// Plays the whole wave's rows until its lanes differ or their traces end. Gives that row.
+PROCESSOR_WIDEST_VECTORS static const uint64_t *play_rows(struct player *player, unsigned lanes,
+                                                          bool *are_alike)
+{
+    for (const uint64_t *row = player->traces;; row += TRACE_STRIDE) {
+        uint64_t first = row[0];
+        int64_t offsets[WAVE_LIMIT];
+        uint64_t differences = 0;
+        for (unsigned lane = 0; lane < lanes; lane++) {
+            offsets[lane] = (int64_t)(row[lane] - first);
+            differences |= row[lane] ^ first;
+        }
+        *are_alike = !event_of(differences);
+        if (!*are_alike || event_of(first) == EVENT_MORE || event_of(first) == EVENT_END)
+            return row;
+        count_event(player, first, differences, offsets, lanes);
+    }
+}
+
+// Plays events for as long as the lanes stay together and in front. Gives how far that took them.
+static size_t play_together(struct player *player, const struct selection *selection)
 {
     unsigned lanes = selection->count;
-    for (unsigned step = 0;; step++) {
+    for (size_t step = 0;; step += TRACE_STRIDE) {
         uint64_t first = selection->next[0][step];
-        uint32_t number = event_of(first);
-        if (number == EVENT_MORE || number >= selection->waiting_event)
+        if (event_of(first) == EVENT_MORE || event_of(first) >= selection->waiting_event)
             return step;
         int64_t offsets[WAVE_LIMIT];
         uint64_t differences = 0;
@@ -141,19 +177,12 @@ static unsigned play_together(struct player *player, const struct selection *sel
         }
         if (event_of(differences))
             return step;
-        const struct event *event = &player->events[number];
-        player->totals[number].lanes += lanes;
-        player->totals[number].waves++;
-        player->place = event->place ?: player->place;
-        if (event->size_bytes && differences >> TRACE_SPACE_SHIFT)
-            count_mixed_access(player, first, offsets, lanes);
-        else if (event->size_bytes)
-            count_access(player, number, first, offsets, lanes);
+        count_event(player, first, differences, offsets, lanes);
     }
 }
 
-static bool select_lanes(const struct wave *wave, const uint32_t *events,
-                         struct selection *selection)
+PROCESSOR_WIDEST_VECTORS static bool select_lanes(const struct wave *wave, const uint32_t *events,
+                                                  struct selection *selection)
 {
     uint32_t lowest = EVENT_END;
     for (unsigned lane = 0; lane < wave->count; lane++)
@@ -171,24 +200,49 @@ static bool select_lanes(const struct wave *wave, const uint32_t *events,
     return count;
 }
 
-static void play(struct wave *wave)
+static void note_parting(struct player *player, bool have_parted)
 {
-    struct player *player = wave->player;
+    player->counters[player->branch_place][COUNTER_DIVERGENT_BRANCHES] +=
+        have_parted && player->branch_place;
+}
+
+static void play_apart(struct wave *wave, const uint64_t *row)
+{
     uint32_t events[WAVE_LIMIT];
-    for (unsigned lane = 0; lane < wave->count; lane++)
+    bool have_parted = false;
+    for (unsigned lane = 0; lane < wave->count; lane++) {
+        wave->next[lane] = row + lane;
         events[lane] = next_event(wave, lane);
+        have_parted |= events[lane] != events[0];
+    }
+    note_parting(wave->player, have_parted);
     for (struct selection selection; select_lanes(wave, events, &selection);) {
-        unsigned steps = play_together(player, &selection);
-        uint32_t branch_place = player->events[event_of(selection.next[0][steps - 1])].branch_place;
-        bool have_parted = false;
+        size_t distance = play_together(wave->player, &selection);
+        have_parted = false;
         for (unsigned index = 0; index < selection.count; index++) {
             unsigned lane = selection.lanes[index];
-            wave->next[lane] += steps;
+            wave->next[lane] += distance;
             events[lane] = next_event(wave, lane);
             have_parted |= events[lane] != events[selection.lanes[0]];
         }
-        player->counters[branch_place][COUNTER_DIVERGENT_BRANCHES] += have_parted && branch_place;
+        note_parting(wave->player, have_parted);
     }
+}
+
+static void play(struct wave *wave)
+{
+    wave->player->atomics = 0;
+    wave->player->branch_place = 0;
+    bool are_alike;
+    const uint64_t *row;
+    do {
+        group_resume(wave->items, wave->count);
+        for (unsigned lane = 0; lane < wave->count; lane++)
+            close_trace(wave, lane);
+        row = play_rows(wave->player, wave->count, &are_alike);
+    } while (are_alike && event_of(*row) == EVENT_MORE);
+    if (!are_alike)
+        play_apart(wave, row);
 }
 
 void waves_resume(struct runner *runner)
@@ -199,12 +253,6 @@ void waves_resume(struct runner *runner)
     for (unsigned start = 0; start < runner->item_count; start += size) {
         wave.items = runner->items + start;
         wave.count = LESSER(size, runner->item_count - start);
-        wave.player->atomics = 0;
-        for (unsigned lane = 0; lane < wave.count; lane++)
-            open_trace(&wave, lane);
-        group_resume(wave.items, wave.count);
-        for (unsigned lane = 0; lane < wave.count; lane++)
-            close_trace(&wave, lane);
         play(&wave);
     }
 }

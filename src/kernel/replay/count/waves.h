@@ -19,12 +19,14 @@ struct player {
     struct event_totals *totals; // for each event
     place_counters *counters;    // for each place
     uint64_t *traces;
-    uint32_t place;   // of the last event that has one
-    uint64_t atomics; // by this wave in this turn
+    uint32_t place;        // of the last event that has one
+    uint32_t branch_place; // of the last event
+    uint64_t atomics;      // by this wave in this turn
     int64_t start_ns;
     int64_t group_start_ns;
     int64_t longest_group_ns;
 };
 
 void waves_start_runner(struct runner *runner);
+void waves_start_group(struct runner *runner);
 void waves_resume(struct runner *runner);
