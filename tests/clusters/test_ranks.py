@@ -74,6 +74,8 @@ def test_a_job_under_open_mpi(hetscope, tmp_path):
                     "-lhetscope", "-lOpenCL"], cwd=tmp_path, check=True)
     job = subprocess.run(["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1",
                           "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
+                          # A rank that yields spends too little time in the barrier to be sampled.
+                          "--mca", "mpi_yield_when_idle", "0",
                           "-n", "3", hetscope.path, "record", "-o", "run.%r.hets", "--",
                           "./uneven"],
                          cwd=tmp_path, capture_output=True, text=True, timeout=TIMEOUT_SECONDS)
