@@ -160,7 +160,9 @@ def test_ignored_hits_are_counted_exactly_across_threads(hetscope):
 
 def test_a_dispatch_that_cannot_start_is_passed_with_a_note(hetscope):
     output = batch(hetscope, "gated", "break advance:2", "run", options=["--patience=0.1"]).stdout
-    assert_in_order(output, "ran without its breakpoints", "user event", "first 1", "exited")
+    # The program runs on while the note is printed, so either may come first.
+    assert_in_order(output, "ran without its breakpoints", "user event", "exited")
+    assert_in_order(output, "first 1", "exited")
 
 
 def test_a_binary_needs_its_source_given(hetscope):
