@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "tuning/runner.h"
 
 int main(int argc, char **argv)
 {
@@ -8,5 +9,7 @@ int main(int argc, char **argv)
         &replay_command, &check_command,   &debug_command,     &count_command,  &view_command,
         &demo_command,   &project_command, &reference_command,
     };
+    if (argc == 2 && strcmp(argv[1], RUNNER_ARGUMENT) == 0)
+        runner_main();
     return command_main(commands, LENGTH(commands), argc, argv);
 }

@@ -142,7 +142,7 @@ static bool build(struct rig *rig, const struct trial *trial, struct error *erro
 bool rig_build(struct rig *rig, const struct trial *trial, struct error *error)
 {
     if (!rig->built || rig->built->is_changed != trial->is_changed ||
-        rig->built->options != trial->options) {
+        strcmp(rig->built->options, trial->options) != 0) {
         int64_t start_ns = clock_now_ns();
         rig->built = trial;
         rig->kernel = NULL;

@@ -5,65 +5,15 @@
 #include "base/progress.h"
 #include "table/units.h"
 #include "tuning/headers.h"
-#include "tuning/rig.h"
+#include "tuning/runner.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
-#define REPORT_FD 3
 #define ROUND_MS 20
-
-static bool isolate(int report_fd, struct error *error)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    // A crash is to be seen as one, whatever handler this process came with.
-    signal(SIGSEGV, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    // Kernels print and compilers complain, at every run; a server's sockets must close with it.
-    int nowhere_fd = open("/dev/null", O_RDWR);
-    bool is_done = nowhere_fd >= 0 && dup2(nowhere_fd, STDIN_FILENO) >= 0 &&
-                   dup2(nowhere_fd, STDOUT_FILENO) >= 0 && dup2(nowhere_fd, STDERR_FILENO) >= 0 &&
-                   dup2(report_fd, REPORT_FD) >= 0;
-    closefrom(REPORT_FD + 1);
-    return is_done || fail(error, "cannot set up a process: %m");
-}
-
-static bool lacks_result(const struct snapshot *snapshot)
-{
-    return snapshot->memories.count && !snapshot->memories.items[0].after;
-}
-
-// Writes a byte as each trial ends. One that fails on the device may leave the context broken, so
-// the rest are left to another child.
-static void run_child(const struct experiment *experiment, size_t first, int report_fd)
-{
-    struct rig rig = {experiment, experiment->snapshot};
-    struct outcome setup = {OUTCOME_FAILED};
-    bool is_ready = isolate(report_fd, &setup.error) &&
-                    rig_open(&rig, setup.device, sizeof setup.device, &setup.error) &&
-                    rig_allocate(&rig, &setup.error);
-    if (is_ready && first && lacks_result(rig.snapshot) &&
-        experiment->outcomes->kind == OUTCOME_RAN)
-        rig_measure(&rig, experiment->trials.items, &(struct outcome){0});
-    for (size_t index = first; index < experiment->trials.count; index++) {
-        struct outcome outcome = setup;
-        memcpy(experiment->outcomes[index].device, setup.device, sizeof setup.device);
-        if (is_ready)
-            rig_measure(&rig, &experiment->trials.items[index], &outcome);
-        experiment->outcomes[index] = outcome;
-        if (write(REPORT_FD, "", 1) != 1 || (outcome.kind == OUTCOME_FAILED && rig.kernel))
-            break;
-    }
-    _exit(0);
-}
 
 static void explain_end(const struct experiment *experiment, bool is_late, int status,
                         struct outcome *outcome)
@@ -106,18 +56,18 @@ static bool await_report(int fd, int64_t patience_ns)
 }
 
 // Moves `next` past the trials that this child settles.
-static bool run_one_child(const struct experiment *experiment, size_t *next, struct error *error)
+static bool run_one_child(const struct experiment *experiment, int outcomes_fd, size_t *next,
+                          struct error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fail(error, "cannot make a pipe: %m");
     AUTO_CLOSE int read_fd = ends[0];
-    pid_t pid = fork();
-    if (!pid)
-        run_child(experiment, *next, ends[1]);
+    pid_t pid;
+    bool is_started = runner_start(experiment, *next, outcomes_fd, ends[1], &pid, error);
     close(ends[1]);
-    if (pid < 0)
-        return fail(error, "cannot start a process: %m");
+    if (!is_started)
+        return false;
     size_t first = *next;
     bool is_late = false;
     for (char byte; *next < experiment->trials.count; ++*next) {
@@ -139,8 +89,11 @@ static bool run_one_child(const struct experiment *experiment, size_t *next, str
 
 bool experiment_run(struct experiment *experiment, struct error *error)
 {
-    void *shared = mmap(NULL, experiment->trials.count * sizeof(struct outcome),
-                        PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    size_t size_bytes = experiment->trials.count * sizeof(struct outcome);
+    AUTO_CLOSE int outcomes_fd = memfd_create("outcomes", MFD_CLOEXEC);
+    void *shared = outcomes_fd < 0 || ftruncate(outcomes_fd, (off_t)size_bytes) != 0
+                       ? MAP_FAILED
+                       : mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, outcomes_fd, 0);
     if (shared == MAP_FAILED)
         return fail(error, "cannot make room for the results: %m");
     experiment->outcomes = shared;
@@ -152,7 +105,7 @@ bool experiment_run(struct experiment *experiment, struct error *error)
     bool succeeds = headers_make_folder(experiment->settings->source_folder, &folder, error);
     experiment->folder = folder;
     for (size_t next = 0; succeeds && next < experiment->trials.count;)
-        succeeds = run_one_child(experiment, &next, error);
+        succeeds = run_one_child(experiment, outcomes_fd, &next, error);
     experiment->folder = NULL;
     if (folder)
         headers_remove_folder(folder);

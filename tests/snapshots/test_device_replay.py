@@ -109,8 +109,6 @@ def test_a_capture_without_snapshots(hetscope):
     assert "record with --snapshot" in hetscope.run("replay", "run.hets", status=1).stderr
 
 
-# The server forks beside its threads, which glibc's allocator allows for and ASan's does not.
-@pytest.mark.plain_only
 def test_the_page_replays_only_on_a_guarded_post(recorded):
     command = recorded.report("snapshots")[0]["command_id"]
     path = f"/api/replay?capture=0&command={command}"
