@@ -24,7 +24,7 @@ int stop_refuse(struct stop_reply *reply, const char *reason, const char *remedy
 static bool await_request(int socket_fd, struct stop_request *request, int *memory_fd)
 {
     while (!channel_receive_data(socket_fd, request, sizeof *request, memory_fd)) {
-        if (errno != EAGAIN && errno != EINTR)
+        if (errno != EAGAIN)
             return false;
         poll(&(struct pollfd){socket_fd, POLLIN}, 1, -1);
     }

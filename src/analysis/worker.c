@@ -10,12 +10,6 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-static bool read_back(int fd, struct buffer *out, struct error *error)
-{
-    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
-    return file_read(path, ANSWER_LIMIT_BYTES, out, error);
-}
-
 // LLVM makes many small allocations. Huge pages and longer free lists save it a tenth of its time.
 static word_list make_environment(void)
 {
@@ -64,12 +58,12 @@ bool worker_run(const char *path, const char *verb, const struct buffer *request
     if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
         return fail(error, "cannot wait for the kernel worker: %m");
     if (status == 0)
-        return read_back(output, answer, error);
+        return file_read_back(output, ANSWER_LIMIT_BYTES, answer, error);
 
     AUTO(buffer_free) struct buffer cause = {0};
     if (WIFSIGNALED(status))
         buffer_append_text(&cause, strsignal(WTERMSIG(status)));
-    else if (!read_back(complaint, &cause, error))
+    else if (!file_read_back(complaint, ANSWER_LIMIT_BYTES, &cause, error))
         return false;
     return fail_with_remedy(error, WEXITSTATUS(status) == 127 ? "install libllvm19" : "",
                             "the kernel worker failed: %s", buffer_text(&cause));

@@ -27,6 +27,17 @@ bool file_read(const char *path, size_t limit_bytes, struct buffer *out, struct 
     return fail(error, "%s is larger than the limit of %zu bytes", path, limit_bytes);
 }
 
+bool file_read_back(int fd, size_t limit_bytes, struct buffer *out, struct error *error)
+{
+    AUTO_FREE char *path = file_descriptor_path(fd);
+    return file_read(path, limit_bytes, out, error);
+}
+
+char *file_descriptor_path(int fd)
+{
+    return memory_format("/proc/self/fd/%d", fd);
+}
+
 bool file_read_line(const char *path, char *line, size_t size)
 {
     AUTO_FCLOSE FILE *stream = fopen(path, "re");

@@ -6,6 +6,12 @@
 // Appends a file's contents, those of /proc and /sys included. Refuses more than `limit_bytes`.
 bool file_read(const char *path, size_t limit_bytes, struct buffer *out, struct error *error);
 
+// The same for all of an open file, from its start.
+bool file_read_back(int fd, size_t limit_bytes, struct buffer *out, struct error *error);
+
+// A path that opens the descriptor's file anew, one in memory too. The caller frees it.
+char *file_descriptor_path(int fd);
+
 // Reads a one-line setting, as in /proc/sys and /sys, without its newline.
 bool file_read_line(const char *path, char *line, size_t size);
 

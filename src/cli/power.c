@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/cleanup.h"
+#include "base/file.h"
 #include "cli/print_options.h"
 #include "cli/show.h"
 #include "record/launch.h"
@@ -120,7 +121,7 @@ static bool run_power(struct invocation *invocation, struct error *error)
     AUTO_CLOSE int fd = memfd_create("power", MFD_CLOEXEC);
     if (fd < 0)
         return fail(error, "cannot make room for the readings: %m");
-    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
+    AUTO_FREE char *path = file_descriptor_path(fd);
     AUTO(capture_writer_free_at_exit) struct capture_writer *writer = capture_writer_new(fd, path);
     bool is_text = settings->print.format == PRINT_TEXT;
     struct meter meter = {

@@ -1,6 +1,6 @@
 #include "debug/host_stack.h"
 
-#include "base/memory.h"
+#include "base/file.h"
 #include "model/stacks.h"
 
 #include <sys/mman.h>
@@ -82,7 +82,7 @@ bool host_unwind(struct host_unwinder *host, struct thread_snapshot thread, stru
     }
     stack_store_flush(host->store, false);
     capture_writer_flush(host->writer);
-    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", host->fd);
+    AUTO_FREE char *path = file_descriptor_path(host->fd);
     if (!(host->model ? model_follow(host->model, error) : model_open(path, &host->model, error)))
         return false;
     frames_add_stack(frames, host->model, stack);

@@ -1,5 +1,6 @@
 #include "model/merge.h"
 
+#include "base/file.h"
 #include "capture/cpu_tables.h"
 #include "capture/opencl_tables.h"
 #include "capture/replay_tables.h"
@@ -192,7 +193,7 @@ bool model_merge(member_list *members, struct model **out, struct error *error)
     merge_set_clocks(merge);
     place_identifiers(merge);
     AUTO_CLOSE int fd = memfd_create("merged", MFD_CLOEXEC);
-    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
+    AUTO_FREE char *path = file_descriptor_path(fd);
     if (!write_own_tables(merge, fd, error) || !model_open(path, out, error))
         return false;
     struct capture *merged = (*out)->capture;

@@ -78,7 +78,7 @@ bool probe_record(void (*fill)(struct capture_writer *writer), struct model **ou
                   struct error *error)
 {
     AUTO_CLOSE int fd = memfd_create("probe", MFD_CLOEXEC);
-    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
+    AUTO_FREE char *path = file_descriptor_path(fd);
     AUTO(capture_writer_free_at_exit) struct capture_writer *writer = capture_writer_new(fd, path);
     fill(writer);
     return capture_writer_finish(writer, error) && model_open(path, out, error);
@@ -126,9 +126,8 @@ static bool await_probe(pid_t pid, int64_t start_ns, int limit_seconds, const ch
 // Measurements are held back, to come last and together.
 static void read_rows(int fd, struct table *table, struct table *measurements)
 {
-    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
     AUTO(buffer_free) struct buffer rows = {0};
-    file_read(path, OUTPUT_LIMIT_BYTES, &rows, &(struct error){0});
+    file_read_back(fd, OUTPUT_LIMIT_BYTES, &rows, &(struct error){0});
     for (struct cursor in = cursor_over(rows.data, rows.size); in.remaining;) {
         struct cell cells[PROBE_COLUMN_COUNT];
         for (size_t column = 0; column < PROBE_COLUMN_COUNT; column++) {

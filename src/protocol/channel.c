@@ -76,7 +76,7 @@ bool channel_send_data(int socket_fd, const void *data, size_t size, int memory_
     struct cmsghdr rights = {CMSG_LEN(sizeof memory_fd), SOL_SOCKET, SCM_RIGHTS};
     memcpy(envelope.control, &rights, sizeof rights);
     memcpy(envelope.control + CMSG_LEN(0), &memory_fd, sizeof memory_fd);
-    return sendmsg(socket_fd, &envelope.header, MSG_NOSIGNAL) == (ssize_t)size;
+    return TEMP_FAILURE_RETRY(sendmsg(socket_fd, &envelope.header, MSG_NOSIGNAL)) == (ssize_t)size;
 }
 
 bool channel_receive_data(int socket_fd, void *data, size_t size, int *memory_fd)
@@ -85,7 +85,8 @@ bool channel_receive_data(int socket_fd, void *data, size_t size, int *memory_fd
     memset(data, 0, size);
     *memory_fd = -1;
     prepare_envelope(&envelope, data, size);
-    ssize_t received = recvmsg(socket_fd, &envelope.header, MSG_CMSG_CLOEXEC);
+    ssize_t received =
+        TEMP_FAILURE_RETRY(recvmsg(socket_fd, &envelope.header, MSG_WAITALL | MSG_CMSG_CLOEXEC));
     if (received == 0)
         errno = EPIPE;
     if (received <= 0)

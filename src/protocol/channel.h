@@ -13,7 +13,8 @@ int channel_connect(const struct recorder_address *address);
 bool channel_send(int socket_fd, const struct message *message, int memory_fd);
 bool channel_receive(int socket_fd, struct message *message, int *memory_fd);
 
-// The same for any bytes. What a shorter message leaves of `data` is zeroed.
+// The same for any bytes; a signal interrupts neither. What a shorter message leaves of `data` is
+// zeroed.
 bool channel_send_data(int socket_fd, const void *data, size_t size, int memory_fd);
 bool channel_receive_data(int socket_fd, void *data, size_t size, int *memory_fd);
 

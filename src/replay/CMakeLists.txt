@@ -1,1 +1,1 @@
-add_part(replay part_snapshot part_analysis m)
+add_part(replay part_snapshot part_analysis part_protocol m)

@@ -4,16 +4,12 @@
 #include "analysis/worker.h"
 #include "base/cleanup.h"
 #include "base/file.h"
+#include "protocol/channel.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-
-union rights {
-    struct cmsghdr header;
-    char room[CMSG_SPACE(sizeof(int))];
-};
 
 bool worker_link_start(const char *verb, int *pid, int *socket, struct error *error)
 {
@@ -55,13 +51,7 @@ void worker_link_stop(int *pid, int *socket, struct error *error)
 bool worker_link_send(int socket, const void *data, size_t size, int fd)
 {
     uint64_t length = size;
-    union rights rights = {{CMSG_LEN(sizeof fd), SOL_SOCKET, SCM_RIGHTS}};
-    memcpy(CMSG_DATA(&rights.header), &fd, sizeof fd);
-    struct msghdr header = {.msg_iov = &(struct iovec){&length, sizeof length},
-                            .msg_iovlen = 1,
-                            .msg_control = fd < 0 ? NULL : &rights,
-                            .msg_controllen = fd < 0 ? 0 : sizeof rights};
-    if (TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL)) != sizeof length)
+    if (!channel_send_data(socket, &length, sizeof length, fd))
         return false;
     for (ssize_t sent; size; size -= (size_t)sent, data = (const char *)data + sent)
         if ((sent = TEMP_FAILURE_RETRY(send(socket, data, size, MSG_NOSIGNAL))) < 0)
@@ -72,19 +62,14 @@ bool worker_link_send(int socket, const void *data, size_t size, int fd)
 bool worker_link_receive(int socket, struct buffer *message, int *fd)
 {
     uint64_t length;
-    union rights rights = {0};
-    struct msghdr header = {.msg_iov = &(struct iovec){&length, sizeof length},
-                            .msg_iovlen = 1,
-                            .msg_control = fd ? &rights : NULL,
-                            .msg_controllen = fd ? sizeof rights : 0};
-    ssize_t size = TEMP_FAILURE_RETRY(recvmsg(socket, &header, MSG_WAITALL | MSG_CMSG_CLOEXEC));
+    AUTO_CLOSE int passed_fd = -1;
     if (fd)
         *fd = -1;
-    if (fd && rights.header.cmsg_type == SCM_RIGHTS)
-        memcpy(fd, CMSG_DATA(&rights.header), sizeof *fd);
-    if (size != sizeof length || length > ANSWER_LIMIT_BYTES)
+    if (!channel_receive_data(socket, &length, sizeof length, fd ?: &passed_fd) ||
+        length > ANSWER_LIMIT_BYTES)
         return false;
     buffer_truncate(message, 0);
+    ssize_t size;
     for (char *room = buffer_extend(message, length); length; length -= (size_t)size, room += size)
         if ((size = TEMP_FAILURE_RETRY(recv(socket, room, length, 0))) <= 0)
             return false;

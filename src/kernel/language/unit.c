@@ -43,7 +43,7 @@ static bool scratch_add(struct scratch *scratch, const struct buffer *contents, 
         array_push(&scratch->descriptors, fd);
     if (fd < 0 || (contents && !file_write_all(fd, contents->data, contents->size)))
         return fail(error, "cannot prepare the compiler's input: %m");
-    AUTO_FREE char *name = memory_format("/proc/self/fd/%d", fd);
+    AUTO_FREE char *name = file_descriptor_path(fd);
     *path = arena_copy_text(&scratch->arena, name);
     return true;
 }

@@ -109,8 +109,7 @@ static bool replay_confined(struct request *request, struct buffer *answer, stru
     AUTO_CLOSE int pipe_fd = ends[0];
     if (child > 0)
         leave_if_deserted(pipe_fd);
-    AUTO_FREE char *path = memory_format("/proc/self/fd/%d", fd);
-    return sandbox_wait(child, error) && file_read(path, (size_t)1 << 30, answer, error);
+    return sandbox_wait(child, error) && file_read_back(fd, (size_t)1 << 30, answer, error);
 }
 
 static bool replay_to_the_end(struct request *request, struct buffer *answer, struct error *error)

@@ -20,9 +20,8 @@ static int await_news(const struct record_settings *settings)
 {
     struct debugger_news news;
     AUTO_CLOSE int passed_fd = -1;
-    while (!channel_receive_data((int)settings->debugger_fd, &news, sizeof news, &passed_fd))
-        if (errno != EINTR)
-            return 0;
+    if (!channel_receive_data((int)settings->debugger_fd, &news, sizeof news, &passed_fd))
+        return 0;
     return news.kind;
 }
 
