@@ -4,6 +4,7 @@
 
 // A call's entry and exit both start with a header and the ticks.
 #define CALL_PREFIX_BYTES 16
+#define PREFETCH_BYTES 1024
 
 // Inlined, their structs stay in registers; through memory, each copy stalls on the stores before
 // it.
@@ -139,6 +140,9 @@ bool stream_decode(struct stream *stream, struct rows *rows, const char *ring, u
     mask &= ~(uint64_t)(sizeof(uint64_t) - 1);
     for (uint64_t next = *position; next != end; *position = next) {
         const char *record = ring + (next & mask);
+        // The lines are in the program's core. Those past the end must stay there, for its writes.
+        if (end - next > PREFETCH_BYTES)
+            __builtin_prefetch(ring + ((next + PREFETCH_BYTES) & mask));
         struct record_header header;
         if (!read_header(record, end - next, &header))
             return false;
