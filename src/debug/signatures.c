@@ -1,24 +1,7 @@
 #include "base/memory.h"
 #include "debug/session.h"
 #include "model/objects.h"
-
-#include <xxhash.h>
-
-static uint64_t hash_text(const char *text, uint64_t seed)
-{
-    return XXH3_64bits_withSeed(text, strlen(text), seed);
-}
-
-static uint64_t hash_source(const struct snapshot *snapshot)
-{
-    uint64_t hash = hash_text(snapshot->kernel, 0);
-    FOR_EACH (unit, &snapshot->units) {
-        hash = hash_text(unit->source.text, hash_text(unit->options, hash));
-        FOR_EACH (header, &unit->headers)
-            hash = hash_text(header->text, hash);
-    }
-    return hash;
-}
+#include "snapshot/keys.h"
 
 static bool learn(struct debugger *debugger, const struct dispatch *dispatch, struct error *error)
 {
@@ -55,7 +38,7 @@ bool signatures_of_dispatch(struct debugger *debugger, struct hold *hold,
     const struct snapshot *snapshot = &hold->dispatch.snapshot;
     if (!dispatch_take_snapshot(debugger, hold, error))
         return false;
-    uint64_t *place = map_insert(&signatures->by_source, hash_source(snapshot));
+    uint64_t *place = map_insert(&signatures->by_source, snapshot_kernel_key(snapshot));
     if (!*place && !learn(debugger, &hold->dispatch, error))
         return false;
     *place = *place ?: signatures->all.count;

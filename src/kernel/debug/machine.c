@@ -184,6 +184,7 @@ static const struct tool debugger_tool = {
     .instrument_source = probes_add,
     .instrument_sites = probes_find_variables,
     .instrument_checked = probes_define,
+    .free_build = probes_free,
     .keeps_variables = true,
     .start_run = start_run,
     .start_group = start_group,
@@ -194,11 +195,13 @@ static const struct tool debugger_tool = {
 
 bool machine_compile(struct machine *machine, const struct snapshot *snapshot, struct error *error)
 {
-    the_machine = machine;
-    machine->outline.snapshot = snapshot;
-    machine->build = (struct build){&debugger_tool, &machine->outline};
-    if (!build_compile(&machine->build, snapshot, error))
+    const struct build *build;
+    if (!build_find(&debugger_tool, snapshot, &build, &(int64_t){0}, error))
         return false;
+    machine->build = *build;
+    machine->outline = *(const struct outline *)build->tool_data;
+    machine->outline.snapshot = snapshot;
+    machine->build.tool_data = &machine->outline;
     return machine->outline.stops.count ||
            fail_with_remedy(error, "remove its `nodebug` attribute", "%s has no lines to stop at",
                             snapshot->kernel);

@@ -62,7 +62,9 @@ static const char code[] =
 
 void probes_add(struct build *build)
 {
-    outline_read(build->tool_data, build);
+    struct outline *outline = build->tool_data = NEW(struct outline);
+    outline->snapshot = build->snapshot;
+    outline_read(outline, build);
     build_call(build, module_first_instruction(build->kernel), PROBE_START_ITEM, NULL, 0);
 }
 
@@ -112,4 +114,19 @@ void probes_define(struct build *build)
     LLVMSetModuleDataLayout(module, build->layout);
     if (LLVMLinkModules2(build->module, module))
         abort();
+}
+
+void probes_free(struct build *build)
+{
+    AUTO_FREE struct outline *outline = build->tool_data;
+    if (!outline)
+        return;
+    array_free(&outline->functions);
+    array_free(&outline->stops);
+    array_free(&outline->variables);
+    array_free(&outline->outer_scopes);
+    array_free(&outline->outer_loops);
+    array_free(&outline->macros);
+    array_free(&outline->names);
+    arena_free(&outline->arena);
 }

@@ -47,3 +47,4 @@ static inline size_t progress_bytes(const struct outline *outline)
 void probes_add(struct build *build);
 void probes_find_variables(struct build *build);
 void probes_define(struct build *build);
+void probes_free(struct build *build);

@@ -70,47 +70,8 @@ static void converse(struct kernel_session *session)
             continue;
 }
 
-// A session stays as it was compiled, since only children change it. So the kernel's next dispatch
-// needs no compiler.
-struct kept_session {
-    uint64_t program;
-    char *kernel;
-    struct kernel_session session;
-};
-
-// After so many kernels the worker ends, and its client starts another.
-#define KEPT_SESSION_LIMIT 64
-
-static struct kept_session kept[KEPT_SESSION_LIMIT];
-static size_t kept_count;
-
-static bool prepare(int contents, struct kernel_session **session, struct error *error)
+static bool converse_confined(struct kernel_session *session, int page, struct error *error)
 {
-    struct snapshot snapshot = {0};
-    if (!snapshot_map(contents, &snapshot, error))
-        return false;
-    uint64_t program = language_key(&snapshot);
-    struct kept_session *entry = kept;
-    while (entry < kept + kept_count &&
-           (entry->program != program || strcmp(entry->kernel, snapshot.kernel) != 0))
-        entry++;
-    *session = &entry->session;
-    entry->session.snapshot = snapshot;
-    if (entry == kept + kept_count) {
-        kept_count++;
-        entry->program = program;
-        entry->kernel = memory_copy_text(snapshot.kernel);
-        if (!machine_compile(&entry->session.machine, &entry->session.snapshot, error))
-            return false;
-    }
-    return snapshot_map(contents, &entry->session.untouched, error);
-}
-
-static bool serve_dispatch(int contents, int page, struct error *error)
-{
-    struct kernel_session *session;
-    if (!prepare(contents, &session, error))
-        return false;
     pid_t child = sandbox_fork();
     if (child == 0) {
         session->machine.interrupt = mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED, page, 0);
@@ -119,21 +80,31 @@ static bool serve_dispatch(int contents, int page, struct error *error)
         converse(session);
         _exit(0);
     }
-    snapshot_free(&session->snapshot);
-    snapshot_free(&session->untouched);
     return sandbox_wait(child, error);
+}
+
+// Only the child changes the session, so the build stays fit for the kernel's next dispatch.
+static bool serve_dispatch(int contents, int page, struct error *error)
+{
+    struct kernel_session session = {0};
+    bool is_served = snapshot_map(contents, &session.snapshot, error) &&
+                     snapshot_map(contents, &session.untouched, error) &&
+                     machine_compile(&session.machine, &session.snapshot, error) &&
+                     converse_confined(&session, page, error);
+    snapshot_free(&session.snapshot);
+    snapshot_free(&session.untouched);
+    return is_served;
 }
 
 bool stepping_serve(struct error *error)
 {
     AUTO(buffer_free) struct buffer message = {0};
-    while (kept_count < KEPT_SESSION_LIMIT) {
+    for (;;) {
         AUTO_CLOSE int contents = -1, page = -1;
         if (!worker_link_receive(STDIN_FILENO, &message, &contents) ||
             !worker_link_receive(STDIN_FILENO, &message, &page))
-            break;
+            return true;
         if (!serve_dispatch(contents, page, error))
             return send_failure(error);
     }
-    return true;
 }

@@ -7,11 +7,9 @@
 #include "kernel/language/screening.h"
 #include "kernel/language/unit.h"
 #include "kernel/module.h"
+#include "snapshot/keys.h"
 
 #include <llvm-c/BitWriter.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 #define KEPT_PROGRAM_LIMIT 64
 
@@ -22,29 +20,6 @@ struct program {
 };
 
 DEFINE_CLEANUP(struct LLVMOpaqueModule, LLVMDisposeModule)
-
-static uint64_t add_text(uint64_t key, const char *text)
-{
-    return XXH3_64bits_withSeed(text ?: "", strlen(text ?: ""), key);
-}
-
-static uint64_t add_file(uint64_t key, const struct snapshot_file *file)
-{
-    return XXH3_64bits_withSeed(file->text, file->size, add_text(key, file->name));
-}
-
-uint64_t language_key(const struct snapshot *snapshot)
-{
-    const struct snapshot_device *device = &snapshot->device;
-    uint64_t key = add_text(add_text(device->has_images != 0, device->version), device->c_version);
-    key = add_text(add_text(key, device->extensions), device->features);
-    FOR_EACH (unit, &snapshot->units) {
-        key = add_file(add_text(key + unit->headers.count, unit->options), &unit->source);
-        FOR_EACH (header, &unit->headers)
-            key = add_file(key, header);
-    }
-    return key;
-}
 
 bool language_flushes_denormals(const struct snapshot *snapshot)
 {
@@ -92,7 +67,7 @@ static const struct program *find_program(const struct snapshot *snapshot, LLVMC
 {
     static struct program kept[KEPT_PROGRAM_LIMIT];
     static size_t compiled_count;
-    uint64_t key = language_key(snapshot);
+    uint64_t key = snapshot_program_key(snapshot);
     for (size_t index = 0; index < LESSER(compiled_count, LENGTH(kept)); index++)
         if (kept[index].key == key)
             return &kept[index];

@@ -21,8 +21,5 @@ enum language_space {
 bool language_compile(const struct snapshot *snapshot, LLVMContextRef context,
                       LLVMModuleRef *module, struct error *error);
 
-// Equal for snapshots whose programs compile alike.
-uint64_t language_key(const struct snapshot *snapshot);
-
 // Whether the program was built with -cl-denorms-are-zero, which the engine must see to.
 bool language_flushes_denormals(const struct snapshot *snapshot);

@@ -1,15 +1,25 @@
 #include "kernel/replay/build.h"
 
+#include "base/clock.h"
 #include "kernel/replay/inlined.h"
 #include "kernel/replay/lower/lower.h"
 #include "kernel/replay/lower/values.h"
 #include "kernel/replay/tool.h"
 #include "replay/link.h"
+#include "snapshot/keys.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
 #include <sys/time.h>
+
+#define KEPT_BUILD_LIMIT 64
+
+struct kept_build {
+    uint64_t key;
+    uint64_t last_use;
+    struct build build;
+};
 
 LLVMValueRef build_number(const struct build *build, uint64_t number)
 {
@@ -134,10 +144,11 @@ static bool lower(struct build *build, const char *kernel, struct error *error)
     return lower_to_machine(build, error);
 }
 
-bool build_compile(struct build *build, const struct snapshot *snapshot, struct error *error)
+static bool compile(struct build *build, const struct snapshot *snapshot, struct error *error)
 {
     array_push(&build->places, (struct replay_place){"", 0});
     build->flushes_denormals = language_flushes_denormals(snapshot);
+    build->snapshot = snapshot;
     build->context = LLVMContextCreate();
     build->builder = LLVMCreateBuilderInContext(build->context);
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {WORKER_COMPILE_LIMIT_SECONDS}}, NULL);
@@ -147,11 +158,12 @@ bool build_compile(struct build *build, const struct snapshot *snapshot, struct 
     LLVMDisposeBuilder(TAKE(build->builder));
     LLVMContextDispose(TAKE(build->context));
     build->module = NULL;
+    build->snapshot = NULL;
     array_free(&build->functions);
     return is_compiled;
 }
 
-void build_free(struct build *build)
+static void free_build(struct build *build)
 {
     if (build->tool)
         run_hook(build, build->tool->free_build);
@@ -165,4 +177,33 @@ void build_free(struct build *build)
     intern_free(&build->files);
     map_free(&build->place_numbers);
     *build = (struct build){0};
+}
+
+bool build_find(const struct tool *tool, const struct snapshot *snapshot,
+                const struct build **build, int64_t *compile_ns, struct error *error)
+{
+    static struct kept_build kept[KEPT_BUILD_LIMIT];
+    static uint64_t uses;
+    uint64_t key = snapshot_kernel_key(snapshot);
+    struct kept_build *oldest = kept;
+    *compile_ns = 0;
+    for (struct kept_build *entry = kept; entry < kept + LENGTH(kept); entry++) {
+        if (entry->build.tool == tool && entry->key == key) {
+            entry->last_use = ++uses;
+            *build = &entry->build;
+            return true;
+        }
+        oldest = entry->last_use < oldest->last_use ? entry : oldest;
+    }
+    int64_t start_ns = clock_now_ns();
+    free_build(&oldest->build);
+    *oldest = (struct kept_build){key, 0, {tool}};
+    if (!compile(&oldest->build, snapshot, error)) {
+        free_build(&oldest->build);
+        return false;
+    }
+    oldest->last_use = ++uses;
+    *build = &oldest->build;
+    *compile_ns = clock_now_ns() - start_ns;
+    return true;
 }

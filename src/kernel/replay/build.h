@@ -73,6 +73,7 @@ struct build {
     LLVMOrcLLJITRef jit;
 
     // These last only until it is compiled.
+    const struct snapshot *snapshot;
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMTargetDataRef layout;
@@ -81,9 +82,10 @@ struct build {
     ARRAY(LLVMValueRef) functions; // each after all that it calls
 };
 
-// `build` starts as all zeros, but for `tool` and, if the tool likes, `tool_data`.
-bool build_compile(struct build *build, const struct snapshot *snapshot, struct error *error);
-void build_free(struct build *build);
+// Compiles the snapshot's kernel, unless it is among those used last; `compile_ns` is then 0. The
+// build holds until the next call.
+bool build_find(const struct tool *tool, const struct snapshot *snapshot,
+                const struct build **build, int64_t *compile_ns, struct error *error);
 
 // Numbers the file and line of an instruction; 0 where it has none.
 uint32_t build_place_of(struct build *build, LLVMValueRef instruction);

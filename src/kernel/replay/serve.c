@@ -14,15 +14,6 @@
 #include <poll.h>
 #include <sys/mman.h>
 
-#define KEPT_BUILDS 64
-
-struct kept_build {
-    uint64_t program;
-    char *kernel;
-    uint64_t last_use;
-    struct build build;
-};
-
 struct request {
     struct replay_settings settings;
     struct snapshot snapshot;
@@ -35,33 +26,8 @@ struct request {
 
 static bool find_build(struct request *request, struct error *error)
 {
-    static struct kept_build kept[KEPT_BUILDS];
-    static uint64_t uses;
-    const struct snapshot *snapshot = &request->snapshot;
     const struct tool *tool = request->settings.purpose == REPLAY_CHECK ? &check_tool : &count_tool;
-    uint64_t program = language_key(snapshot);
-    struct kept_build *oldest = kept;
-    for (struct kept_build *entry = kept; entry < kept + KEPT_BUILDS; entry++) {
-        if (entry->build.entry && entry->build.tool == tool && entry->program == program &&
-            strcmp(entry->kernel, snapshot->kernel) == 0) {
-            entry->last_use = ++uses;
-            request->build = &entry->build;
-            return true;
-        }
-        oldest = entry->last_use < oldest->last_use ? entry : oldest;
-    }
-    int64_t start_ns = clock_now_ns();
-    build_free(&oldest->build);
-    free(oldest->kernel);
-    *oldest = (struct kept_build){program, memory_copy_text(snapshot->kernel), 0, {tool}};
-    if (!build_compile(&oldest->build, snapshot, error)) {
-        build_free(&oldest->build);
-        return false;
-    }
-    oldest->last_use = ++uses;
-    request->build = &oldest->build;
-    request->compile_ns = clock_now_ns() - start_ns;
-    return true;
+    return build_find(tool, &request->snapshot, &request->build, &request->compile_ns, error);
 }
 
 static void replay(struct request *request, struct buffer *answer)
