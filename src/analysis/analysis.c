@@ -108,6 +108,11 @@ static void derive_occupancy(struct kernel *kernel)
         unit->vgprs_per_lane /= 2;
         unit->vgpr_granule /= 2;
     }
+    if (kernel->model.vendor == VENDOR_INTEL) {
+        unit->wave_size = (int)LESSER(GREATER(figures[FIGURE_WAVE_SIZE], 0), 32);
+        if (analysis_remark(kernel, "barriers") > 0)
+            unit->groups = unit->groups_with_barriers;
+    }
     kernel->occupancy = occupancy_compute(&kernel->model, kernel->use);
 }
 
@@ -128,7 +133,7 @@ static void read_answer(struct analysis *analysis, struct compilation *build,
     AUTO(intern_free) struct intern_set headers = {0};
     cache_list_headers(&build->answer, &headers);
     FOR_EACH (header, &headers.entries)
-        if (!build->job->settings.is_isolated)
+                if (!build->job->headers.count) // or the path may be one that a capture made up
             source_set_load(&analysis->sources, header->data);
 
     size_t first = analysis->kernels.count;
@@ -206,13 +211,27 @@ static int compare_kernels(const void *first_kernel, const void *second_kernel)
                ?: COMPARE(first->build->position, second->build->position);
 }
 
+// An isolated source is compiled in a folder of its own, from where no relative -I would hold.
+static void encode_job(struct analysis *analysis, struct job job, struct buffer *encoded)
+{
+    AUTO(array_free) word_list options = {0};
+    FOR_EACH (option, &job.options) {
+        const char *folder = job.settings.is_isolated ? text_after(*option, "-I") : NULL;
+        AUTO_FREE char *absolute = folder ? realpath(folder, NULL) : NULL;
+        AUTO_FREE char *word = absolute ? memory_format("-I%s", absolute) : NULL;
+        array_push(&options, word ? arena_copy_text(&analysis->arena, word) : *option);
+    }
+    job.options = options;
+    job_encode(&job, encoded);
+}
+
 bool analysis_add(struct analysis *analysis, const struct job *job, struct error *error)
 {
     if (job->source_size > SOURCE_LIMIT_BYTES)
         return fail(error, "%s is larger than the limit of %zu bytes", job->name,
                     SOURCE_LIMIT_BYTES);
     struct program *program = *array_push(&analysis->programs, NEW(struct program));
-    job_encode(job, &program->encoded);
+    encode_job(analysis, *job, &program->encoded);
     if (!job_decode(&program->encoded, &program->job, error))
         return false;
     source_set_add(&analysis->sources, job->name, job->source, job->source_size);
@@ -241,15 +260,13 @@ bool analysis_add(struct analysis *analysis, const struct job *job, struct error
 static bool has_argument(const struct analysis *analysis, const char *entry)
 {
     const struct kernel_launch launch = {.arguments = entry};
-    bool knows_any = false;
-    FOR_EACH (kernel, &analysis->kernels) {
-        knows_any |= kernel->build->target->vendor != VENDOR_INTEL;
+    FOR_EACH (kernel, &analysis->kernels)
+
         FOR_EACH (remark, &kernel->remarks)
             if (text_ends_with(remark->key, "argument") &&
                 job_find_argument(&launch, remark->text, remark->number))
                 return true;
-    }
-    return !knows_any;
+    return !analysis->kernels.count;
 }
 
 bool analysis_check_arguments(const struct analysis *analysis, const char *arguments,

@@ -159,7 +159,12 @@ void cache_store(const struct cache *cache, const struct job *job, const struct 
             return;
     AUTO(intern_free) struct intern_set paths = {0};
     AUTO(buffer_free) struct buffer entry = {0};
-    cache_list_headers(answer, &paths);
+    // Stored headers are part of the key, and their names are not to be opened.
+    FOR_EACH (header, &job->headers)
+        if (has_hidden_inputs(header->text, strlen(header->text), job, target))
+            return;
+    if (!job->headers.count)
+        cache_list_headers(answer, &paths);
     size_t header_count = paths.entries.count;
     add_rivals(job, &paths);
     for (size_t index = 0; index < paths.entries.count; index++) {

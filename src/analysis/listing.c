@@ -26,13 +26,16 @@ static size_t intern_span(struct parser *parser, const char *start, size_t lengt
     return intern_bytes(&parser->listing->texts, start, length);
 }
 
-// The last quoted string of the line, with the assembler's escapes undone.
+// The line's quoted name, after its quoted folder if it has one, with the assembler's escapes undone.
 static size_t read_file_name(struct parser *parser, const char *line)
 {
     AUTO(buffer_free) struct buffer name = {0};
     for (bool is_quoted = false; *line; line++) {
         if (*line == '"' && (is_quoted = !is_quoted)) {
-            buffer_truncate(&name, 0);
+            if (line[1] == '/')
+                buffer_truncate(&name, 0);
+            else if (name.size && name.data[name.size - 1] != '/')
+                buffer_append_byte(&name, '/');
         } else if (is_quoted && *line == '\\' && strspn(line + 1, "01234567") >= 3) {
             buffer_append_byte(&name,
                                (char)((line[1] & 3) << 6 | (line[2] & 7) << 3 | (line[3] & 7)));

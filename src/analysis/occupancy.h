@@ -1,5 +1,5 @@
 // How many waves of a kernel a compute unit holds at once, and what keeps it from holding more.
-// The figures are LLVM's for AMD and those of CUDA's occupancy calculator for NVIDIA.
+// The figures are LLVM's for AMD, and for NVIDIA and Intel those of their occupancy calculators.
 #pragma once
 
 #include "analysis/target.h"

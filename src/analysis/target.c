@@ -27,6 +27,16 @@
         32, 4, (warps) / 4, groups, 512, 8, 255, (lds_kib)*KIB, 128, KIB, false                    \
     }
 
+// A thread has 128 registers, or on pvc 256 if the kernel asks.
+#define XE(engines, threads, barriers, most_vgprs, lds_kib, group_limit, shares)                   \
+    {                                                                                              \
+        0, engines, threads, (engines) * (threads), (threads)*128, 128, most_vgprs, (lds_kib)*KIB, \
+            1, 0, false, barriers, group_limit, shares                                             \
+    }
+
+static const int doubling_kib[] = {1, 2, 4, 8, 16, 32, 64, 0};
+static const int finer_kib[] = {1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128, 0};
+
 // clang-format off
 const struct target targets[] = {
     {"gfx803", VENDOR_AMD, "Radeon RX 480, RX 580, R9 Fury", 8003, TARGET_FLUSHES_DENORMALS,
@@ -50,9 +60,11 @@ const struct target targets[] = {
      SM(64, 32, 228), 1, 2},
     {"sm_100", VENDOR_NVIDIA, "B200", 100, TARGET_LACKS_IMAGES, SM(64, 32, 228), 1, 2},
     {"sm_120", VENDOR_NVIDIA, "GeForce RTX 50", 120, TARGET_LACKS_IMAGES, SM(48, 24, 100), 1, 64},
-    {"tgllp", VENDOR_INTEL, "Iris Xe (Tiger Lake)"},
-    {"acm-g10", VENDOR_INTEL, "Arc A770, A750"},
-    {"pvc", VENDOR_INTEL, "Data Center GPU Max"},
+    {"tgllp", VENDOR_INTEL, "Iris Xe (Tiger Lake)", 0, 0,
+     XE(16, 7, 64, 128, 64, 512, doubling_kib)},
+    {"acm-g10", VENDOR_INTEL, "Arc A770, A750", 0, 0,
+     XE(16, 8, 128, 128, 128, 1024, doubling_kib)},
+    {"pvc", VENDOR_INTEL, "Data Center GPU Max", 0, 0, XE(8, 8, 64, 256, 128, 1024, finer_kib)},
     {"host", VENDOR_HOST, "This machine's CPU, one work-item at a time"},
 };
 // clang-format on

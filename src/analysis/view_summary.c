@@ -89,7 +89,7 @@ static bool add_row(const struct analysis *analysis, const struct kernel *kernel
 static void fill(struct analysis *analysis, const struct analysis_query *query, struct table *table)
 {
     bool has_assumed_group = false;
-    const struct target *unmodelled = NULL;
+    bool has_host = false;
     const char *noted = "";
     FOR_EACH (kernel, &analysis->kernels) {
         if (!analysis_query_has(query, kernel->name))
@@ -98,8 +98,7 @@ static void fill(struct analysis *analysis, const struct analysis_query *query, 
         if (!add_row(analysis, kernel, table))
             break;
         has_assumed_group |= kernel->is_group_assumed && kernel->occupancy.limited_by;
-        if (!kernel->build->target->unit.wave_size)
-            unmodelled = kernel->build->target;
+        has_host |= kernel->build->target->vendor == VENDOR_HOST;
         if (kernel->unsized_argument && kernel->occupancy.limited_by &&
             strcmp(noted, kernel->name) != 0)
             table_note(table,
@@ -110,9 +109,9 @@ static void fill(struct analysis *analysis, const struct analysis_query *query, 
         table_note(table,
                    "occupancy is for groups of %d where no size is known; set one with --local",
                    ASSUMED_GROUP_SIZE);
-    if (unmodelled)
-        table_note(table, "occupancy is not modelled for Intel's targets or the host, and the "
-                          "host's code has no fixed share of registers or local memory");
+    if (has_host)
+        table_note(table, "the host's code has no fixed share of registers or local memory, and so "
+                          "no occupancy");
 }
 
 const struct analysis_view analysis_summary_view = {

@@ -17,11 +17,9 @@ bool answer_targets(struct request *request, UNUSED struct error *error)
     return true;
 }
 
-// The compiler runs in a folder of its own.
 static const char *include_option(struct analysis *analysis, const char *folder)
 {
-    AUTO_FREE char *absolute = realpath(folder, NULL);
-    AUTO_FREE char *word = memory_format("-I%s", absolute ?: folder);
+    AUTO_FREE char *word = memory_format("-I%s", folder);
     return arena_copy_text(&analysis->arena, word);
 }
 

@@ -36,6 +36,24 @@ def test_standard_input(hetscope):
     assert hetscope.rows("analyze", "-", "-t", "gfx900", input=COPY)[0]["kernel"] == "copy"
 
 
+def test_standard_input_with_a_relative_folder_of_headers(hetscope):
+    def stores(*flags):
+        source = '#include "store.h"\nkernel void k(global int *a) { store(a); }'
+        rows = hetscope.rows("analyze", "-", "-t", "gfx900", "--show", "lines", *flags,
+                             input=source)
+        return [row["source"] for row in rows if (row["file"] or "").endswith("store.h")]
+
+    def write(folder, value):
+        (hetscope.folder / folder).mkdir(exist_ok=True)
+        (hetscope.folder / folder / "store.h").write_text(
+            f"void store(global int *a) {{\n*a = {value};\n}}")
+    (hetscope.folder / "first").mkdir()
+    for folder, value in ("my headers", 1), ("my headers", 2), ("first", 3):
+        write(folder, value)
+        assert stores("-I", "first/", "-I", "./my headers", "--no-cache") == [f"*a = {value};"]
+        assert stores("-I", "first/", "-I", "my headers") == [f"*a = {value};"]
+
+
 def test_a_target_without_images_says_so_and_the_rest_succeed(analyze, hetscope):
     source = COPY + """kernel void look(read_only image2d_t image, global float4 *out)
                        { *out = read_imagef(image, (int2)(0)); }"""

@@ -102,3 +102,28 @@ def test_two_versions(analyze, hetscope):
     assert (occupancy["before"], occupancy["after"], occupancy["verdict"]) == (100, 30, "worse")
     assert found["copy", "vgprs"]["verdict"] == "removed"
     analyze("#define COUNT 9\n" + HUNGRY, *options, target="gfx900")
+
+
+def test_intel_by_the_rules_of_its_calculator(analyze, require_target):
+    require_target("tgllp")
+    source = """__attribute__((intel_reqd_sub_group_size(16))) kernel void
+        waits(global int *a, local int *t) { t[*a] = 1; barrier(1); *a = t[0]; }
+        __attribute__((intel_reqd_sub_group_size(16))) kernel void alone(global int *a) { *a = 1; }
+        __attribute__((intel_reqd_sub_group_size(16), reqd_work_group_size(32, 32, 1)))
+        kernel void large(global int *a) { *a = 1; }"""
+
+    def threads(*options):
+        engines = {"tgllp": 16, "acm-g10": 16, "pvc": 8}
+        found = {}
+        for row in analyze(source, *options, target="intel"):
+            found.setdefault(row["kernel"], []).append(
+                (row["waves_per_simd"] * engines[row["target"]], row["limited_by"]))
+        return found
+
+    found = threads("--local", "16", "--arg", "t=0")
+    assert found["alone"] == [(112, "none"), (128, "none"), (64, "none")]
+    assert found["waits"] == [(64, "group_size"), (128, "none"), (64, "none")]
+    assert found["large"] == [(0, "group_size"), (128, "none"), (64, "none")]
+    # 17 KiB take 32 of 64, 32 of 128 and 24 of 128, for groups of 4 threads.
+    assert threads("--local", "64", "--arg", "t=17408")["waits"] == [
+        (8, "lds"), (16, "lds"), (20, "lds")]

@@ -16,6 +16,29 @@ static bool read_sibling(const char *assembly_path, const char *suffix, struct b
     return file_read(path, ANSWER_LIMIT_BYTES, out, error);
 }
 
+static char *quoted_after(const char *text, const char *label)
+{
+    const char *start = strchr(strstr(text, label) ?: "", '"') ?: "\"";
+    return memory_format("%.*s", (int)strcspn(start + 1, "\""), start + 1);
+}
+
+// What the occupancy needs to know, from the tokens that describe a kernel to the driver.
+static void describe_launch(const struct step *step, const char *name, const char *tokens)
+{
+    int64_t sizes[] = {text_number_after(tokens, "RequiredWorkGroupSizeX =", 0),
+                       text_number_after(tokens, "RequiredWorkGroupSizeY =", 0),
+                       text_number_after(tokens, "RequiredWorkGroupSizeZ =", 0)};
+    if (sizes[0])
+        step_fact(step, "required_group", name, work_size_items(sizes), "");
+    step_fact(step, "barriers", name, text_number_after(tokens, "HasBarriers =", 0), "");
+    for (const char *at = tokens; (at = strstr(at, "PATCH_TOKEN_KERNEL_ARGUMENT_INFO")); at++) {
+        AUTO_FREE char *space = quoted_after(at, "AddressQualifierSize");
+        AUTO_FREE char *argument = quoted_after(at, "ArgumentNameSize");
+        step_fact(step, strcmp(space, "__local") == 0 ? "local_argument" : "argument", name,
+                  text_number_after(at, "ArgumentNumber       =", 0), argument);
+    }
+}
+
 static bool read_kernel(const struct step *step, const char *path, struct error *error)
 {
     AUTO(buffer_free) struct buffer assembly = {0};
@@ -44,6 +67,7 @@ static bool read_kernel(const struct step *step, const char *path, struct error 
               text_number_after(buffer_text(&tokens), "TotalInlineLocalMemorySize =", 0), "");
     step_fact(step, "code_bytes", name,
               text_number_after(buffer_text(&tokens), "KernelHeapSize =", INT64_MIN), "");
+    describe_launch(step, name, buffer_text(&tokens));
     AUTO_FREE char *heading = memory_format("\n//.kernel %s\n", name);
     return step_write(step, PART_ISA, assembly.data, assembly.size, error) &&
            step_write(step, PART_IL, heading, strlen(heading), error) &&
