@@ -41,6 +41,7 @@ struct call {
             bool is_shadowed;
             cl_command_type stands_for;
             struct chosen_dispatch *snapshot;
+            struct snapshot_job *postponed; // by the debugger
         } enqueue;
     };
 };

@@ -5,6 +5,7 @@
 #include "agent/lifetimes.h"
 #include "agent/shadow.h"
 #include "agent/snapshots/dispatch.h"
+#include "agent/snapshots/job.h"
 #include "agent/transfers.h"
 
 #define WAIT_LIMIT (RECORD_BYTES_LIMIT / sizeof(uint64_t) - 32)
@@ -55,6 +56,8 @@ static void perform_enqueue(struct call *call)
     if (UNLIKELY(link_has_option(LINK_TAKES_SNAPSHOTS)) &&
         call->binding->row->command == KIND_KERNEL)
         snapshots_around_dispatch(call, enqueue_with_times);
+    else if (UNLIKELY(call->enqueue.postponed))
+        job_enqueue_behind_gate(call->enqueue.postponed, call, enqueue_with_times);
     else
         enqueue_with_times(call);
 }

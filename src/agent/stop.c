@@ -52,11 +52,13 @@ static bool send_report(struct stop *stop, enum stop_moment moment, bool is_name
     report->is_named = is_named;
     report->is_failed = is_failed;
     report->status = status;
-    if (moment != STOP_FIRST_CALL) {
-        report->kernel_number = stop->kernel_number;
+    if (stop->frame)
         report->caller = (struct stack_record){stop->frame[FRAME_RETURN_ADDRESS],
                                                (uintptr_t)&stop->frame[FRAME_RETURN_ADDRESS + 1],
                                                stop->frame[FRAME_BASE_REGISTER]};
+    if (moment != STOP_FIRST_CALL) {
+        report->kernel_number = stop->kernel_number;
+        report->postponed = stop->postponed;
         report->marks = stop->marks;
         strncpy(report->message, stop->message ?: "", sizeof report->message - 1);
         strncpy(report->api, stop->api, sizeof report->api - 1);
@@ -165,6 +167,12 @@ void stop_before(struct stop *stop)
     bool is_wanted = flags & stop->marks || is_named(stop, !(flags & STOPS_AT_EVERY_CALL));
     if (is_wanted || flags & STOPS_AT_EVERY_CALL)
         converse(stop, STOP_BEFORE_CALL, is_wanted, NO_STATUS, false);
+}
+
+void stop_again(struct stop *stop)
+{
+    if (stop_is_armed(stop->thread))
+        converse(stop, STOP_BEFORE_CALL, true, NO_STATUS, false);
 }
 
 void stop_after(struct stop *stop, int64_t status, bool is_failed)

@@ -18,7 +18,7 @@ struct stop {
     const char *api;
     const char *function;
     const char *parameters;
-    const uint64_t *frame; // the thunk's
+    const uint64_t *frame; // the thunk's; NULL once the call has returned
     // Writes the arguments as `parameters` lays them out, and gives their end.
     uint64_t *(*encode)(const struct stop *stop, uint64_t *words);
     stop_server *const *servers; // by request kind; any may be NULL
@@ -26,12 +26,16 @@ struct stop {
     const char *kernel;
     unsigned marks;      // enum stop_flag; they may differ before and after the call
     const char *message; // may be NULL
+    uint64_t postponed;  // as in the report
 
     bool is_connected;
     int socket_fd;
 };
 
 void stop_before(struct stop *stop);
+
+// The same, for a stop that the debugger has asked for already.
+void stop_again(struct stop *stop);
 
 // `is_failed` is what a breakpoint on errors stops for.
 void stop_after(struct stop *stop, int64_t status, bool is_failed);

@@ -5,6 +5,7 @@
 #include "agent/harvest.h"
 #include "agent/manners.h"
 #include "agent/opengl/stops.h"
+#include "agent/snapshots/job.h"
 #include "agent/snapshots/on_demand.h"
 #include "base/clock.h"
 #include "protocol/channel.h"
@@ -31,12 +32,19 @@ static int share_job(const struct snapshot_job *job, bool succeeded, const struc
 static int serve_snapshot(struct stop *stop, const struct stop_request *request,
                           struct stop_reply *reply)
 {
+    static atomic_ullong last_postponed;
     struct opencl_stop *own = (struct opencl_stop *)stop;
     struct error error;
+    if (stop->postponed)
+        return share_job(own->job, true, NULL, reply);
     if (!stop->kernel_number || own->job)
         return stop_refuse(reply, "the call is no dispatch that is yet to be taken", "");
-    bool succeeded =
-        snapshots_take_now(own->call, request->words[0], request->patience_ns, &own->job, &error);
+    bool succeeded = snapshots_take_now(own->call, request->words[0], request->patience_ns,
+                                        (int64_t)request->words[1], &own->job, &error);
+    if (!succeeded && own->job) {
+        own->call->enqueue.postponed = own->job;
+        reply->words[0] = own->postponed = ++last_postponed;
+    }
     return share_job(own->job, succeeded, &error, reply);
 }
 
@@ -52,11 +60,8 @@ static int serve_result(struct stop *stop, const struct stop_request *request,
 
 static uint64_t count_pending(struct thread *thread)
 {
-    uint64_t count = 0;
     harvest_all(thread);
-    for (const struct queue *queue = all_queues; queue; queue = queue->next)
-        count += queue->pending_count;
-    return count;
+    return count_unfinished_commands();
 }
 
 // Memory is to be seen as the calls so far leave it. Gives how many commands are still unfinished:
@@ -173,6 +178,47 @@ void opencl_stop_before(struct opencl_stop *stop, struct call *call)
     stop_before(&stop->stop);
 }
 
+// All that is left of a call that has returned.
+struct postponed_stop {
+    struct opencl_stop own;
+    struct call call;
+    size_t word_count;
+    uint64_t words[RECORD_BYTES_LIMIT / sizeof(uint64_t)];
+};
+
+static uint64_t *copy_arguments(const struct stop *stop, uint64_t *words)
+{
+    const struct postponed_stop *later = (const struct postponed_stop *)stop;
+    return mempcpy(words, later->words, later->word_count * sizeof *words);
+}
+
+static void stop_for_postponed(void *context)
+{
+    struct postponed_stop *later = context;
+    if (!(later->own.stop.thread = later->call.thread = thread_current()))
+        return;
+    stop_again(&later->own.stop);
+    job_open_gate(later->own.job);
+    stop_after(&later->own.stop, CL_SUCCESS, false);
+}
+
+static bool postpone(const struct opencl_stop *stop)
+{
+    struct postponed_stop *later = pool_allocate(&stop->job->survey.pool, sizeof *later);
+    if (!later)
+        return false;
+    later->own = *stop;
+    later->call = (struct call){.binding = stop->call->binding};
+    later->word_count = (size_t)(encode_arguments(&stop->stop, later->words) - later->words);
+    later->own.call = &later->call;
+    later->own.stop.kernel = later->own.kernel;
+    later->own.stop.frame = NULL;
+    later->own.stop.encode = copy_arguments;
+    later->own.stop.postponed = stop->postponed;
+    snapshots_postpone(stop->job, stop->call, stop_for_postponed, later);
+    return true;
+}
+
 void opencl_stop_after(struct opencl_stop *stop)
 {
     cl_int status = stop->call->status;
@@ -180,6 +226,7 @@ void opencl_stop_after(struct opencl_stop *stop)
     if (stop->job) {
         MIND_MANNERS;
         AS_AGENT(stop->call->thread);
-        snapshot_job_release(stop->job);
+        if (!stop->postponed || status != CL_SUCCESS || !postpone(stop))
+            snapshot_job_release(stop->job);
     }
 }

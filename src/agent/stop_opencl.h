@@ -10,6 +10,7 @@ struct opencl_stop {
     uint64_t given_frame[PARAMETER_LIMIT + 1]; // before any duty changed it
     char kernel[256];
     struct snapshot_job *job; // of the dispatch, once the debugger has asked for it
+    uint64_t postponed;       // the number that the debugger was given for that job; else 0
 };
 
 void opencl_stop_before(struct opencl_stop *stop, struct call *call);

@@ -199,6 +199,16 @@ static const char *why_pending(const struct debugger *debugger, const struct bre
                             : "the kernel has not run since it was set";
 }
 
+bool breakpoint_set_condition(struct breakpoint *breakpoint, const char *text, struct error *error)
+{
+    if (*text && breakpoint->kind != &line_breakpoint)
+        return fail_with_remedy(error, "say KERNEL:LINE if EXPR, or skip hits with `ignore`",
+                                "only a line of a kernel can have a condition");
+    free(breakpoint->condition);
+    breakpoint->condition = *text ? memory_copy_text(text) : NULL;
+    return true;
+}
+
 bool breakpoint_parse(struct debugger *debugger, const char *text, struct breakpoint *breakpoint,
                       struct error *error)
 {
@@ -212,15 +222,14 @@ bool breakpoint_parse(struct debugger *debugger, const char *text, struct breakp
         return fail_with_remedy(error, FORMS,
                                 *place ? "`if` needs an expression" : "say where to stop");
     breakpoint->place = memory_copy_text(place);
-    breakpoint->condition = condition ? memory_copy_text(condition) : NULL;
+
     breakpoint->kind = &line_breakpoint;
     if (!(colon                            ? parse_place(debugger, place, colon, breakpoint, error)
           : isdigit((unsigned char)*place) ? parse_bare_line(debugger, place, breakpoint, error)
                                            : parse_name(debugger, place, breakpoint, error)))
         return false;
-    if (condition && breakpoint->kind != &line_breakpoint)
-        return fail_with_remedy(error, "say KERNEL:LINE if EXPR, or skip hits with `ignore`",
-                                "only a line of a kernel can have a condition");
+    if (!breakpoint_set_condition(breakpoint, condition ?: "", error))
+        return false;
     if (breakpoint->kind->needs_program && session_is_capture(debugger))
         return fail_with_remedy(error, "debug the program itself",
                                 "a capture holds dispatches, and cannot stop at %s", place);

@@ -91,8 +91,10 @@ void breakpoints_arm(struct debugger *debugger)
 bool breakpoint_hit(struct breakpoint *breakpoint)
 {
     breakpoint->hits++;
-    if (!breakpoint->ignore_count)
+    if (!breakpoint->ignore_count) {
+        breakpoint->is_spent = breakpoint->is_temporary;
         return true;
+    }
     breakpoint->ignore_count--;
     return false;
 }
@@ -137,6 +139,24 @@ static void remove_breakpoint(struct breakpoints *breakpoints, struct breakpoint
     breakpoint_free(breakpoint);
     struct breakpoint *end = breakpoints->all.items + --breakpoints->all.count;
     memmove(breakpoint, breakpoint + 1, (size_t)(end - breakpoint) * sizeof *breakpoint);
+}
+
+static struct stepper *present_stepper(const struct debugger *debugger)
+{
+    return debugger->held ? debugger->held->dispatch.stepper : NULL;
+}
+
+void breakpoints_drop_spent(struct debugger *debugger)
+{
+    struct breakpoints *breakpoints = &debugger->breakpoints;
+    for (size_t index = breakpoints->all.count; index-- > 0;) {
+        struct breakpoint *breakpoint = &breakpoints->all.items[index];
+        if (!breakpoint->is_spent)
+            continue;
+        if (present_stepper(debugger))
+            stepper_delete(present_stepper(debugger), breakpoint->id, &(struct error){0});
+        remove_breakpoint(breakpoints, breakpoint);
+    }
 }
 
 void breakpoints_drop_watches(struct breakpoints *breakpoints)
@@ -193,11 +213,13 @@ void breakpoints_explain_unused(struct debugger *debugger, struct buffer *out)
 struct change {
     enum {
         ADD,
+        ADD_TEMPORARY,
         WATCH,
         DISPLAY,
         DELETE,
         ENABLE,
-        IGNORE
+        IGNORE,
+        CONDITION
     } kind;
     int64_t id;
     int64_t number;
@@ -211,8 +233,8 @@ static bool add(struct debugger *debugger, struct change *change, struct error *
         return fail(error, "there can be at most %d breakpoints", BREAKPOINT_LIMIT);
     AUTO(breakpoint_free)
     struct breakpoint added = {breakpoints->last_id + 1, .frame = change->number,
-                               .is_enabled = true};
-    if (change->kind != ADD) {
+                               .is_enabled = true, .is_temporary = change->kind == ADD_TEMPORARY};
+    if (change->kind >= WATCH) {
         added.kind = change->kind == WATCH ? &watch_breakpoint : &display_breakpoint;
         added.place = memory_copy_text(change->text);
     } else if (!breakpoint_parse(debugger, change->text, &added, error)) {
@@ -228,19 +250,37 @@ static bool add(struct debugger *debugger, struct change *change, struct error *
     return true;
 }
 
+// One that does not compile leaves the old one in force.
+static bool change_condition(struct debugger *debugger, struct breakpoint *breakpoint,
+                             const char *text, struct error *error)
+{
+    AUTO_FREE char *old = memory_copy_text(breakpoint->condition ?: "");
+    if (!breakpoint_set_condition(breakpoint, text, error))
+        return false;
+    if (breakpoint->kind != &line_breakpoint ||
+        dispatch_try_breakpoint(debugger, breakpoint, error))
+        return true;
+    struct error ignored;
+    breakpoint_set_condition(breakpoint, old, &ignored);
+    dispatch_try_breakpoint(debugger, breakpoint, &ignored);
+    return false;
+}
+
 static bool alter(struct debugger *debugger, const struct change *change, struct error *error)
 {
     struct breakpoint *breakpoint = breakpoints_find(&debugger->breakpoints, change->id);
     if (!breakpoint)
         return fail_with_remedy(error, "`info breakpoints` lists them",
                                 "there is no breakpoint %lld", (long long)change->id);
+    if (change->kind == CONDITION)
+        return change_condition(debugger, breakpoint, change->text, error);
     if (change->kind == IGNORE) {
         collect_passes(debugger);
         breakpoint->ignore_count = GREATER(change->number, 0);
         return true;
     }
     breakpoint->is_enabled = change->kind == ENABLE && change->number;
-    struct stepper *stepper = debugger->held ? debugger->held->dispatch.stepper : NULL;
+    struct stepper *stepper = present_stepper(debugger);
     bool succeeded = breakpoint->is_enabled
                          ? dispatch_try_breakpoint(debugger, breakpoint, error)
                          : !stepper || stepper_delete(stepper, change->id, error);
@@ -274,6 +314,12 @@ bool debugger_break(struct debugger *debugger, const char *text, int64_t *id, st
     return ask_to_add(debugger, (struct change){ADD, .text = text}, id, error);
 }
 
+bool debugger_break_once(struct debugger *debugger, const char *text, int64_t *id,
+                         struct error *error)
+{
+    return ask_to_add(debugger, (struct change){ADD_TEMPORARY, .text = text}, id, error);
+}
+
 bool debugger_watch(struct debugger *debugger, int64_t frame, const char *expression, int64_t *id,
                     struct error *error)
 {
@@ -299,4 +345,11 @@ bool debugger_enable(struct debugger *debugger, int64_t id, bool is_enabled, str
 bool debugger_ignore(struct debugger *debugger, int64_t id, int64_t count, struct error *error)
 {
     return session_call(debugger, apply, &(struct change){IGNORE, id, count}, error);
+}
+
+bool debugger_set_condition(struct debugger *debugger, int64_t id, const char *expression,
+                            struct error *error)
+{
+    return session_call(debugger, apply, &(struct change){CONDITION, id, .text = expression},
+                        error);
 }

@@ -41,6 +41,7 @@ struct breakpoint {
     char *condition;
     int64_t frame; // of a watch
     bool is_enabled;
+    bool is_temporary, is_spent; // the first stop spends it
     int64_t hits, ignore_count;
 
     // Of a line: where it was last placed, or else why it could not be.
@@ -73,6 +74,9 @@ bool breakpoint_hit(struct breakpoint *breakpoint);
 // Takes NULL too.
 void breakpoint_set_note(struct breakpoint *breakpoint, const char *note);
 
+// Deletes the temporary ones that have stopped.
+void breakpoints_drop_spent(struct debugger *debugger);
+
 // When their dispatch is over.
 void breakpoints_drop_watches(struct breakpoints *breakpoints);
 
@@ -85,6 +89,9 @@ void breakpoints_free(struct breakpoints *breakpoints);
 // In breakpoint_text.c. The breakpoint is to be freed whether or not it fails.
 bool breakpoint_parse(struct debugger *debugger, const char *text, struct breakpoint *breakpoint,
                       struct error *error);
+
+// An empty one takes it away.
+bool breakpoint_set_condition(struct breakpoint *breakpoint, const char *text, struct error *error);
 
 // How many letters must be added, dropped or changed, whatever their case.
 size_t breakpoint_name_distance(const char *first, const char *second);

@@ -108,7 +108,7 @@ static void advance_held(struct debugger *debugger, struct hold *hold)
         dispatch_leave(debugger, &hold->dispatch);
         hold->dispatch.is_replayed = true;
     } else if (debugger->goal == GOAL_KERNEL && hold_is_dispatch(hold) &&
-               hold->phase > PHASE_CALL) {
+               hold->phase > PHASE_CALL && !hold->dispatch.is_postponed) {
         kernel_step_in(debugger);
     } else {
         pass_phase(debugger, hold);

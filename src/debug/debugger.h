@@ -109,6 +109,10 @@ bool debugger_act(struct debugger *debugger, enum debug_action action, struct er
 // The view `breakpoints` tells where it was placed, or what it waits for.
 bool debugger_break(struct debugger *debugger, const char *text, int64_t *id, struct error *error);
 
+// The same, and its first stop deletes it.
+bool debugger_break_once(struct debugger *debugger, const char *text, int64_t *id,
+                         struct error *error);
+
 // Stops where the expression changes for the selected work-item. It lasts for this dispatch.
 bool debugger_watch(struct debugger *debugger, int64_t frame, const char *expression, int64_t *id,
                     struct error *error);
@@ -121,6 +125,10 @@ bool debugger_delete(struct debugger *debugger, int64_t id, struct error *error)
 bool debugger_enable(struct debugger *debugger, int64_t id, bool is_enabled, struct error *error);
 // Lets its next `count` hits pass.
 bool debugger_ignore(struct debugger *debugger, int64_t id, int64_t count, struct error *error);
+
+// "" takes it away.
+bool debugger_set_condition(struct debugger *debugger, int64_t id, const char *expression,
+                            struct error *error);
 
 // These make a new stop inside a kernel before they return. At a dispatch, they enter it first.
 bool debugger_select_item(struct debugger *debugger, const int64_t item[3], struct error *error);

@@ -9,6 +9,9 @@
 // A stop is not kept waiting longer for the whole dispatch to be replayed.
 #define QUICK_COMPARISON_MS 300
 
+// With a dispatch that may be waiting for a user event, before it is postponed.
+#define HELD_PATIENCE_NS (2 * NS_PER_SECOND)
+
 // A loop whose every dispatch waits for a user event must not seem to hang.
 #define STALLED_PATIENCE_DIVISOR 50
 
@@ -24,17 +27,18 @@ static bool ask_for_snapshot(struct debugger *debugger, struct hold *hold,
                              enum stop_request_kind kind, struct snapshot *snapshot,
                              struct error *error)
 {
-    struct stop_reply reply;
+    struct stop_reply reply = {0};
     AUTO_CLOSE int fd = -1;
-    int64_t patience_ns = debugger->target.patience_ns;
-    if (kind == ASK_SNAPSHOT && has_stalled(debugger, hold))
-        patience_ns /= STALLED_PATIENCE_DIVISOR;
-    struct stop_request request = {kind, patience_ns, {debugger->files.given.count > 0}};
-    int64_t start_ns = clock_now_ns();
+    int64_t held_patience_ns = LESSER(debugger->target.patience_ns, HELD_PATIENCE_NS) /
+                               (has_stalled(debugger, hold) ? STALLED_PATIENCE_DIVISOR : 1);
+    struct stop_request request = {
+        kind, .words = {debugger->files.given.count > 0, (uint64_t)held_patience_ns}};
     if (hold_ask(debugger, hold, request, &reply, &fd, error))
         return snapshot_map(fd, snapshot, error) && files_supply(&debugger->files, snapshot, error);
-    if (kind == ASK_SNAPSHOT && clock_now_ns() - start_ns >= patience_ns)
+    if (kind == ASK_SNAPSHOT && reply.words[0]) {
         intern_text(&debugger->stalled_kernels, hold->report.kernel);
+        hold_postpone(debugger, hold, reply.words[0]);
+    }
     return false;
 }
 

@@ -11,6 +11,7 @@ struct hold;
 // All zeros is one of which nothing is known yet. Each step is tried once, and its failure is kept.
 struct dispatch {
     bool has_tried_snapshot, has_snapshot;
+    bool is_postponed; // it cannot start yet, and comes again as a hold of its own once it can
     struct error snapshot_failure;
     struct snapshot snapshot;
 

@@ -15,7 +15,8 @@ static void warn(struct debugger *debugger, const struct hold *hold, const char 
                  const struct error *cause)
 {
     AUTO_FREE char *text = memory_format("a dispatch of %s was not %s", hold->report.kernel, what);
-    events_warn(debugger, text, cause);
+    if (!hold->dispatch.is_postponed)
+        events_warn(debugger, text, cause);
 }
 
 bool dispatch_run_checker(struct debugger *debugger, struct hold *hold, struct error *error)

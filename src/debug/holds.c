@@ -21,11 +21,20 @@ bool holds_begin(struct holds *holds, struct error *error)
     return holds->page || fail(error, "cannot make shared memory: %m");
 }
 
+static void hold_free(struct hold *hold)
+{
+    frames_free(&hold->enqueuer);
+    free(hold);
+}
+
 void holds_free(struct holds *holds)
 {
     FOR_EACH (hold, &holds->all)
-        free(*hold);
+        hold_free(*hold);
     array_free(&holds->all);
+    FOR_EACH (postponed, &holds->postponed)
+        frames_free(&postponed->frames);
+    array_free(&holds->postponed);
     if (holds->page)
         munmap(holds->page, sizeof *holds->page);
     cleanup_descriptor(&holds->page_fd);
@@ -85,7 +94,7 @@ void holds_sweep(struct debugger *debugger)
     size_t kept = 0;
     FOR_EACH (hold, &debugger->holds.all)
         if ((*hold)->is_released)
-            free(*hold);
+            hold_free(*hold);
         else
             debugger->holds.all.items[kept++] = *hold;
     debugger->holds.all.count = kept;
@@ -100,6 +109,35 @@ static void make_safe(struct stop_report *report)
     report->kernel[sizeof report->kernel - 1] = '\0';
     report->parameters[sizeof report->parameters - 1] = '\0';
     report->word_count = LESSER(report->word_count, LENGTH(report->words));
+}
+
+void hold_postpone(struct debugger *debugger, struct hold *hold, uint64_t number)
+{
+    struct postponed postponed = {hold->pid, hold->tid, number};
+    struct error cause;
+    hold_unwind(debugger, hold, &postponed.frames, &cause);
+    array_push(&debugger->holds.postponed, postponed);
+    hold->dispatch.is_postponed = true;
+    AUTO_FREE char *what = memory_format("a dispatch of %s is looked into later, once it can start",
+                                         hold->report.kernel);
+    error_set(&cause, false, "", "it waits for a user event, or for earlier commands");
+    events_warn(debugger, what, &cause);
+}
+
+// Its call has had its stop. The newest entry counts: one from before an exec may have the number.
+static void take_up_postponed(struct holds *holds, struct hold *hold)
+{
+    hold->phase = PHASE_CHECK;
+    for (size_t index = holds->postponed.count; index-- > 0;) {
+        struct postponed *postponed = &holds->postponed.items[index];
+        if (postponed->pid == hold->pid && postponed->number == hold->report.postponed) {
+            hold->tid = postponed->tid;
+            hold->enqueuer = postponed->frames;
+            memmove(postponed, postponed + 1,
+                    (--holds->postponed.count - index) * sizeof *postponed);
+            return;
+        }
+    }
 }
 
 static void take_report(struct debugger *debugger, struct hold *hold)
@@ -120,8 +158,12 @@ static void take_report(struct debugger *debugger, struct hold *hold)
         return;
     }
     make_safe(&report);
+    bool is_new = !hold->report.moment;
     hold->report = report;
-    hold->tid = process_outer_tid(hold->pid, hold->own_pid, report.tid);
+    if (is_new)
+        hold->tid = process_outer_tid(hold->pid, hold->own_pid, report.tid);
+    if (is_new && report.postponed)
+        take_up_postponed(&debugger->holds, hold);
     if (report.moment == STOP_AFTER_CALL && hold != debugger->held)
         hold->phase = PHASE_RETURN;
     if (report.moment != STOP_FIRST_CALL)
@@ -240,6 +282,13 @@ bool hold_finish_call(struct debugger *debugger, struct hold *hold, struct error
 bool hold_unwind(struct debugger *debugger, const struct hold *hold, struct frames *frames,
                  struct error *error)
 {
+    if (hold->report.postponed) {
+        FOR_EACH (frame, &hold->enqueuer.all)
+            frames_add(frames, *frame);
+        const char *site = hold->enqueuer.site;
+        frames->site = site ? arena_copy_text(&frames->texts, site) : NULL;
+        return true;
+    }
     const struct stack_record *caller = &hold->report.caller;
     struct thread_snapshot thread = {hold->pid, hold->tid, .is_at_return = true};
     thread.registers =

@@ -17,6 +17,13 @@ enum phase {
     PHASE_EXIT, // of the program; no hold is ever in it
 };
 
+// What is kept of the call that enqueued a dispatch which could not start then.
+struct postponed {
+    pid_t pid, tid;
+    uint64_t number;
+    struct frames frames;
+};
+
 struct hold {
     int socket_fd; // -1 in a capture, and once the thread has gone
     pid_t pid, own_pid, tid;
@@ -26,10 +33,12 @@ struct hold {
     enum phase phase;
     struct stop_report report;
     struct dispatch dispatch;
+    struct frames enqueuer; // where its report is `postponed`
 };
 
 struct holds {
     ARRAY(struct hold *) all; // oldest first
+    ARRAY(struct postponed) postponed;
     int page_fd;
     struct stop_page *page;
     bool is_leaving; // every thread is let go as it comes
@@ -62,6 +71,9 @@ void hold_start_call(struct hold *hold);
 
 // The same, and waits for that.
 bool hold_finish_call(struct debugger *debugger, struct hold *hold, struct error *error);
+
+// Its dispatch is to come again, with this number in its report.
+void hold_postpone(struct debugger *debugger, struct hold *hold, uint64_t number);
 
 // The stack of its call.
 bool hold_unwind(struct debugger *debugger, const struct hold *hold, struct frames *frames,

@@ -45,7 +45,8 @@ bool kernel_run_to_breakpoint(struct debugger *debugger)
             return false;
         AUTO_FREE char *what =
             memory_format("a dispatch of %s ran without its breakpoints", hold->report.kernel);
-        events_warn(debugger, what, &error);
+        if (!hold->dispatch.is_postponed)
+            events_warn(debugger, what, &error);
         FOR_EACH (breakpoint, &debugger->breakpoints.all)
             if (breakpoint->kind == &line_breakpoint && !breakpoint->placed_file &&
                 (!breakpoint->pattern || !fnmatch(breakpoint->pattern, hold->report.kernel, 0)))
@@ -104,7 +105,7 @@ void kernel_step_in(struct debugger *debugger)
     struct error error;
     if (enter(debugger, &stop, &error))
         stop_in_kernel(debugger, &stop, NULL);
-    else
+    else if (!debugger->held->dispatch.is_postponed)
         stop_for_failure(debugger, &error);
 }
 

@@ -28,6 +28,7 @@ static void announce(struct debugger *debugger, struct debug_status *status, con
     snprintf(status->message, sizeof status->message, "%s", message);
     debugger->goal = GOAL_NONE;
     debugger->motion = STEPPER_STAY;
+    breakpoints_drop_spent(debugger);
     debugger->holds.page->flags |= STOPS_AT_EVERY_CALL;
     if (status->state == DEBUG_AT_HOST)
         program_survey(debugger);
@@ -74,7 +75,9 @@ static void append_heading(const struct breakpoint *breakpoint, const char *reas
 {
     if (breakpoint)
         buffer_format(out, "%s %lld, ",
-                      breakpoint->kind == &watch_breakpoint ? "Watchpoint" : "Breakpoint",
+                      breakpoint->kind == &watch_breakpoint ? "Watchpoint"
+                      : breakpoint->is_temporary            ? "Temporary breakpoint"
+                                                            : "Breakpoint",
                       (long long)breakpoint->id);
     else if (!strcmp(reason, "pause"))
         buffer_append_text(out, "Paused ");

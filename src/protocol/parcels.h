@@ -22,6 +22,8 @@ struct kernel_tally {
     int64_t wants_result;
     uint64_t skipped_vendor; // the CL_DEVICE_VENDOR_ID of devices that get none; or 0
     uint64_t limit_bytes;
+
+    atomic_llong begun; // by the agent: dispatches for which a result is to come
 };
 
 struct parcel_label {

@@ -47,6 +47,7 @@ struct stop_report {
     uint32_t is_failed;
     int64_t status;         // after the call; NO_STATUS where it has none
     uint64_t kernel_number; // 0 unless the call is a dispatch
+    uint64_t postponed;     // see ASK_SNAPSHOT; else 0
     struct stack_record caller;
     uint64_t marks;    // enum stop_flag
     char message[512]; // with STOPS_AT_MESSAGES
@@ -59,9 +60,13 @@ struct stop_report {
 };
 
 enum stop_request_kind {
-    ASK_RESUME = 1,    // the only one without a reply
-    ASK_FINISH_CALL,   // resumes; the report from after the call follows on this connection
-    ASK_SNAPSHOT,      // of the dispatch that the thread stands before; words: may it lack source
+    ASK_RESUME = 1,  // the only one without a reply
+    ASK_FINISH_CALL, // resumes; the report from after the call follows on this connection
+    // Of the dispatch that the thread stands before. Words: may it lack source; the patience where
+    // it may be behind a user event. One that cannot start yet is refused, with a number in the
+    // reply's first word. Once it can, a thread reports it again, before the device gets it, as
+    // `postponed`.
+    ASK_SNAPSHOT,
     ASK_DEVICE_RESULT, // after that call: waits for the kernel, and completes the snapshot
     ASK_MEMORY,        // words: an object's kind and number, and how long to wait for the commands
     // under way; the reply's first word counts those that did not finish

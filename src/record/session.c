@@ -9,6 +9,7 @@
 #include "record/held_objects.h"
 #include "record/launch.h"
 #include "record/rank.h"
+#include "record/snapshots/desk.h"
 #include "record/source.h"
 #include "record/subject.h"
 #include "record/window.h"
@@ -20,6 +21,7 @@
 #include <sys/wait.h>
 
 #define FLUSH_INTERVAL_NS (200 * NS_PER_MS)
+#define SNAPSHOT_PATIENCE_NS (10 * NS_PER_SECOND)
 #define NEVER INT64_MAX
 
 // How another thread of ours asks the main one to pause (value 1), resume (0) or end.
@@ -111,6 +113,30 @@ static void set_paused(struct session *session, bool is_paused, bool is_program_
             sources[index]->set_paused(session->states[index], is_paused);
 }
 
+static bool awaits_snapshot(const struct recording *recording)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return recording->snapshot_desk && snapshot_desk_is_busy(recording->snapshot_desk) &&
+           process_is_running(recording->pid) && recording->stop_signal_count < 2 &&
+           !sigismember(&pending, SIGINT) && !sigismember(&pending, SIGTERM);
+}
+
+// A dispatch that was chosen in time may stand behind much other work. Nothing new is recorded.
+static void await_snapshots(struct session *session)
+{
+    if (!awaits_snapshot(&session->recording))
+        return;
+    for (size_t index = 0; index < LENGTH(sources); index++)
+        if (session->states[index])
+            sources[index]->set_paused(session->states[index], true);
+    if (!session->recording.settings->is_quiet)
+        fputs("hetscope: waiting up to 10 s for snapshots that are under way\n", stderr);
+    int64_t deadline_ns = clock_now_ns() + SNAPSHOT_PATIENCE_NS;
+    while (awaits_snapshot(&session->recording) && clock_now_ns() < deadline_ns)
+        usleep(5000);
+}
+
 static void finish(struct session *session)
 {
     if (session->is_finished)
@@ -120,6 +146,7 @@ static void finish(struct session *session)
     int64_t end_ns = clock_now_ns() - session->recording.origin_ns;
     if (session->recording.has_exited && session->recording.settings->command)
         facts_record_exit(&session->recording, session->wait_status);
+    await_snapshots(session);
     for (size_t index = 0; index < LENGTH(sources); index++)
         if (session->states[index])
             sources[index]->finish(TAKE(session->states[index]));

@@ -129,8 +129,13 @@ def test_a_crash_is_a_stop_with_a_stack(hetscope, scene, words):
 def test_events(hetscope):
     result = batch(hetscope, ["--", "sh", "-c", f"{SCENES} signals; exit 3"],
                    "break clCreateKernel",
-                   "run", "continue", "info events", options=JSON)
+                   "run", "continue", "info events", "set format text", "info events library 2",
+                   options=JSON)
     [events] = tables(result.stdout)
+    libraries = [row["text"] for row in events if row["kind"] == "library"]
+    page = result.stdout.split("\n]\n")[1]
+    assert [line.split()[-1] for line in page.splitlines()[1:3]] == libraries[-2:]
+    assert f"the last 2 of {len(libraries)}" in page
     text = "\n".join(f"{row['kind']}: {row['text']}" for row in events)
     assert f"handled {int(signal.SIGUSR1)}" in result.stdout
     assert_in_order(text, "start:", "thread: started", "libOpenCL", "build: build of Program#1",
@@ -158,11 +163,22 @@ def test_ignored_hits_are_counted_exactly_across_threads(hetscope):
     assert output.count("Breakpoint 2, before") == 1
 
 
-def test_a_dispatch_that_cannot_start_is_passed_with_a_note(hetscope):
-    output = batch(hetscope, "gated", "break advance:2", "run", options=["--patience=0.1"]).stdout
-    # The program runs on while the note is printed, so either may come first.
-    assert_in_order(output, "ran without its breakpoints", "user event", "exited")
-    assert_in_order(output, "first 1", "exited")
+def test_a_dispatch_that_cannot_start_is_entered_once_it_can(hetscope):
+    output = batch(hetscope, "gated", "break advance:5 if get_global_id(0) == 9", "run",
+                   "print value", "continue", "print value", "backtrace", "info arguments",
+                   "info history clEnqueueND*", "continue", options=["--patience=2"]).stdout
+    assert output.count("is looked into later") == 1 and "without its breakpoints" not in output
+    assert_in_order(output, "matches the device's exactly", "value = 1\n",
+                    "matches the device's exactly", "value = 10\n", "num_events_in_wait_list=0",
+                    f"gated at {site('NULL, &(cl_event){0}')}", "amount", " 7\n", "first 10",
+                    "exited with status 0")
+
+
+def test_a_step_into_such_a_dispatch_goes_on_until_it_can_start(hetscope):
+    result = batch(hetscope, "gated", "tbreak advance", "run", "item 3", "step", "print amount",
+                   "continue", options=["--patience=2"], status=1)
+    assert "`step` lets the program go on" in result.stderr
+    assert_in_order(result.stdout, "advance at", "amount = 1", "first 10", "exited with status 0")
 
 
 def test_a_binary_needs_its_source_given(hetscope):
@@ -221,16 +237,18 @@ def test_attach_detach_and_attach_again(hetscope, service):
     assert service.communicate("\n", TIMEOUT_SECONDS)[0] == "done\n" and service.returncode == 0
 
 
-@pytest.mark.parametrize("place", ["clFinish", "advance:2"])
-def test_a_killed_debugger_leaves_the_program_running(hetscope, place):
+@pytest.mark.parametrize("scene, place, end", [
+    ("loop", "clFinish", "done\n"), ("loop", "advance:2", "done\n"),
+    ("gated", "advance:2", "first 10\n")])
+def test_a_killed_debugger_leaves_the_program_running(hetscope, scene, place, end):
     # Saving into a pipe that nobody reads keeps the debugger at the stop.
     os.mkfifo(hetscope.folder / "pipe")
     commands = flags([f"break {place}", "run", "save Buffer#1 pipe"])
-    with hetscope.start("debug", "--batch", *commands, "--", SCENES, "loop",
+    with hetscope.start("debug", "--batch", *commands, "--", SCENES, scene,
                         env={"TMPDIR": str(hetscope.folder)}) as debugger:
         read_until(debugger, "Breakpoint 1,")
         debugger.kill()
-        assert debugger.communicate("\n", TIMEOUT_SECONDS)[0].endswith("done\n")
+        assert debugger.communicate("\n", TIMEOUT_SECONDS)[0].endswith(end)
     assert [path.name for path in hetscope.folder.iterdir()] == ["pipe"]
 
 

@@ -1,5 +1,6 @@
 """What a snapshot holds, against values worked out by hand, and that the program is unharmed."""
 
+import contextlib
 import shutil
 import signal
 import subprocess
@@ -20,6 +21,25 @@ def first_words(snapshot):
 
 def chosen(hetscope):
     return [(row["kernel"], row["dispatch"]) for row in hetscope.report("snapshots")]
+
+
+@contextlib.contextmanager
+def attached_to(hetscope, name):
+    """Gives the scene, at its first checkpoint, and the recorder."""
+    with subprocess.Popen([SCENES, name], text=True, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as scene:
+        try:
+            assert "ready\n" in iter(scene.stdout.readline, "")
+            with hetscope.start("record", "-o", "run.hets", "--no-cpu", "--no-power", "--snapshot",
+                                *ALL, "--pid", scene.pid) as recorder:
+                try:
+                    assert "recording" in recorder.stderr.readline()
+                    yield scene, recorder
+                    recorder.communicate(timeout=TIMEOUT_SECONDS)
+                finally:
+                    recorder.kill()
+        finally:
+            scene.kill()
 
 
 def test_a_few_of_each_shape_are_taken_and_a_refused_dispatch_is_not_counted(hetscope):
@@ -105,10 +125,31 @@ def test_a_linked_program_keeps_each_unit(hetscope):
 
 def test_a_dispatch_behind_a_user_event_is_read_when_it_can_run(hetscope):
     assert record_scene(hetscope, "gated", flags=ALL).stdout == "2 3 4 5\n"
-    # The second has an event, by which the program might change the result before it is read.
+    # The second has an event, on which the other queue might change the result before it is read.
     assert [first_words(snapshot) for snapshot in saved(hetscope)] == [
         [([0, 1], [1, 2])], [([1, 2], [])]]
     assert outputs(hetscope, "--dispatch", 2, "--local", 32) == [None, "matches"]
+
+
+def test_with_one_queue_nothing_can_overtake_the_result(hetscope):
+    assert record_scene(hetscope, "held_up", input="\n\n").stdout.endswith("0 1 2 3\n")
+    assert first_words(saved(hetscope)[0]) == [([0, 0], [1, 1])]
+
+
+@pytest.mark.parametrize("is_patient", [True, False])
+def test_the_end_of_a_recording_waits_for_a_snapshot_under_way(hetscope, is_patient):
+    with attached_to(hetscope, "held_up") as (scene, recorder):
+        go_on(scene)
+        reach_checkpoint(scene)
+        recorder.terminate()
+        assert "for snapshots that are under way" in recorder.stderr.readline()
+        if not is_patient:
+            recorder.terminate()
+            recorder.wait(TIMEOUT_SECONDS)
+        assert scene.communicate("\n", TIMEOUT_SECONDS)[0] == "0 1 2 3\n"
+    assert [row["state"] for row in hetscope.report("snapshots")] == ["kept"] * is_patient
+    assert [gap["count"] for gap in hetscope.report("gaps")
+            if "ended before they could start" in gap["reason"]] == [1] * (not is_patient)
 
 
 def test_a_user_event_that_is_never_set(hetscope):
@@ -160,19 +201,8 @@ def test_the_size_limit_and_equal_contents(hetscope):
 
 
 def test_after_an_attach_arguments_must_be_set_again(hetscope):
-    with subprocess.Popen([SCENES, "attached"], text=True, stdin=subprocess.PIPE,
-                          stdout=subprocess.PIPE) as scene:
-        try:
-            scene.stdout.readline()
-            reach_checkpoint(scene)
-            with hetscope.start("record", "-o", "run.hets", "--no-cpu", "--no-power", "--snapshot",
-                                *ALL, "--pid", scene.pid) as recorder:
-                assert "recording" in recorder.stderr.readline()
-                go_on(scene)
-                assert scene.communicate(timeout=TIMEOUT_SECONDS)[0] == "7 7 7 7\n"
-                recorder.communicate(timeout=TIMEOUT_SECONDS)
-        finally:
-            scene.kill()
+    with attached_to(hetscope, "attached") as (scene, _):
+        assert scene.communicate("\n", TIMEOUT_SECONDS)[0] == "7 7 7 7\n"
     unknown, known = hetscope.report("snapshots")
     assert "argument 0 was not set" in unknown["reason"] and known["state"] == "kept"
     assert outputs(hetscope) == ["matches"]

@@ -7,6 +7,7 @@
 
 #define PULSE_NS NS_PER_MS
 #define EXIT_PATIENCE_NS NS_PER_SECOND
+#define WAITING_LIMIT 256
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct snapshot_job *incoming; // newest first
@@ -24,9 +25,11 @@ size_t delivery_waiting_count(void)
     return waiting_count;
 }
 
-uint64_t delivery_waiting_bytes(void)
+bool delivery_has_room(uint64_t limit_bytes, struct error *error)
 {
-    return waiting_bytes;
+    return (waiting_count < WAITING_LIMIT && waiting_bytes <= 2 * limit_bytes) ||
+           fail_with_remedy(error, "choose fewer kernels or dispatches",
+                            "too many snapshots were waiting behind the program's user events");
 }
 
 void delivery_reset_after_fork(void)
@@ -70,10 +73,15 @@ void delivery_send_before(struct snapshot_job *job)
 // True once it is over, and freed.
 static bool advance(struct snapshot_job *job)
 {
-    if (job->gate && job->must_report) {
-        if (job_await(job, job->before_read, 0) == PROGRESS_PENDING)
+    if (job->gate) {
+        enum progress before = job_await(job, job->before_read, 0);
+        if (before == PROGRESS_PENDING)
             return false;
-        delivery_send_before(job);
+        if (job->must_report)
+            delivery_send_before(job);
+        else if (before == PROGRESS_DONE && job->on_ready)
+            job->on_ready(job->context);
+        job_open_gate(job);
     }
     enum progress progress = job_await(job, job->last_read, 0);
     if (progress == PROGRESS_PENDING)
@@ -138,14 +146,22 @@ static void deliver_at_exit(void)
     AS_AGENT(thread_current());
     is_exiting = true;
     struct timespec deadline = clock_timespec(clock_read_ns(CLOCK_REALTIME) + EXIT_PATIENCE_NS);
-    if (pthread_mutex_timedlock(&work_lock, &deadline) != 0)
+    // The debugger may be stopped in a dispatch, for as long as its user likes.
+    if (link_has_option(LINK_DEBUGGED) ? pthread_mutex_lock(&work_lock)
+                                       : pthread_mutex_timedlock(&work_lock, &deadline))
         return;
     advance_all();
+    // The program may have seen a dispatch end, while its result is still being read.
+    int64_t end_ns = clock_now_ns() + EXIT_PATIENCE_NS;
     for (struct snapshot_job *job = waiting; job; job = job->next) {
+        if (!job->gate && job->sole_queue &&
+            job_await(job, job->last_read, end_ns - clock_now_ns()) == PROGRESS_DONE)
+            job_show_result(job);
         if (job->gate && job->must_report) {
             delivery_send_before(job);
             hand_over(&job->parcel, MESSAGE_RESULT);
         }
+        job_open_gate(job);
     }
     pthread_mutex_unlock(&work_lock);
 }

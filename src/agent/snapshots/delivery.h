@@ -14,6 +14,8 @@ void delivery_finish(struct snapshot_job *job);
 
 // Of the jobs that are waiting for the device.
 size_t delivery_waiting_count(void);
-uint64_t delivery_waiting_bytes(void);
+
+// For another job, where each may have `limit_bytes` of memory.
+bool delivery_has_room(uint64_t limit_bytes, struct error *error);
 
 void delivery_reset_after_fork(void);

@@ -12,13 +12,11 @@
 #define EARLIER_WORK_NS (2 * NS_PER_SECOND)
 #define OWN_WORK_NS (30 * NS_PER_SECOND)
 
-#define WAITING_LIMIT 256
-
 struct chosen_dispatch {
     struct choice choice;
     struct snapshot_job *job; // NULL where it is unavailable
     struct error refusal;
-    cl_event *waits; // the program's, then the gate
+
     uint64_t ours_since_ticks;
 };
 
@@ -29,41 +27,18 @@ void snapshots_reset_after_fork(void)
     delivery_reset_after_fork();
 }
 
-static bool shut_gate(const struct call *call, struct chosen_dispatch *chosen)
-{
-    struct snapshot_job *job = chosen->job;
-    const cl_event *waits = (const cl_event *)call_known(call, KNOWN_EVENTS, 0);
-    cl_uint count = (cl_uint)call_known(call, KNOWN_EVENTS, -1);
-    if (!count != !waits ||
-        (count && !thread_can_read(call->thread, (uint64_t)waits, count * sizeof *waits)))
-        return fail(&chosen->refusal, "the dispatch's wait list is not valid");
-    chosen->waits = pool_allocate(&job->survey.pool, (count + 1UL) * sizeof *waits);
-    cl_int status = CL_OUT_OF_HOST_MEMORY;
-    if (chosen->waits && job->survey.driver->clCreateUserEvent)
-        job->gate = job->survey.driver->clCreateUserEvent(job->survey.context, &status);
-    if (!job->gate || !chosen->waits)
-        return fail_with_remedy(&chosen->refusal, "use a driver of OpenCL 1.1 or later",
-                                "the driver made no user event, with error %d", status);
-    if (count)
-        memcpy(chosen->waits, waits, count * sizeof *waits);
-    chosen->waits[count] = job->gate;
-    return job_read_before(job, count, waits, &chosen->refusal);
-}
-
 static bool begin(const struct call *call, struct chosen_dispatch *chosen)
 {
     const struct kernel_tally *tally = chosen->choice.tally;
-    if (delivery_waiting_count() >= WAITING_LIMIT ||
-        delivery_waiting_bytes() > 2 * tally->limit_bytes)
-        return fail_with_remedy(&chosen->refusal, "choose fewer with --kernel and --dispatch",
-                                "too many snapshots were waiting behind the program's user events");
+    if (!delivery_has_room(tally->limit_bytes, &chosen->refusal))
+        return false;
     struct snapshot_job *job = chosen->job = calloc(1, sizeof *job);
     if (!job)
         return fail(&chosen->refusal, "the program ran out of memory");
     job->survey.snapshot.dispatch = chosen->choice.dispatch;
     return survey_dispatch(call, tally->may_lack_source, &job->survey, &chosen->refusal) &&
            job_pack(job, tally->limit_bytes, tally->wants_result, &chosen->refusal) &&
-           shut_gate(call, chosen);
+           job_shut_gate(job, call, &chosen->refusal);
 }
 
 static void abandon(struct chosen_dispatch *chosen)
@@ -95,17 +70,11 @@ void snapshots_around_dispatch(struct call *call, void (*enqueue)(struct call *c
     bool is_counted = call->is_recorded && queue_find(call_known(call, KNOWN_QUEUE, 0));
     struct choice choice = is_counted ? choice_make(call) : (struct choice){0};
     struct chosen_dispatch *chosen = choice.is_taken ? prepare(call, choice) : NULL;
-    uint64_t *waits = call_word(call, (size_t)call->plan->known[KNOWN_EVENTS]);
-    uint64_t *count = call_word(call, (size_t)call->plan->known[KNOWN_EVENTS] - 1);
-    const uint64_t own[] = {*count, *waits};
-    if (chosen && chosen->job) {
-        *count = (cl_uint)*count + 1;
-        *waits = (uint64_t)chosen->waits;
-    }
     errno = saved_errno;
-    enqueue(call);
-    *count = own[0];
-    *waits = own[1];
+    if (chosen && chosen->job)
+        job_enqueue_behind_gate(chosen->job, call, enqueue);
+    else
+        enqueue(call);
     if (call->status == CL_SUCCESS) {
         call->enqueue.snapshot = chosen;
         return;
@@ -127,23 +96,34 @@ static void note_wait(const struct call *call, struct chosen_dispatch *chosen, u
                  &(struct record){RECORD_STALL, .value = STALL_FOR_PROGRAM, RECORD_WORDS(wait)});
 }
 
+static bool await_start(const struct call *call, const struct snapshot_job *job)
+{
+    bool would_lose_result = job->has_room_for_result && !job_can_read_result_later(job, call);
+    // An attach has not seen the user events that were made before it.
+    int64_t patience_ns =
+        would_lose_result && !recorder_link.is_attached ? OWN_WORK_NS : EARLIER_WORK_NS;
+    // Each snapshot that is already left waiting makes it likelier that the queue is held up.
+    patience_ns = tracking_has_pending_event()
+                      ? BRIEF_NS
+                      : patience_ns >> LESSER(delivery_waiting_count(), 12U);
+    return would_lose_result ? job_await_turn(job, call->thread, patience_ns)
+                             : job_await_start(job, patience_ns);
+}
+
 static enum progress await_before(const struct call *call, struct chosen_dispatch *chosen)
 {
     const struct snapshot_job *job = chosen->job;
     if (call->thread->callback_depth)
         return job_await(job, job->before_read, 0);
-    // Each snapshot that is already left waiting makes it likelier that the queue is held up.
-    int64_t patience_ns = tracking_has_pending_event()
-                              ? BRIEF_NS
-                              : EARLIER_WORK_NS >> LESSER(delivery_waiting_count(), 9U);
     uint64_t start_ticks = link_ticks();
-    bool has_started = job_await_start(job, patience_ns);
+    bool has_started = await_start(call, job);
     note_wait(call, chosen, start_ticks);
     return job_await(job, job->before_read, has_started ? OWN_WORK_NS : 0);
 }
 
 // The program stands still meanwhile, so that nothing that follows the dispatch changes its result.
-static void await_result(const struct call *call, struct chosen_dispatch *chosen)
+// Gives false where the dispatch takes too long for that.
+static bool await_result(const struct call *call, struct chosen_dispatch *chosen)
 {
     struct snapshot_job *job = chosen->job;
     cl_event event = call->new_event ? (cl_event)call->new_event->handle : call->enqueue.own_event;
@@ -153,15 +133,8 @@ static void await_result(const struct call *call, struct chosen_dispatch *chosen
         job_await_dispatch(job, event, waits_for_more ? BRIEF_NS : OWN_WORK_NS);
     note_wait(call, chosen, job->opened_ticks);
     if (progress == PROGRESS_DONE && job_read_result(job, &chosen->refusal))
-        job_await(job, job->last_read, EARLIER_WORK_NS);
-}
-
-// With the program going on, the result can be read only if nothing can come between: no event
-// tells anyone that the dispatch is over, and later commands wait for our reads.
-static bool is_result_safe_later(const struct call *call)
-{
-    return !call->new_event &&
-           !(call->enqueue.queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        job_await(job, job->last_read, OWN_WORK_NS);
+    return progress != PROGRESS_PENDING;
 }
 
 static void see_through(const struct call *call, struct chosen_dispatch *chosen)
@@ -172,11 +145,11 @@ static void see_through(const struct call *call, struct chosen_dispatch *chosen)
     if (progress != PROGRESS_PENDING)
         delivery_send_before(job);
     if (job->has_room_for_result && job->survey.origins.count && progress != PROGRESS_FAILED) {
-        if (progress == PROGRESS_DONE && !job->survey.is_fine_grained &&
-            !call->thread->callback_depth)
-            await_result(call, chosen);
-        else if (is_result_safe_later(call))
-            job_read_result(job, &chosen->refusal);
+        bool may_stand_still = progress == PROGRESS_DONE && !job->survey.is_fine_grained &&
+                               !call->thread->callback_depth;
+        if (!(may_stand_still && await_result(call, chosen)) &&
+            job_can_read_result_later(job, call))
+            job_read_result_later(job, call);
     }
     delivery_finish(job);
 }
@@ -196,6 +169,7 @@ RARELY_CALLED void snapshots_follow_dispatch(struct call *call, uint64_t serial)
     MIND_MANNERS;
     AUTO_FREE struct chosen_dispatch *chosen = call->enqueue.snapshot;
     chosen->ours_since_ticks = call->end_ticks;
+    chosen->choice.tally->begun += serial != 0;
     if (!serial) {
         abandon(chosen);
     } else if (chosen->job) {

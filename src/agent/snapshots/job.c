@@ -1,5 +1,6 @@
 #include "agent/snapshots/job.h"
 
+#include "agent/harvest.h"
 #include "base/clock.h"
 #include "protocol/channel.h"
 #include "snapshot/layout.h"
@@ -57,9 +58,16 @@ struct parcel_label *job_label(const struct snapshot_job *job)
     return (struct parcel_label *)(job->parcel.data + job->parcel.size_bytes) - 1;
 }
 
-void job_show_result(const struct snapshot_job *job)
+static bool is_only_queue(const struct queue *queue)
 {
-    ((struct snapshot_header *)job->parcel.data)->lacks_result = false;
+    return all_queues == queue && !queue->next && !recorder_link.is_attached;
+}
+
+bool job_show_result(const struct snapshot_job *job)
+{
+    bool is_void = job->sole_queue && !is_only_queue(job->sole_queue);
+    ((struct snapshot_header *)job->parcel.data)->lacks_result = is_void;
+    return !is_void;
 }
 
 struct chain {
@@ -164,6 +172,55 @@ bool job_read_result(struct snapshot_job *job, struct error *error)
     return job->reads_result = read_all(&(struct chain){job}, true, error);
 }
 
+bool job_shut_gate(struct snapshot_job *job, const struct call *call, struct error *error)
+{
+    const cl_event *waits = (const cl_event *)call_known(call, KNOWN_EVENTS, 0);
+    cl_uint count = (cl_uint)call_known(call, KNOWN_EVENTS, -1);
+    if (!count != !waits ||
+        (count && !thread_can_read(call->thread, (uint64_t)waits, count * sizeof *waits)))
+        return fail(error, "the dispatch's wait list is not valid");
+    job->waits = pool_allocate(&job->survey.pool, (count + 1UL) * sizeof *waits);
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    if (job->waits && job->survey.driver->clCreateUserEvent)
+        job->gate = job->survey.driver->clCreateUserEvent(job->survey.context, &status);
+    if (!job->gate || !job->waits)
+        return fail_with_remedy(error, "use a driver of OpenCL 1.1 or later",
+                                "the driver made no user event, with error %d", status);
+    if (count)
+        memcpy(job->waits, waits, count * sizeof *waits);
+    job->waits[count] = job->gate;
+    return job_read_before(job, count, waits, error);
+}
+
+void job_enqueue_behind_gate(const struct snapshot_job *job, struct call *call,
+                             void (*enqueue)(struct call *call))
+{
+    uint64_t *waits = call_word(call, (size_t)call->plan->known[KNOWN_EVENTS]);
+    uint64_t *count = call_word(call, (size_t)call->plan->known[KNOWN_EVENTS] - 1);
+    const uint64_t own[] = {*count, *waits};
+    *count = (cl_uint)*count + 1;
+    *waits = (uint64_t)job->waits;
+    enqueue(call);
+    *count = own[0];
+    *waits = own[1];
+}
+
+// In order, later commands wait for our reads. An event tells the program that the dispatch is over
+// before they are; but it can act on that only through its own memory or another queue.
+bool job_can_read_result_later(const struct snapshot_job *job, const struct call *call)
+{
+    const struct queue *queue = queue_find(call_known(call, KNOWN_QUEUE, 0));
+    return queue && !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) &&
+           (!call_known(call, KNOWN_NEW_EVENT, 0) ||
+            (!job->survey.uses_host_memory && is_only_queue(queue)));
+}
+
+void job_read_result_later(struct snapshot_job *job, const struct call *call)
+{
+    job->sole_queue = call->new_event ? call->enqueue.queue : NULL;
+    job_read_result(job, &(struct error){0});
+}
+
 static cl_int status_of(const struct snapshot_job *job, cl_event event)
 {
     cl_int status = CL_COMPLETE;
@@ -180,7 +237,7 @@ static enum progress await_status(const struct snapshot_job *job, cl_event event
     cl_int status;
     while ((status = status_of(job, event)) > wanted) {
         int64_t waited_ns = clock_now_ns() - start_ns;
-        if (waited_ns >= patience_ns)
+        if (waited_ns >= patience_ns || !link_is_live())
             return PROGRESS_PENDING;
         futex_sleep(LESSER(FIRST_NAP_NS + waited_ns / 16, NS_PER_MS));
     }
@@ -195,6 +252,25 @@ enum progress job_await(const struct snapshot_job *job, cl_event event, int64_t 
 bool job_await_start(const struct snapshot_job *job, int64_t patience_ns)
 {
     return await_status(job, job->first_read, CL_RUNNING, patience_ns) != PROGRESS_PENDING;
+}
+
+uint64_t count_unfinished_commands(void)
+{
+    uint64_t count = 0;
+    for (const struct queue *queue = all_queues; queue; queue = queue->next)
+        count += queue->pending_count;
+    return count;
+}
+
+bool job_await_turn(const struct snapshot_job *job, struct thread *thread, int64_t patience_ns)
+{
+    for (uint64_t count = count_unfinished_commands(); !job_await_start(job, patience_ns);) {
+        uint64_t earlier_count = count;
+        harvest_all(thread);
+        if ((count = count_unfinished_commands()) >= earlier_count)
+            return false;
+    }
+    return true;
 }
 
 enum progress job_await_dispatch(const struct snapshot_job *job, cl_event dispatch,

@@ -5,11 +5,13 @@
 
 #define LIMIT_BYTES ((uint64_t)4 << 30)
 
+// Where postponing costs nothing but the place of the stop.
+#define HELD_PATIENCE_DIVISOR 8
+
 static bool check_progress(enum progress progress, const char *what, struct error *error)
 {
     if (progress == PROGRESS_PENDING)
-        return fail_with_remedy(error,
-                                "it may be waiting for a user event that the program sets later",
+        return fail_with_remedy(error, "allow it longer with --patience",
                                 "%s did not finish in time", what);
     return progress == PROGRESS_DONE || fail(error, "%s ended in an error", what);
 }
@@ -21,21 +23,46 @@ static bool keep_if(bool is_taken, struct snapshot_job **job)
     return is_taken;
 }
 
+static bool await_start(const struct call *call, const struct snapshot_job *job,
+                        int64_t patience_ns, int64_t held_patience_ns)
+{
+    if (!tracking_has_pending_event() && !delivery_waiting_count() && !call->thread->callback_depth)
+        return job_await_turn(job, call->thread, patience_ns);
+    if (job_can_read_result_later(job, call))
+        return job_await_start(job, held_patience_ns / HELD_PATIENCE_DIVISOR);
+    return job_await_turn(job, call->thread, held_patience_ns);
+}
+
 bool snapshots_take_now(const struct call *call, bool may_lack_source, int64_t patience_ns,
-                        struct snapshot_job **out, struct error *error)
+                        int64_t held_patience_ns, struct snapshot_job **out, struct error *error)
 {
     MIND_MANNERS;
+    if (!delivery_has_room(LIMIT_BYTES, error))
+        return false;
     struct snapshot_job *job = *out = calloc(1, sizeof *job);
     if (!job)
         return fail(error, "the program ran out of memory");
-    return keep_if(survey_dispatch(call, may_lack_source, &job->survey, error) &&
-                       job_pack(job, LIMIT_BYTES, true, error) &&
-                       job_read_before(job, (cl_uint)call_known(call, KNOWN_EVENTS, -1),
-                                       (const cl_event *)call_known(call, KNOWN_EVENTS, 0),
-                                       error) &&
-                       check_progress(job_await(job, job->last_read, patience_ns),
-                                      "what the dispatch waits for", error),
+    if (!survey_dispatch(call, may_lack_source, &job->survey, error) ||
+        !job_pack(job, LIMIT_BYTES, true, error) || !job_shut_gate(job, call, error))
+        return keep_if(false, out);
+    if (!await_start(call, job, patience_ns, held_patience_ns))
+        return fail_with_remedy(error, "`step` lets the program go on until it can",
+                                "the dispatch cannot start yet: it waits for a user event, or for "
+                                "earlier commands");
+    job_open_gate(job);
+    return keep_if(check_progress(job_await(job, job->last_read, patience_ns),
+                                  "what the dispatch waits for", error),
                    out);
+}
+
+void snapshots_postpone(struct snapshot_job *job, const struct call *call,
+                        void (*on_ready)(void *context), void *context)
+{
+    job->on_ready = on_ready;
+    job->context = context;
+    if (job_can_read_result_later(job, call))
+        job_read_result_later(job, call);
+    delivery_finish(job);
 }
 
 int snapshot_job_fd(const struct snapshot_job *job)
@@ -45,20 +72,28 @@ int snapshot_job_fd(const struct snapshot_job *job)
 
 bool snapshots_add_result(struct snapshot_job *job, int64_t patience_ns, struct error *error)
 {
+    static const char overtaken[] =
+        "the dispatch had to wait, and the program's later commands may change its result";
     MIND_MANNERS;
-    if (!check_progress(job_await_dispatch(job, NULL, patience_ns), "the dispatch", error) ||
-        !job_read_result(job, error) ||
-        !check_progress(job_await(job, job->last_read, patience_ns), "reading the result", error))
+    if (job->on_ready && !job->reads_result)
+        return fail(error, "%s", overtaken);
+    // A dispatch without memories has no reads, so nothing shows that it can start.
+    if (!job->on_ready && job->survey.origins.count &&
+        (!check_progress(job_await_dispatch(job, NULL, patience_ns), "the dispatch", error) ||
+         !job_read_result(job, error)))
         return false;
-    job_show_result(job);
-    return true;
+    return check_progress(job_await(job, job->last_read, patience_ns),
+                          job->on_ready ? "the dispatch" : "reading the result", error) &&
+           (job_show_result(job) || fail(error, "%s", overtaken));
 }
 
 void snapshot_job_release(struct snapshot_job *job)
 {
     MIND_MANNERS;
-    if (job)
+    if (job) {
+        job_open_gate(job);
         delivery_finish(job);
+    }
 }
 
 // The program's own queues may be held up behind a user event.

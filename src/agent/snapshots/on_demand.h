@@ -8,9 +8,15 @@
 struct snapshot_job;
 
 // The state before a dispatch that has not been enqueued yet, once the commands that it would wait
-// for have finished.
+// for have finished. Where they may be waiting for a user event, it waits `held_patience_ns` at
+// most. If that is not enough, it fails but leaves a job, which is then postponed.
 bool snapshots_take_now(const struct call *call, bool may_lack_source, int64_t patience_ns,
-                        struct snapshot_job **job, struct error *error);
+                        int64_t held_patience_ns, struct snapshot_job **job, struct error *error);
+
+// For a postponed job, whose dispatch has been enqueued behind its gate. Takes the job over, and
+// calls `on_ready` on some thread once it has the state before, unless that never comes.
+void snapshots_postpone(struct snapshot_job *job, const struct call *call,
+                        void (*on_ready)(void *context), void *context);
 
 // For snapshot_map. It stays the job's own, and is -1 if the program has closed it.
 int snapshot_job_fd(const struct snapshot_job *job);

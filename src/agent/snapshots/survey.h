@@ -22,6 +22,7 @@ struct survey {
     cl_device_id device;
     const char *siblings;                // for the label; may be NULL
     bool is_fine_grained;                // the host may be talking to the kernel while it runs
+    bool uses_host_memory;               // SVM, or CL_MEM_USE_HOST_PTR
     struct snapshot snapshot;            // its arrays lie in the pool
     ARRAY(struct memory_origin) origins; // one for each memory
     ARRAY(struct memory_view) views;

@@ -189,6 +189,7 @@ static void add_memory(struct survey *survey, const struct memory_view *whole)
         origin = (struct memory_origin){root, whole->start,
                                         .is_hidden = is_hidden(flags_of(survey, root, root))};
     origin.size_bytes = whole->end - whole->start;
+    survey->uses_host_memory |= whole->is_svm || flags_of(survey, root, root) & CL_MEM_USE_HOST_PTR;
     enum object_kind kind = whole->is_svm ? OBJECT_SVM : OBJECT_MEMORY;
     const struct object *named =
         object_find(whole->is_svm ? whole->root : (uint64_t)origin.handle, kind);

@@ -43,12 +43,15 @@ const struct console_command console_commands[] = {
 
     {"break", "b catch", "PLACE [if EXPR]", "Stop there; `help break` lists the places",
      console_break, WORDS_PLACES, .heading = "Breakpoints"},
+    {"tbreak", "tb tcatch", "PLACE [if EXPR]", "The same, for one stop", console_break, WORDS_PLACES},
     {"watch", "", "EXPR", "Stop where its value changes for this work-item", console_watch,
      WORDS_VARIABLES},
     {"display", "", "EXPR", "Show it at every stop in a kernel", console_display, WORDS_VARIABLES},
     {"delete", "d undisplay", "[ID]...", "Delete these, or all", console_alter},
     {"disable", "", "[ID]...", "Keep them, but do not stop", console_alter},
     {"enable", "", "[ID]...", "Stop there again", console_alter},
+    {"condition", "cond", "ID [EXPR]", "Stop at that line only where EXPR holds; or always",
+     console_condition, WORDS_VARIABLES},
     {"ignore", "", "ID COUNT", "Let its next COUNT hits pass", console_ignore},
 
     {"item", "work-item", "[X[,Y[,Z]]]", "Choose the work-item, by its global id", console_item,

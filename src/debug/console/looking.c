@@ -5,7 +5,7 @@
 #include <ctype.h>
 
 #define LISTED_LINES 10
-#define SHOWN_HISTORY 30
+#define SHOWN_LATEST 30
 
 bool console_show_view(struct console *console, const char *name, struct debug_question question,
                        struct error *error)
@@ -62,6 +62,26 @@ static bool show_explorer(struct console *console, struct error *error)
     return true;
 }
 
+// Takes [KIND] [N]. Machines get all unless they give a number.
+static bool show_events(struct console *console, char *text, struct error *error)
+{
+    struct debug_question question = {isdigit((unsigned char)*text) ? NULL
+                                                                    : console_take_word(&text)};
+    int64_t count = is_text(console) ? SHOWN_LATEST : INT64_MAX;
+    AUTO_ROWS rows = {0};
+    if ((*text && !console_parse_number(text, &count, error)) ||
+        !debug_rows(console->debugger, "events", question, &rows, error))
+        return false;
+    size_t skipped = rows.row_count - LESSER(rows.row_count, (size_t)count);
+    question.first = skipped ? debug_number(&rows, skipped - 1, "number") + 1 : 0;
+    if (!console_show_view(console, "events", question, error))
+        return false;
+    if (skipped && is_text(console))
+        console_say(console, "note: the last %lld of %zu; `info events [KIND] [N]` shows others",
+                    (long long)count, rows.row_count);
+    return true;
+}
+
 CONSOLE_VERB(console_info)
 {
     static const char *const aliases[][2] = {
@@ -76,9 +96,11 @@ CONSOLE_VERB(console_info)
         return fail_with_remedy(error, "`help info` lists them", "name a view");
     if (!debug_view_find(name, &view, error))
         return false;
+    if (!strcmp(view.name, "events"))
+        return show_events(console, text, error);
     struct debug_question question = {text};
     if (!strcmp(view.name, "history")) {
-        question.count = SHOWN_HISTORY;
+        question.count = SHOWN_LATEST;
         question.subject = isdigit((unsigned char)*text) ? NULL : text;
         if (!question.subject && !console_parse_number(text, &question.count, error))
             return false;

@@ -61,13 +61,15 @@ static void tell_breakpoint(struct console *console, int64_t id)
         const char *place = debug_text(&rows, row, "place");
         const char *file = debug_text(&rows, row, "file");
         const char *note = debug_text(&rows, row, "note");
+        const char *title =
+            debug_number(&rows, row, "is_temporary") ? "Temporary breakpoint" : "Breakpoint";
         if (file)
-            console_say(console, "Breakpoint %lld at %s:%lld", (long long)id, basename(file),
+            console_say(console, "%s %lld at %s:%lld", title, (long long)id, basename(file),
                         (long long)debug_number(&rows, row, "line"));
         else if (note)
-            console_say(console, "Breakpoint %lld at %s, pending: %s", (long long)id, place, note);
+            console_say(console, "%s %lld at %s, pending: %s", title, (long long)id, place, note);
         else
-            console_say(console, "Breakpoint %lld %s %s", (long long)id,
+            console_say(console, "%s %lld %s %s", title, (long long)id,
                         !strcmp(kind, "call")     ? "before calls of"
                         : !strcmp(kind, "kernel") ? "before dispatches of"
                                                   : "on",
@@ -78,7 +80,8 @@ static void tell_breakpoint(struct console *console, int64_t id)
 CONSOLE_VERB(console_break)
 {
     int64_t id;
-    if (!debugger_break(console->debugger, text, &id, error))
+    if (!(strcmp(command->name, "tbreak") ? debugger_break : debugger_break_once)(console->debugger,
+                                                                                  text, &id, error))
         return false;
     tell_breakpoint(console, id);
     return true;
@@ -140,6 +143,17 @@ CONSOLE_VERB(console_alter)
         if (!console_parse_number(console_take_word(&text), &id, error) ||
             !alter(console, command->name, id, error))
             return false;
+    return true;
+}
+
+CONSOLE_VERB(console_condition)
+{
+    int64_t id;
+    if (!console_parse_number(console_take_word(&text), &id, error) ||
+        !debugger_set_condition(console->debugger, id, text, error))
+        return false;
+    console_say(console, "Breakpoint %lld stops %s%s", (long long)id,
+                *text ? "if " : "at every hit", text);
     return true;
 }
 

@@ -157,8 +157,8 @@ static bool fill_arguments(struct debugger *debugger, const struct debug_questio
     if ((!signature || session_is_capture(debugger)) &&
         !signatures_of_dispatch(debugger, hold, &signature, &failure))
         table_note(table, "names and types are not known: %s", failure.message);
-    if (!hold->dispatch.has_snapshot ||
-        (hold->socket_fd >= 0 && !hold->awaits_report && !hold->owes_reply))
+    if (!hold->dispatch.has_snapshot || (hold->socket_fd >= 0 && !hold->awaits_report &&
+                                         !hold->owes_reply && !hold->report.postponed))
         return add_from_program(debugger, number, table, error);
     add_from_snapshot(&hold->dispatch.snapshot, signature, table);
     return true;

@@ -15,6 +15,7 @@ static const struct column breakpoint_columns[] = {
     {"file", COLUMN_TEXT, "Where a line breakpoint was placed", true},
     {"line", COLUMN_INTEGER, "The line that it was placed at"},
     {"note", COLUMN_TEXT, "Why it has not been placed"},
+    {"is_temporary", COLUMN_INTEGER, "1 where its first stop deletes it", true},
 };
 
 static bool fill_breakpoints(struct debugger *debugger,
@@ -27,7 +28,8 @@ static bool fill_breakpoints(struct debugger *debugger,
                   cell_text(item->place), cell_text(item->condition),
                   cell_integer(item->is_enabled), cell_integer(item->hits),
                   cell_integer(item->ignore_count), cell_text(item->placed_file),
-                  cell_positive(item->placed_line), cell_text(item->note));
+                  cell_positive(item->placed_line), cell_text(item->note),
+                  cell_integer(item->is_temporary));
     return true;
 }
 
@@ -149,7 +151,8 @@ static void add_thread(const struct debugger *debugger, pid_t pid, pid_t tid, st
         return;
     AUTO_FREE char *held = NULL;
     FOR_EACH (hold, &debugger->holds.all)
-        if ((*hold)->tid == tid && !(*hold)->awaits_report && !(*hold)->is_released && !held)
+        if ((*hold)->tid == tid && !(*hold)->awaits_report && !(*hold)->is_released &&
+            !(*hold)->report.postponed && !held)
             held = memory_format("%s %s %s", *hold == debugger->held ? "stopped" : "held",
                                  hold_is_before_call(*hold) ? "before" : "after",
                                  (*hold)->report.function);

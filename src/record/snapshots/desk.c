@@ -44,6 +44,14 @@ void snapshot_desk_take(struct snapshot_desk *desk, int64_t process, enum messag
     pthread_mutex_unlock(&desk->lock);
 }
 
+bool snapshot_desk_is_busy(struct snapshot_desk *desk)
+{
+    pthread_mutex_lock(&desk->lock);
+    bool is_busy = desk->queue.count || intake_count_unfinished(&desk->intake);
+    pthread_mutex_unlock(&desk->lock);
+    return is_busy;
+}
+
 static void *run_desk(void *argument)
 {
     struct snapshot_desk *desk = argument;

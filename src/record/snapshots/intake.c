@@ -249,6 +249,14 @@ static void explain_misses(struct intake *intake)
     }
 }
 
+int64_t intake_count_unfinished(const struct intake *intake)
+{
+    int64_t count = 0;
+    FOR_EACH (counted, &intake->tallies)
+        count += (uint32_t)counted->tally->begun;
+    return GREATER(count - (int64_t)intake->spool.snapshots.count, 0);
+}
+
 void intake_end(struct intake *intake)
 {
     while (intake->open.count) {
@@ -258,6 +266,11 @@ void intake_end(struct intake *intake)
     }
     FOR_EACH (counted, &intake->tallies)
         intake->spool.kernels.items[counted->census].seen += (uint32_t)counted->tally->seen;
+    if (intake_count_unfinished(intake))
+        capture_add_gap(
+            intake->recording->writer, "snapshots",
+            "dispatches have no snapshot, as the recording ended before they could start",
+            "record for longer", intake_count_unfinished(intake));
     explain_misses(intake);
 }
 

@@ -42,6 +42,9 @@ struct intake {
 bool intake_begin(struct intake *intake, struct recording *recording, struct error *error);
 void intake_take(struct intake *intake, int64_t process, enum message_kind kind, int memory_fd);
 
+// Snapshots that the program has begun, and whose result has not come.
+int64_t intake_count_unfinished(const struct intake *intake);
+
 // Completes the spool, with the snapshots whose result never came.
 void intake_end(struct intake *intake);
 void intake_free(struct intake *intake);

@@ -191,11 +191,14 @@ static void threads(void)
     printf("sum %u\n", sum);
 }
 
-// The dispatch waits for something that this very thread does later.
+// The dispatches wait for something that this very thread does later. They make 1 and then 10.
 static void gated(void)
 {
     cl_event gate = MADE(clCreateUserEvent(setup.context, &status));
     enqueue_step(setup.queue, setup.kernel, gate, NULL);
+    set_step(setup.kernel, setup.buffer, 7, 1);
+    enqueue_step(setup.queue, setup.kernel, NULL, &(cl_event){0});
+    set_step(setup.kernel, setup.buffer, 99, 1);
     CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
     print_first();
 }

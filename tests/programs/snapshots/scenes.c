@@ -187,6 +187,20 @@ static void gated(void)
     show(setup.buffer);
 }
 
+// One queue, and a dispatch with an event that stands until the test lets it go.
+static void held_up(void)
+{
+    checkpoint("ready");
+    cl_event gate = MADE(clCreateUserEvent(setup.context, &status));
+    cl_event done;
+    enqueue_step(setup.queue, add_in_place(), gate, &done);
+    checkpoint("ready");
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clWaitForEvents(1, &done));
+    CHECK(clEnqueueWriteBuffer(setup.queue, setup.buffer, CL_TRUE, 0, 16, ramp, 0, NULL, NULL));
+    show(setup.buffer);
+}
+
 static void never_opened(void)
 {
     enqueue_step(setup.queue, add_in_place(), MADE(clCreateUserEvent(setup.context, &status)),
@@ -296,7 +310,7 @@ int main(int argc, char **argv)
     static const struct { const char *name; void (*play)(void); } scenes[] = {
         SCENE(loop), SCENE(views), SCENE(hidden), SCENE(images), SCENE(shared), SCENE(linked),
         SCENE(gated), SCENE(never_opened), SCENE(unordered), SCENE(from_callback), SCENE(binary),
-        SCENE(given), SCENE(large), SCENE(attached)};
+        SCENE(given), SCENE(large), SCENE(attached), SCENE(held_up)};
     // clang-format on
     for (cl_uint index = 0; index < 4 * ITEM_COUNT; index++)
         ramp[index] = index;
