@@ -6,7 +6,10 @@
 #include "table/units.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/stat.h>
+
+#define HEAP_STEP_BYTES (32 << 20)
 
 struct import_settings {
     const char *output_path;
@@ -49,6 +52,10 @@ static bool run_import(struct invocation *invocation, struct error *error)
         return false;
     AUTO(capture_writer_free_at_exit)
     struct capture_writer *writer = capture_writer_new(output.fd, output.path);
+    // Memory that goes back to the kernel is soon faulted in again, and stalls our other threads.
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, HEAP_STEP_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 4 * HEAP_STEP_BYTES);
     uint64_t sample_count;
     if (!perf_import(fd, is_standard_input ? "standard input" : path, writer, &sample_count,
                      error) ||

@@ -57,7 +57,8 @@ static struct trace_track choose_lane(struct trace *trace, struct lanes *lanes,
             return track;
         queue->tracks[lane] = track;
     }
-    queue->ends_ns[lane] = command->end_ns;
+    // Perfetto would put one that takes no time inside the next, and give it both arrows.
+    queue->ends_ns[lane] = GREATER(command->end_ns, command->start_ns + 1);
     return queue->tracks[lane];
 }
 

@@ -1,13 +1,17 @@
 #include "exchange/perf_records.h"
 
+#include "base/cleanup.h"
 #include "cpu/records.h"
 
 #include <errno.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
-// With its header, a block fills one huge page: small ones take longer to fault in than to fill.
-#define BLOCK_BYTES (((size_t)2 << 20) - 2 * sizeof(void *))
+// One huge page: small ones take longer to fault in than to fill.
+#define BLOCK_BYTES ((size_t)2 << 20)
+#define MAPPED_BLOCK_BYTES ((size_t)8 << 20)
 // Rounds that are larger than either of these are sorted in pieces.
 #define BLOCK_LIMIT 512
 #define QUEUE_LIMIT ((size_t)8 << 20)
@@ -21,11 +25,12 @@ enum {
     RECORD_COMPRESSED_ALIGNED = 83,
 };
 
-// Waiting records stay where they were read; a block is used again once they have all left.
+// Waiting records stay where they were read or mapped, and their block is let go with the last.
 struct block {
     size_t user_count;
     struct block *next_free;
-    uint8_t bytes[BLOCK_BYTES];
+    uint8_t *bytes;
+    size_t mapped_bytes; // 0 for memory of our own
 };
 
 // There are two: the file's bytes, and what its compressed records unpack to.
@@ -50,6 +55,7 @@ struct reader {
     struct stream unpacked;
     ZSTD_DStream *zstd;
     ARRAY(struct block *) blocks;
+    size_t own_block_count;
     struct block *free_blocks;
     ARRAY(struct waiting) queue;
     uint64_t record_count;
@@ -59,7 +65,11 @@ struct reader {
 
 static void release(struct reader *reader, struct block *block)
 {
-    if (block && !--block->user_count) {
+    if (!block || --block->user_count)
+        return;
+    if (block->mapped_bytes) {
+        munmap(TAKE(block->bytes), block->mapped_bytes);
+    } else {
         block->next_free = reader->free_blocks;
         reader->free_blocks = block;
     }
@@ -94,22 +104,30 @@ static bool deliver(struct reader *reader, uint64_t until_ns, struct error *erro
     return true;
 }
 
+static bool limit_queue(struct reader *reader, struct error *error)
+{
+    if ((reader->free_blocks || reader->own_block_count < BLOCK_LIMIT) &&
+        reader->queue.count < QUEUE_LIMIT)
+        return true;
+    reader->header->is_sorted_in_pieces = true;
+    return deliver(reader, UINT64_MAX, error);
+}
+
 // Leaves the stream with room to read into, behind the part of a record that it may hold.
 static bool make_room(struct reader *reader, struct stream *stream, struct error *error)
 {
     if (stream->block && stream->end < BLOCK_BYTES)
         return true;
-    if ((!reader->free_blocks && reader->blocks.count >= BLOCK_LIMIT) ||
-        reader->queue.count >= QUEUE_LIMIT) {
-        reader->header->is_sorted_in_pieces = true;
-        if (!deliver(reader, UINT64_MAX, error))
-            return false;
-    }
+    if (!limit_queue(reader, error))
+        return false;
     struct block *block = reader->free_blocks;
-    if (block)
+    if (block) {
         reader->free_blocks = block->next_free;
-    else
-        block = *array_push(&reader->blocks, memory_allocate_filled(1, sizeof *block));
+    } else {
+        block = *array_push(&reader->blocks, NEW(struct block));
+        block->bytes = memory_allocate_filled(1, BLOCK_BYTES);
+        reader->own_block_count++;
+    }
     block->user_count = 1;
     stream->end -= stream->start;
     if (stream->block)
@@ -252,17 +270,16 @@ static bool parse(struct reader *reader, struct stream *stream, struct error *er
     }
 }
 
-static bool read_all(struct reader *reader, int fd, struct error *error)
+static bool read_stream(struct reader *reader, int fd, struct error *error)
 {
-    struct perf_header *header = reader->header;
     struct stream *stream = &reader->file;
-    for (uint64_t left = header->data_bytes; left;) {
+    for (uint64_t left = reader->header->data_bytes; left;) {
         if (!make_room(reader, stream, error))
             return false;
         ssize_t size = TEMP_FAILURE_RETRY(
             read(fd, stream->block->bytes + stream->end, LESSER(left, BLOCK_BYTES - stream->end)));
         if (size < 0)
-            return fail(error, "cannot read %s: %m", header->path);
+            return fail(error, "cannot read %s: %m", reader->header->path);
         if (!size)
             break;
         left -= (size_t)size;
@@ -270,6 +287,46 @@ static bool read_all(struct reader *reader, int fd, struct error *error)
         if (!parse(reader, stream, error))
             return false;
     }
+    return true;
+}
+
+// Most of a recording is copies of stacks, of which unwinding looks at a few words. So a file is
+// mapped: reading it would take longer than all the rest.
+static bool map_file(struct reader *reader, int fd, uint64_t file_bytes, struct error *error)
+{
+    struct stream *stream = &reader->file;
+    uint64_t end = LESSER((uint64_t)lseek(fd, 0, SEEK_CUR), file_bytes);
+    const uint64_t data_end = end + LESSER(reader->header->data_bytes, file_bytes - end);
+    while (end < data_end) {
+        if (!limit_queue(reader, error))
+            return false;
+        uint64_t start = end - (stream->end - stream->start);
+        release(reader, stream->block);
+        stream->start = start % (size_t)getpagesize();
+        start -= stream->start;
+        stream->end = LESSER(data_end - start, MAPPED_BLOCK_BYTES);
+        end = start + stream->end;
+        void *bytes = mmap(NULL, stream->end, PROT_READ, MAP_PRIVATE, fd, (off_t)start);
+        if (bytes == MAP_FAILED)
+            return fail_with_remedy(error, "copy it to another file system", "cannot map %s: %m",
+                                    reader->header->path);
+        stream->block = *array_push(&reader->blocks, NEW(struct block));
+        *stream->block = (struct block){1, .bytes = bytes, stream->end};
+        if (!parse(reader, stream, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_all(struct reader *reader, int fd, struct error *error)
+{
+    struct perf_header *header = reader->header;
+    const struct stream *stream = &reader->file;
+    struct stat status;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)
+            ? !map_file(reader, fd, (uint64_t)status.st_size, error)
+            : !read_stream(reader, fd, error))
+        return false;
     if ((stream->start < stream->end || stream->skip_bytes) && !header->is_unfinished)
         return fail_damaged_perf(error, header, "it is cut short within record %lu",
                                  reader->record_count + 1);
@@ -282,8 +339,13 @@ bool perf_records_read(struct perf_header *header, int fd, perf_record_taker *ta
 {
     struct reader reader = {header, take, context};
     bool succeeded = read_all(&reader, fd, error);
-    FOR_EACH (block, &reader.blocks)
+    FOR_EACH (block, &reader.blocks) {
+        if (!(*block)->mapped_bytes)
+            free((*block)->bytes);
+        else if ((*block)->bytes)
+            munmap((*block)->bytes, (*block)->mapped_bytes);
         free(*block);
+    }
     array_free(&reader.blocks);
     array_free(&reader.queue);
     ZSTD_freeDStream(reader.zstd);

@@ -4,6 +4,7 @@
 #include "symbols/instruction.h"
 
 #define FUNCTION_LIMIT_BYTES 32768
+#define USUAL_FUNCTION_BYTES 2048
 #define RANGE_LIMIT_BYTES ((uint64_t)4 << 20)
 
 static size_t measure_function(const uint8_t *code, size_t size)
@@ -22,8 +23,11 @@ static size_t measure_function(const uint8_t *code, size_t size)
 
 uint64_t carving_find_end(const struct module *module, uint64_t start)
 {
-    AUTO_FREE uint8_t *code = memory_resize(NULL, FUNCTION_LIMIT_BYTES, 1);
-    return start + measure_function(code, module_read(module, start, code, FUNCTION_LIMIT_BYTES));
+    uint8_t code[FUNCTION_LIMIT_BYTES];
+    size_t size = measure_function(code, module_read(module, start, code, USUAL_FUNCTION_BYTES));
+    if (size + INSTRUCTION_LIMIT_BYTES > USUAL_FUNCTION_BYTES)
+        size = measure_function(code, module_read(module, start, code, sizeof code));
+    return start + size;
 }
 
 static bool is_padding(const struct instruction *instruction)

@@ -1,5 +1,6 @@
 #include "symbols/debug_info.h"
 
+#include "base/cleanup.h"
 #include "base/memory.h"
 
 #include <dwarf.h>
@@ -12,6 +13,9 @@
 #define NESTING_LIMIT 128
 #define UNPACKED_LIMIT_BYTES ((uint64_t)4 << 30)
 #define PACKED_WITH_ZSTD 2
+
+// Linkers move the code that they discard to 0 or 1.
+#define LAST_DISCARDED_ADDRESS 1
 
 // A larger file is mapped, since reading it would take as much memory.
 #define READ_LIMIT_BYTES (64 << 20)
@@ -41,8 +45,7 @@ static void add_ranges(struct die_ranges *ranges, Dwarf_Die *die)
 {
     Dwarf_Addr base, start, end;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
-        // Linkers move the code that they discard to 0 or 1.
-        if (start > 1 && start < end)
+        if (start > LAST_DISCARDED_ADDRESS && start < end)
             array_push(ranges, (struct die_range){start, end, *die});
 }
 
@@ -68,9 +71,9 @@ static Dwarf_Die *find_range(const struct die_ranges *ranges, uint64_t address)
 // libdw would read and decompress every section that it knows.
 static void hide_unused_sections(Elf *elf)
 {
-    static const char *const names[] = {".debug_loc",      ".debug_loclists", ".debug_macro",
-                                        ".debug_macinfo",  ".debug_frame",    ".debug_aranges",
-                                        ".debug_pubnames", ".debug_types"};
+    static const char *const names[] = {".debug_loc",     ".debug_loclists", ".debug_macro",
+                                        ".debug_macinfo", ".debug_frame",    ".debug_pubnames",
+                                        ".debug_types"};
     for (size_t index = 0; index < LENGTH(names); index++) {
         Elf_Scn *section = module_find_section(elf, names[index]);
         GElf_Shdr header;
@@ -109,6 +112,35 @@ static void unpack_section(struct debug_info *info, Elf_Scn *section)
     libdeflate_free_decompressor(inflater);
 }
 
+// .debug_aranges spares us parsing each unit's abbreviations, but clang leaves its units out of it.
+static void index_units(struct debug_info *info)
+{
+    Dwarf_Aranges *listed = NULL;
+    size_t listed_count = 0;
+    AUTO(map_free) struct map listed_units = {0};
+    if (dwarf_getaranges(info->dwarf, &listed, &listed_count) != 0)
+        listed_count = 0;
+    for (size_t index = 0; index < listed_count; index++) {
+        struct die_range range;
+        Dwarf_Word size;
+        Dwarf_Off offset;
+        if (dwarf_getarangeinfo(dwarf_onearange(listed, index), &range.start, &size, &offset) !=
+                0 ||
+            range.start <= LAST_DISCARDED_ADDRESS || !size ||
+            !dwarf_offdie(info->dwarf, offset, &range.die))
+            continue;
+        range.end = range.start + size;
+        array_push(&info->units, range);
+        map_insert(&listed_units, offset);
+    }
+    Dwarf_Die die;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+        if (die.addr && !map_find(&listed_units, dwarf_dieoffset(&die)))
+            add_ranges(&info->units, &die);
+    array_sort(&info->units, compare_ranges);
+}
+
 struct debug_info *debug_info_open(int fd)
 {
     struct stat status;
@@ -125,13 +157,7 @@ struct debug_info *debug_info_open(int fd)
         debug_info_close(info);
         return NULL;
     }
-    // Not from .debug_aranges, which clang leaves out.
-    Dwarf_Die die;
-    for (Dwarf_CU *unit = NULL;
-         dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
-        if (die.addr)
-            add_ranges(&info->units, &die);
-    array_sort(&info->units, compare_ranges);
+    index_units(info);
     return info;
 }
 

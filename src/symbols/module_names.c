@@ -48,6 +48,8 @@ struct module_names *module_names_open(const struct module *module, struct debug
 
 void module_names_close(struct module_names *names)
 {
+    if (names->is_listing)
+        pthread_join(names->lister, NULL);
     cleanup_stream(&names->listing);
     symbol_table_free(&names->table);
     if (names->debug_info)
@@ -84,20 +86,47 @@ static FILE *open_perf_map(int pid)
     return fd < 0 ? NULL : fdopen(fd, "r");
 }
 
-void module_names_prepare(struct module_names *names, uint64_t last_address)
+static void *list_kernel(void *argument)
 {
-    struct symbol_table *table = &names->table;
-    size_t known_count = table->symbols.count;
-    enum module_kind kind = names->module->kind;
-    if (kind == MODULE_GENERATED && !names->listing)
-        names->listing = open_perf_map(names->module->pid);
-    if (kind == MODULE_GENERATED && names->listing)
-        symbol_table_add_perf_map(table, names->listing);
-    if (kind == MODULE_KERNEL && names->listing &&
-        (!known_count || table->symbols.items[known_count - 1].start <= last_address))
-        symbol_table_add_kernel(table, names->listing, last_address);
-    if (table->symbols.count != known_count)
-        symbol_table_sort(table);
+    struct module_names *names = argument;
+    size_t known_count = names->table.symbols.count;
+    symbol_table_add_kernel(&names->table, names->listing, names->listed_until);
+    if (names->table.symbols.count != known_count)
+        symbol_table_sort(&names->table);
+    return NULL;
+}
+
+// The kernel takes longer to print its symbols than we do to name all other frames.
+static bool prepare_kernel(struct module_names *names, uint64_t last_address, bool must_finish)
+{
+    if (names->is_listing &&
+        (must_finish ? pthread_join : pthread_tryjoin_np)(names->lister, NULL) != 0)
+        return false;
+    names->is_listing = false;
+    size_t count = names->table.symbols.count;
+    if (last_address <= names->listed_until ||
+        (count && last_address < names->table.symbols.items[count - 1].start))
+        return true;
+    names->listed_until = last_address;
+    names->is_listing =
+        !must_finish && pthread_create(&names->lister, NULL, list_kernel, names) == 0;
+    if (!names->is_listing)
+        list_kernel(names);
+    return !names->is_listing;
+}
+
+bool module_names_prepare(struct module_names *names, uint64_t last_address, bool must_finish)
+{
+    if (names->module->kind == MODULE_KERNEL)
+        return !names->listing || prepare_kernel(names, last_address, must_finish);
+    if (names->module->kind != MODULE_GENERATED ||
+        !(names->listing = names->listing ?: open_perf_map(names->module->pid)))
+        return true;
+    size_t known_count = names->table.symbols.count;
+    symbol_table_add_perf_map(&names->table, names->listing);
+    if (names->table.symbols.count != known_count)
+        symbol_table_sort(&names->table);
+    return true;
 }
 
 static bool is_in_stubs(Elf *elf, uint64_t address)

@@ -19,14 +19,19 @@ struct module_names {
     struct map unnamed; // struct symbol *, by start
     struct symbol_table carved;
     struct map carved_holes;
-    FILE *listing; // the kernel's symbols, or a perf map
+    FILE *listing;         // the kernel's symbols, or a perf map
+    uint64_t listed_until; // the address that the kernel's were last read for
+    bool is_listing;       // `lister` has the table meanwhile
+    pthread_t lister;
 };
 
 struct module_names *module_names_open(const struct module *module, struct debuginfod *debuginfod);
 void module_names_close(struct module_names *names);
 
 // Reads what is new or missing for addresses up to this one. Symbols found before may move.
-void module_names_prepare(struct module_names *names, uint64_t last_address);
+// Without `must_finish`, it may go on in the background and give false: then nothing can be found
+// until it has given true.
+bool module_names_prepare(struct module_names *names, uint64_t last_address, bool must_finish);
 
 // A function that has no symbol is named by its module and address, so that
 // its samples count together. NULL where nothing is known. It holds until the next call.

@@ -119,19 +119,19 @@ void symbol_table_add_stubs(struct symbol_table *table, Elf *elf)
 void symbol_table_add_kernel(struct symbol_table *table, FILE *stream, uint64_t address)
 {
     // The kernel's own symbols come in order. Those of its modules follow, in none.
-    for (char line[1024]; fgets(line, sizeof line, stream);) {
-        char *rest;
-        uint64_t start = strtoull(line, &rest, 16);
-        if (strlen(rest) < 4 || !strchr("tTwW", rest[1]))
+    for (char line[1024]; fgets_unlocked(line, sizeof line, stream);) {
+        // As in "ffffffff81000000 T _text". Half of the lines are for padding before a function.
+        const char *kind = strchrnul(line, ' '), *name = kind + strnlen(kind, 3);
+        if (!*name || !strchr("tTwW", kind[1]) || strncmp(name, "__pfx_", 6) == 0)
             continue;
+        uint64_t start = strtoull(line, NULL, 16);
         if (!start)
             return; // hidden from this user
-        size_t length = strcspn(rest + 3, "\t\n");
-        if (strncmp(rest + 3, "__pfx_", 6) != 0)
-            array_push(&table->symbols,
-                       (struct symbol){start, 0, arena_copy(&table->names, rest + 3, length),
-                                       rest[3] == '_' ? 1 : 2});
-        if (start > address && rest[3 + length] == '\n' && rest[3] != '_')
+        size_t length = strcspn(name, "\t\n");
+        array_push(&table->symbols,
+                   (struct symbol){start, 0, arena_copy(&table->names, name, length),
+                                   *name == '_' ? 1 : 2});
+        if (start > address && name[length] == '\n' && *name != '_')
             return;
     }
 }

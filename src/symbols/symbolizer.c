@@ -12,7 +12,8 @@ struct symbolizer {
     struct map functions_by_text_address;
     struct source_files files;
     struct kept_code code;
-    ARRAY(struct frame_request) waiting; // for a perf map that may yet be written
+    ARRAY(struct frame_request)
+        waiting; // for the kernel's symbols, or a perf map yet to be written
 };
 
 struct symbolizer *symbolizer_new(struct capture_writer *writer)
@@ -131,14 +132,15 @@ void symbolizer_run(struct symbolizer *symbolizer, const struct frame_request *r
     // A module's highest address comes first.
     array_sort(&symbolizer->waiting, compare_requests);
     struct module_names *names = NULL;
+    bool is_ready = false;
     size_t waiting_count = 0;
     FOR_EACH (request, &symbolizer->waiting) {
         if (!names || names->module != request->module) {
             names = find_names(symbolizer, request->module);
-            module_names_prepare(names, request->address);
+            is_ready = module_names_prepare(names, request->address, is_last);
         }
-        if (!serve(symbolizer, names, request) && request->module->kind == MODULE_GENERATED &&
-            !is_last)
+        if (!is_ready || (!serve(symbolizer, names, request) &&
+                          request->module->kind == MODULE_GENERATED && !is_last))
             symbolizer->waiting.items[waiting_count++] = *request;
     }
     symbolizer->waiting.count = waiting_count;

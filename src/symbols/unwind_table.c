@@ -6,8 +6,11 @@
 #include <dwarf.h>
 #include <gelf.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define SECTION_LIMIT_BYTES ((uint64_t)1 << 30)
+
+#define PIECE_BYTES ((size_t)4096)
 
 // As in .eh_frame_hdr: both count from the index's base.
 struct index_row {
@@ -23,8 +26,11 @@ struct indexed_section {
 };
 
 struct unwind_table {
+    const struct module *module;
     Elf *elf;
-    void *loaded_bytes; // where .eh_frame was found without section headers
+    // With the linker's index, .eh_frame is read piece by piece: most libraries have few frames.
+    uint8_t *sparse_bytes;
+    bool *has_piece;
     struct indexed_section sections[2];
 };
 
@@ -61,18 +67,53 @@ static bool read_section(Elf *elf, const char *name, struct cfi_section *out)
     return true;
 }
 
-static void read_to_segment_end(struct unwind_table *table, const struct module *module,
-                                uint64_t address)
+static bool make_sparse_section(struct unwind_table *table, uint64_t address)
 {
-    FOR_EACH (segment, &module->segments) {
+    FOR_EACH (segment, &table->module->segments) {
         uint64_t offset = address - segment->address;
-        if (offset >= segment->size_bytes || table->loaded_bytes)
+        if (offset >= segment->size_bytes)
             continue;
         size_t size = LESSER(segment->size_bytes - offset, SECTION_LIMIT_BYTES);
-        table->loaded_bytes = memory_resize(NULL, size, 1);
-        size = module_read(module, address, table->loaded_bytes, size);
-        table->sections[0].section = (struct cfi_section){{table->loaded_bytes, size}, address};
+        void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (bytes == MAP_FAILED)
+            return false;
+        table->sparse_bytes = bytes;
+        table->has_piece = memory_allocate(size / PIECE_BYTES + 1, sizeof(bool));
+        table->sections[0].section = (struct cfi_section){{bytes, size}, address};
+        return true;
     }
+    return false;
+}
+
+static void fetch_bytes(struct unwind_table *table, size_t offset, size_t size)
+{
+    const struct cfi_section *section = &table->sections[0].section;
+    size_t end = LESSER(offset + size, section->bytes.size);
+    for (size_t start = offset - offset % PIECE_BYTES; start < end; start += PIECE_BYTES) {
+        if (!table->has_piece[start / PIECE_BYTES])
+            module_read(table->module, section->address + start, table->sparse_bytes + start,
+                        LESSER(section->bytes.size - start, PIECE_BYTES));
+        table->has_piece[start / PIECE_BYTES] = true;
+    }
+}
+
+// Gives the offset of the common entry, if this is a function's.
+static size_t fetch_entry(struct unwind_table *table, size_t offset)
+{
+    struct {
+        uint32_t size_bytes;
+        uint32_t common_distance;
+    } start;
+    size_t size = table->sections[0].section.bytes.size;
+    if (offset > size || size - offset < sizeof start)
+        return offset;
+    fetch_bytes(table, offset, sizeof start);
+    memcpy(&start, table->sparse_bytes + offset, sizeof start);
+    // That size stands for a longer form, which no compiler writes.
+    fetch_bytes(table, start.size_bytes == UINT32_MAX ? 0 : offset,
+                sizeof start.size_bytes + start.size_bytes);
+    return offset + sizeof start.size_bytes - start.common_distance;
 }
 
 // Every linker writes the one form that is read here.
@@ -93,8 +134,8 @@ static bool read_linkers_index(struct unwind_table *table, const struct module *
         header.row_count > limit_bytes / sizeof(struct index_row))
         return false;
     uint64_t section_address = address + sizeof form + (uint64_t)header.section_distance;
-    if (!indexed->section.bytes.size)
-        read_to_segment_end(table, module, section_address);
+    if (!make_sparse_section(table, section_address))
+        return false;
     indexed->start_base = address;
     indexed->entry_base = address - indexed->section.address;
     array_reserve(&indexed->rows, header.row_count);
@@ -109,9 +150,10 @@ struct unwind_table *unwind_table_open(const struct module *module)
     struct unwind_table *table = NEW(struct unwind_table);
     if (module->machine != EM_X86_64)
         return table;
+    table->module = module;
     table->elf = module_begin_elf(module->fd);
-    read_section(table->elf, ".eh_frame", &table->sections[0].section);
-    if (!read_linkers_index(table, module))
+    if (!read_linkers_index(table, module) &&
+        read_section(table->elf, ".eh_frame", &table->sections[0].section))
         build_index(&table->sections[0], module);
     if (read_section(table->elf, ".debug_frame", &table->sections[1].section))
         build_index(&table->sections[1], module);
@@ -122,7 +164,9 @@ void unwind_table_close(struct unwind_table *table)
 {
     for (size_t index = 0; index < LENGTH(table->sections); index++)
         array_free(&table->sections[index].rows);
-    free(table->loaded_bytes);
+    if (table->sparse_bytes)
+        munmap(table->sparse_bytes, table->sections[0].section.bytes.size);
+    free(table->has_piece);
     elf_end(table->elf);
     free(table);
 }
@@ -142,9 +186,14 @@ static size_t count_rows_up_to(const struct indexed_section *indexed, uint64_t a
     return low;
 }
 
-static size_t entry_offset(const struct indexed_section *indexed, size_t row)
+// Gives the offset of a row's entry, which can then be read.
+static size_t prepare_entry(struct unwind_table *table, const struct indexed_section *indexed,
+                            size_t row)
 {
-    return indexed->entry_base + (uint64_t)indexed->rows.items[row].entry;
+    size_t offset = indexed->entry_base + (uint64_t)indexed->rows.items[row].entry;
+    if (indexed == table->sections && table->sparse_bytes)
+        fetch_entry(table, fetch_entry(table, offset));
+    return offset;
 }
 
 bool unwind_table_find_function(struct unwind_table *table, uint64_t address, uint64_t *start,
@@ -153,7 +202,7 @@ bool unwind_table_find_function(struct unwind_table *table, uint64_t address, ui
     for (size_t index = 0; index < LENGTH(table->sections); index++) {
         const struct indexed_section *indexed = &table->sections[index];
         size_t count = count_rows_up_to(indexed, address);
-        size_t offset = count ? entry_offset(indexed, count - 1) : 0;
+        size_t offset = count ? prepare_entry(table, indexed, count - 1) : 0;
         if (count && cfi_next_function(&indexed->section, &offset, start, end) &&
             *start <= address && address < *end)
             return true;
@@ -166,8 +215,8 @@ bool unwind_table_find_rule(struct unwind_table *table, uint64_t address, struct
     for (size_t index = 0; index < LENGTH(table->sections); index++) {
         const struct indexed_section *indexed = &table->sections[index];
         size_t count = count_rows_up_to(indexed, address);
-        if (count &&
-            cfi_find_rule(&indexed->section, entry_offset(indexed, count - 1), address, rule))
+        if (count && cfi_find_rule(&indexed->section, prepare_entry(table, indexed, count - 1),
+                                   address, rule))
             return true;
     }
     return false;
@@ -182,7 +231,7 @@ void unwind_table_find_hole(struct unwind_table *table, uint64_t address, uint64
     *end = count < indexed->rows.count
                ? indexed->start_base + (uint64_t)indexed->rows.items[count].start
                : UINT64_MAX;
-    size_t offset = count ? entry_offset(indexed, count - 1) : 0;
+    size_t offset = count ? prepare_entry(table, indexed, count - 1) : 0;
     uint64_t previous_start;
     if (count)
         cfi_next_function(&indexed->section, &offset, &previous_start, start);
