@@ -6,7 +6,8 @@
 
 #include <dlfcn.h>
 
-// With cl_khr_icd 2.0 the first slot holds this, and the loader keeps the real table.
+// With cl_khr_icd 2.0 two slots hold this, and the loader keeps the real table. An older loader
+// keeps none, and calls through the driver's own.
 #define LOADER_MANAGED_TAG 0x4F50454E434C3331
 #define PLATFORM_LIMIT 32
 #define DRIVER_LIMIT 32
@@ -36,10 +37,10 @@ void drivers_report_unhooked(const char *library_name)
 static uint64_t *table_of(struct thread *thread, cl_platform_id platform)
 {
     uint64_t *const *words = (uint64_t *const *)platform;
-    if (!thread_can_read(thread, (uint64_t)words, sizeof *words) ||
+    if (!thread_can_read(thread, (uint64_t)words, 2 * sizeof *words) ||
         !thread_can_read(thread, (uint64_t)words[0], sizeof **words))
         return NULL;
-    return words[0][0] == LOADER_MANAGED_TAG ? words[1] : words[0];
+    return words[0][0] == LOADER_MANAGED_TAG && words[1] ? words[1] : words[0];
 }
 
 // An older driver's table is shorter than ours, and other data follows it.
@@ -74,7 +75,8 @@ static bool hook_slots(struct route *route, uint64_t *table, size_t slot_count)
     bool is_whole = true;
     for (const struct api_call *row = opencl_calls; row < opencl_calls + opencl_call_count; row++) {
         void *real = (size_t)row->slot < slot_count ? (void *)table[row->slot] : NULL;
-        if (real && row->slot != 0 && !binding_is_hook(real))
+        if (real && row->slot != 0 && (uint64_t)real != LOADER_MANAGED_TAG &&
+            !binding_is_hook(real))
             is_whole &= (hooks[row->slot] = binding_for_slot(route, row, real)) != NULL;
     }
     for (size_t slot = 0; slot < slot_count; slot++)
@@ -101,7 +103,7 @@ static bool hook_table(struct thread *thread, cl_platform_id platform)
     return is_hooked;
 }
 
-// Such a platform gets its table from the loader later, and is hooked then.
+// Such a platform may get its table from the loader later, and is hooked then.
 static bool awaits_table(struct thread *thread, cl_platform_id platform)
 {
     uint64_t *const *words = (uint64_t *const *)platform;
@@ -120,7 +122,7 @@ static void hook_platforms(const void *driver_function, const cl_platform_id *pl
     struct library library = {.name = ""};
     library_containing((uint64_t)driver_function, &library);
     for (size_t index = 0; thread && index < count; index++)
-        if (!awaits_table(thread, platforms[index]) && !hook_table(thread, platforms[index]))
+        if (!hook_table(thread, platforms[index]) && !awaits_table(thread, platforms[index]))
             drivers_report_unhooked(library.name);
 }
 

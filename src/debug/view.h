@@ -52,7 +52,7 @@ struct debug_question {
     const char *subject;
     int64_t frame; // a row of `stack`
     int64_t first, count;
-    char format; // 'x' for hexadecimal
+    char format; // 'x' for hexadecimal; in a kernel, 't' for binary too
     bool is_whole_range;
     struct debug_layout layout;
 };

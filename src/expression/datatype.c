@@ -23,6 +23,7 @@ static const struct datatype scalars[] = {
     {DATATYPE_INTEGER, "uintptr_t", 8},
     {DATATYPE_INTEGER, "intptr_t", 8, .is_signed = true},
     {DATATYPE_INTEGER, "ptrdiff_t", 8, .is_signed = true},
+    {DATATYPE_INTEGER, "sampler_t", 8},
 };
 
 #define VECTOR_ELEMENT_COUNT 11

@@ -32,11 +32,24 @@ static void add_real(struct buffer *out, const struct datatype *type, double val
     buffer_append_text(out, text);
 }
 
+static void add_sampler(uint64_t bits, struct buffer *out)
+{
+    static const char *const addressing[8] = {"NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT",
+                                              "MIRRORED_REPEAT"};
+    buffer_format(out, "CLK_NORMALIZED_COORDS_%s | CLK_ADDRESS_%s | CLK_FILTER_%s",
+                  bits & 1 ? "TRUE" : "FALSE", addressing[bits >> 1 & 7] ?: "?",
+                  bits & 0x20 ? "LINEAR" : "NEAREST");
+}
+
 static void add_integer(struct display *display, const struct datatype *type, union scalar value)
 {
-    if (display->format == 'x') {
-        buffer_format(display->out, "0x%lx",
-                      value.bits & UINT64_MAX >> (64 - 8 * type->size_bytes));
+    uint64_t bits = value.bits & UINT64_MAX >> (64 - 8 * type->size_bytes);
+    if (display->format == 'x' || display->format == 't') {
+        buffer_format(display->out, display->format == 'x' ? "0x%lx" : "0b%lb", bits);
+        return;
+    }
+    if (!strcmp(type->name, "sampler_t")) {
+        add_sampler(bits, display->out);
         return;
     }
     const char *name = !type->is_boolean || value.bits > 1 ? NULL : value.bits ? "true" : "false";
@@ -141,7 +154,7 @@ static void add_parts(struct display *display, const struct datatype *type, cons
 
 static void add_value(struct display *display, const struct datatype *type, const uint8_t *bytes)
 {
-    if (type->kind == DATATYPE_REAL && display->format == 'x')
+    if (type->kind == DATATYPE_REAL && display->format)
         type = datatype_integer(type->size_bytes, false);
     if (type->kind == DATATYPE_INTEGER)
         add_integer(display, type, scalar_load(type, bytes));

@@ -4,7 +4,7 @@
 #include "expression/expression.h"
 
 // Appends one line, which is cut short where the value is large. A real has as few digits as tell
-// it from its neighbours. `format` is 0, or 'x' for hexadecimal.
+// it from its neighbours. `format` is 0, 'x' for hexadecimal, or 't' for binary.
 void display_value(struct expression_world *world, const struct datatype *type,
                    const uint8_t *bytes, char format, struct buffer *out);
 

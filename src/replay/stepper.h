@@ -130,7 +130,7 @@ bool stepper_locals(struct stepper *stepper, int64_t frame, struct stepper_value
                     struct error *error);
 
 // A C expression without side effects. `p[2]@8` is the eight elements from p[2] on. `format` is 0,
-// or 'x' for hexadecimal.
+// 'x' for hexadecimal, or 't' for binary.
 bool stepper_print(struct stepper *stepper, int64_t frame, const char *expression, char format,
                    struct stepper_value *value, struct error *error);
 

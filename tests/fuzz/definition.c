@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/cleanup.h"
-#include "debug/definition.h"
+#include "expression/definition.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

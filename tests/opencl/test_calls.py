@@ -26,7 +26,8 @@ def test_program_that_opens_the_loader(hetscope):
     assert call_counts(hetscope) == {"clGetPlatformIDs": 1, "clGetPlatformInfo": 1}
 
 
-@pytest.mark.parametrize("env", [{}, {"MOCK_TABLE": "managed"}])
+@pytest.mark.parametrize("env", [{}, {"MOCK_TABLE": "managed"}, {"MOCK_TABLE": "two-way"},
+                                 {"MOCK_TABLE": "two-way", "OLD_LOADER": "1"}])
 def test_program_with_its_own_loader(hetscope, env):
     assert record(hetscope, "own_loader", MOCK_DRIVER, env=env).stdout == "Mock\n"
     assert call_counts(hetscope) == {"clGetPlatformInfo": 3}

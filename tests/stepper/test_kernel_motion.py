@@ -140,12 +140,12 @@ def test_a_long_run_is_recorded_in_pieces(debug):
         out[get_global_id(0)] = i;
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
-} // @end""", "2048 2048 zeros:32768 int:640")
-    console.stop_at("add", "i == 630 && get_global_id(0) == 2000")
-    assert console.values("sum", "out[1999].s0", "out[2000].s0") == ["198135", "630", "629"]
+} // @end""", "256 256 zeros:4096 int:5120")
+    console.stop_at("add", "i == 5030 && get_global_id(0) == 200")
+    assert console.values("sum", "out[199].s0", "out[200].s0") == ["12647935", "5030", "5029"]
     console("delete", f"break k:{console.lines['add']} if i == 3", "reverse-continue")
-    assert console.values("sum", "out[1999].s0", "out[2000].s0") == ["3", "3", "2"]
-    assert console.go("delete", "finish") == ("end", 2000) and console.value("sum") == "204480"
+    assert console.values("sum", "out[199].s0", "out[200].s0") == ["3", "3", "2"]
+    assert console.go("delete", "finish") == ("end", 200) and console.value("sum") == "13104640"
 
 
 def test_steps_cross_the_ends_of_pieces(debug):
@@ -215,3 +215,19 @@ def test_a_script_does_the_same(hetscope):
                           program("stepper/launch"), "k.cl", 16, 4, "zeros:16").stdout
     assert "sum = 483\n" in output
     assert (hetscope.folder / "first.bin").read_bytes()[60:] == (483).to_bytes(4, "little")
+
+
+def test_temporary_breakpoints_and_changed_conditions(debug):
+    console = debug("""kernel void k(global int *out) {
+    int id = get_global_id(0); // @first
+    out[id] = id; // @store
+}""", "8 4 zeros:8")
+    lines = console.lines
+    assert "Temporary breakpoint 1, k" in console(
+        f"tbreak k:{lines['first']}", f"break k:{lines['store']}", "condition 2 id == 2", "run")
+    assert [row["id"] for row in console.rows("info breakpoints")] == [2]
+    assert console.go("continue") == ("store", 2)
+    assert "nonsense" in console("condition 2 id == 5", "condition 2 nonsense")
+    assert console.go("continue") == ("store", 5)
+    assert console.go("condition 2", "continue") == ("store", 6)
+    assert "only a line" in console("break clFinish", "condition 3 id")

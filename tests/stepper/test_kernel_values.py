@@ -192,9 +192,30 @@ def test_a_grid_matches_passes_and_not_visits(debug):
     assert [row["value"] for row in console.rows("grid out[id]")] == [10, 11, 0, None]
 
 
+def test_samplers_are_shown_by_their_flags(debug):
+    console = debug("""#define EDGES CLK_ADDRESS_MIRRORED_REPEAT
+constant sampler_t smooth = CLK_NORMALIZED_COORDS_TRUE | /* ; */ EDGES | // wraps
+    CLK_FILTER_LINEAR;
+#if 0
+const sampler_t either = CLK_FILTER_LINEAR;
+#else
+const sampler_t either = CLK_FILTER_NEAREST;
+#endif
+kernel void k(global int *out) {
+    const sampler_t own = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+    out[0] = 5;
+} // @end""", "1 1 zeros:1")
+    console.stop_at("end")
+    assert console.values("smooth", "own") == [
+        "CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_MIRRORED_REPEAT | CLK_FILTER_LINEAR",
+        "CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST"]
+    assert "CLK_" not in console("print either")
+    assert console("print/t out[0]") == "out[0] = 0b101"
+
+
 def test_a_replay_that_differs_from_the_device_says_so(debug):
     console = debug("""kernel void k(global int *out) {
-#ifdef __x86_64__
+#if defined __x86_64__ || defined __SPIR__ || defined __NV_CL_C_VERSION
     out[1] = 5;
 #else
     out[1] = 6;

@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/cleanup.h"
-#include "debug/definition.h"
+#include "expression/definition.h"
 
 UNIT_TEST(definition_is_found_past_any_mix_of_lookalikes)
 {

@@ -57,7 +57,7 @@ const struct console_command console_commands[] = {
     {"item", "work-item", "[X[,Y[,Z]]]", "Choose the work-item, by its global id", console_item,
      .heading = "Inside a kernel"},
     {"locals", "", "", "The frame's arguments and variables", console_locals},
-    {"print", "p", "[/x] EXPR", "A C expression; p[2]@8 is eight elements", console_print,
+    {"print", "p", "[/x | /t] EXPR", "A C expression; p[2]@8 is eight elements", console_print,
      WORDS_VARIABLES},
     {"whatis", "ptype", "EXPR", "Its type", console_whatis, WORDS_VARIABLES},
     {"grid", "multi-watch multiwatch", "[all] EXPR", "Its value across the group, or the whole range",

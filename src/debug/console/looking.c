@@ -299,9 +299,10 @@ static bool show_values(struct console *console, const char *view, struct debug_
 
 CONSOLE_VERB(console_print)
 {
-    char format = *text == '/' ? 'x' : '\0';
-    if (format && strcmp(console_take_word(&text), "/x") != 0)
-        return fail(error, "the only format is /x");
+    const char *word = *text == '/' ? console_take_word(&text) : NULL;
+    if (word && strcmp(word, "/x") != 0 && strcmp(word, "/t") != 0)
+        return fail(error, "the formats are /x for hexadecimal and /t for binary");
+    char format = word ? word[1] : '\0';
     return show_values(console, "value", (struct debug_question){text, .format = format}, error);
 }
 

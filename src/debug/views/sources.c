@@ -1,7 +1,7 @@
 // Kernels' sources, and the host's.
 #include "base/text_file.h"
-#include "debug/definition.h"
 #include "debug/views/views.h"
+#include "expression/definition.h"
 #include "model/stacks.h"
 
 #define HOST_FILE_LIMIT_BYTES (16 << 20)

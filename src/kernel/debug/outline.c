@@ -1,5 +1,6 @@
 #include "kernel/debug/outline.h"
 
+#include "expression/definition.h"
 #include "kernel/debug/metadata.h"
 #include "kernel/debug/probes.h"
 
@@ -199,6 +200,26 @@ static void add_units(struct outline *outline, struct build *build)
     }
 }
 
+// clang describes no sampler of the program's scope, so each becomes a macro. The text does not
+// tell which of several definitions the preprocessor took.
+static void add_samplers(struct outline *outline, const char *text)
+{
+    for (;;) {
+        AUTO(buffer_free) struct buffer name = {0}, body = {0};
+        buffer_append_text(&body, "((sampler_t)(");
+        if (!definition_next_sampler(&text, &name, &body))
+            return;
+        buffer_append_text(&body, "))");
+        struct outline_macro added = {arena_copy_text(&outline->arena, name.data),
+                                      {NULL, arena_copy_text(&outline->arena, body.data)}};
+        FOR_EACH (macro, &outline->macros)
+            if (!strcmp(macro->name, name.data) &&
+                strcmp(macro->definition.body ?: "", body.data) != 0)
+                added.definition.body = NULL;
+        array_push(&outline->macros, added);
+    }
+}
+
 void outline_read(struct outline *outline, struct build *build)
 {
     outline->context = build->context;
@@ -208,6 +229,12 @@ void outline_read(struct outline *outline, struct build *build)
         if (build_is_program_function(*function))
             add_function(outline, build, *function);
     add_globals(outline, build);
+    // The program's real macros come later, and so count for more.
+    FOR_EACH (unit, &outline->snapshot->units) {
+        add_samplers(outline, unit->source.text);
+        FOR_EACH (header, &unit->headers)
+            add_samplers(outline, header->text);
+    }
     add_units(outline, build);
     map_free(&outline->scope_numbers);
     map_free(&outline->types);

@@ -10,7 +10,7 @@ static cl_icd_dispatch managed_table;
 static const cl_icd_dispatch *table_of(cl_platform_id platform, void *(*look_up)(const char *))
 {
     cl_icd_dispatch *table = *(cl_icd_dispatch **)platform;
-    if (!table || (size_t)table->clGetPlatformIDs != LOADER_MANAGED_TAG)
+    if (!table || (size_t)table->clGetPlatformIDs != LOADER_MANAGED_TAG || getenv("OLD_LOADER"))
         return table;
     void *(*function_of)(cl_platform_id, const char *) =
         look_up("clIcdGetFunctionAddressForPlatformKHR");

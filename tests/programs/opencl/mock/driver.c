@@ -47,12 +47,17 @@ static const cl_icd_dispatch table = {.clGetPlatformInfo = get_info,
                                       .clGetDeviceIDs = (void *)find_no_device,
                                       .clGetExtensionFunctionAddressForPlatform = look_up};
 static const cl_icd_dispatch tagged_table = {.clGetPlatformIDs = (void *)0x4F50454E434C3331};
+static const cl_icd_dispatch two_way_table = {.clGetPlatformIDs = (void *)0x4F50454E434C3331,
+                                              .clGetPlatformInfo = get_info};
 static const void *the_platform[2];
 
 static cl_int list_platforms(cl_uint size, cl_platform_id *platforms, cl_uint *count)
 {
     const char *kind = getenv("MOCK_TABLE");
-    the_platform[0] = !kind ? &table : strcmp(kind, "managed") == 0 ? &tagged_table : NULL;
+    the_platform[0] = !kind                          ? &table
+                      : strcmp(kind, "managed") == 0 ? &tagged_table
+                      : strcmp(kind, "two-way") == 0 ? &two_way_table
+                                                     : NULL;
     if (size && platforms)
         platforms[0] = (cl_platform_id)the_platform;
     if (count)

@@ -1,4 +1,4 @@
-#include "debug/definition.h"
+#include "expression/definition.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -77,4 +77,34 @@ struct definition definition_find(const char *text, const char *name)
         token = next_token(rest);
     }
     return (struct definition){0};
+}
+
+static bool token_is(const char *token, const char *word)
+{
+    return token_length(token) == strlen(word) && !strncmp(token, word, strlen(word));
+}
+
+bool definition_next_sampler(const char **text, struct buffer *name, struct buffer *value)
+{
+    int depth = 0;
+    bool has_type = false;
+    const char *last = "";
+    const char *token = next_token(*text);
+    for (; *token && !(has_type && *token == '=');
+         token = next_token(token + token_length(token))) {
+        depth += (*token == '{' || *token == '(') - (*token == '}' || *token == ')');
+        has_type = !depth && (token_is(token, "sampler_t") || (has_type && is_in_name(*token)));
+        last = token;
+    }
+    if (!*token)
+        return false;
+    buffer_append(name, last, token_length(last));
+    for (token++; *(*text = next_token(token)) && **text != ';' && (depth || **text != ',');) {
+        depth += (**text == '(') - (**text == ')');
+        if (*text != token)
+            buffer_append_byte(value, ' ');
+        buffer_append(value, *text, token_length(*text));
+        token = *text + token_length(*text);
+    }
+    return true;
 }
