@@ -1,5 +1,6 @@
 #include "model/command_times.h"
 
+#include "api/opencl.h"
 #include "base/clock.h"
 #include "base/sort.h"
 #include "model/clock_fit.h"
@@ -16,7 +17,8 @@ static int64_t stamp_distance(int64_t from, int64_t to)
 static bool has_usable_stamps(const struct device_command *command)
 {
     int64_t duration_ns = stamp_distance(command->start_ns, command->end_ns);
-    return command->start_ns && duration_ns >= 0 && duration_ns <= TIME_LIMIT_NS;
+    return opencl_stamp_is_real((uint64_t)command->start_ns) && duration_ns >= 0 &&
+           duration_ns <= TIME_LIMIT_NS;
 }
 
 // QUEUED is taken inside the call, and a blocking command has ended when its call returns. Without

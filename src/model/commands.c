@@ -18,7 +18,7 @@ static const struct gap doubts[DOUBT_COUNT] = {
     [DOUBT_REFUSED] = {"opencl", "commands have no times, as the driver gave none",
                        "see its answer, the status, in `hetscope report commands --wide`"},
     [DOUBT_BAD_STAMPS] = {"opencl",
-                          "commands have no times, as the driver's were zero or ran backwards",
+                          "commands have no times, as the driver's were dummies or ran backwards",
                           "try a newer driver"},
     [DOUBT_OFF_THE_CLOCK] = {"opencl",
                              "commands have exact durations but estimated starts, as the driver's "

@@ -145,7 +145,9 @@ static bool run_once(const struct benchmark *bench, const struct launch *launch,
     if (event)
         cl->clReleaseEvent(event);
     *time_ns = (int64_t)(stamps[1] - stamps[0]);
-    return succeeds(status, "run the benchmark", error);
+    return succeeds(status, "run the benchmark", error) &&
+           (opencl_stamp_is_real(stamps[1]) ||
+            fail_with_remedy(error, "update the driver", "the driver gives no device times"));
 }
 
 // `work` is that of one round. A kernel that has rounds is given more until it runs long enough.
@@ -163,7 +165,8 @@ static bool best_rate(const struct benchmark *bench, const struct launch *launch
             continue;
         }
         if (time_ns <= 0)
-            return fail_with_remedy(error, "update the driver", "the driver gives no device times");
+            return fail_with_remedy(error, "update the driver",
+                                    "the driver's timer did not advance");
         *rate = fmax(*rate, work * rounds * 1e9 / (double)time_ns);
         run++;
     }

@@ -159,6 +159,15 @@ UNIT_TEST(views_commands_say_how_good_a_drivers_odd_stamps_are)
                  "60000|60000|60000|7|measured|-; -|-|-|-|unavailable|-5");
 }
 
+UNIT_TEST(views_commands_have_no_times_where_the_stamps_count_from_zero_to_three)
+{
+    TRACE;
+    made_command(&trace, (struct made_command){KIND_KERNEL, 1000, .is_untimed = true});
+    CAPTURE_APPEND(trace.writer, &timings_table, {1}, {1}, {0}, {0}, {0}, {1}, {1}, {1});
+    made_trace_finish(&trace, 10000);
+    assert_query(&trace, "SELECT duration_ns, source FROM commands", "-|unavailable");
+}
+
 UNIT_TEST(views_commands_are_estimated_where_queued_is_never_stamped)
 {
     TRACE;
