@@ -16,7 +16,7 @@ static const struct {
     [TOOL_CLANG] = {"clang-19", "HETSCOPE_CLANG", "/usr/lib/llvm-19/bin/clang", "clang-19"},
     [TOOL_LINKER] = {"ld.lld-19", "HETSCOPE_LLD", "/usr/lib/llvm-19/bin/ld.lld", "lld-19"},
     [TOOL_DEVICE_LIBS] = {"AMD's device libraries", "HETSCOPE_DEVICE_LIBS",
-                          "/usr/lib/*/amdgcn/bitcode", "rocm-device-libs"},
+                          "/usr/lib/{*,llvm-17/lib/clang/17}/amdgcn/bitcode", "rocm-device-libs"},
     [TOOL_LIBCLC] = {"libclc", "HETSCOPE_LIBCLC", "/usr/lib/clc/nvptx64--nvidiacl.bc", "libclc-19"},
     [TOOL_PTXAS] = {"ptxas", "HETSCOPE_PTXAS", "/usr/local/cuda{,-*}/bin/ptxas",
                     "the CUDA toolkit"},

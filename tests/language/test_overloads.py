@@ -1,5 +1,6 @@
 """Every built-in function that clang declares is defined, but for the families refused here."""
 
+import os
 import re
 import subprocess
 
@@ -8,7 +9,7 @@ import pytest
 from support.harness import BUILD
 
 pytestmark = pytest.mark.plain_only
-LIBCLC = "/usr/lib/clc/nvptx64--nvidiacl.bc"
+LIBCLC = os.environ.get("HETSCOPE_LIBCLC", "/usr/lib/clc/nvptx64--nvidiacl.bc")
 COMMON = """cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes cl_khr_depth_images cl_khr_subgroups
     cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics cl_khr_int64_base_atomics
     cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics cl_amd_media_ops
