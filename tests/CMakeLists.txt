@@ -19,6 +19,7 @@ endif()
 
 target_sources(fuzz_capture PRIVATE support/hostile_capture.c)
 target_sources(fuzz_printing PRIVATE ${CMAKE_SOURCE_DIR}/src/kernel/language/printing.c)
+target_sources(fuzz_answer PRIVATE support/hostile_snapshot.c)
 target_sources(fuzz_snapshot PRIVATE support/hostile_snapshot.c)
 target_sources(fuzz_ring PRIVATE support/hostile_ring.c)
 target_sources(fuzz_expression PRIVATE support/made_world.c)

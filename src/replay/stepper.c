@@ -196,6 +196,22 @@ bool stepper_children(struct stepper *stepper, int64_t frame, const char *expres
                     error);
 }
 
+static bool is_sound(const struct stepper_grid *grid)
+{
+    int64_t item_count = 1;
+    int64_t cell_count = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        if (grid->size[axis] < 1 || grid->size[axis] > grid->items[axis] ||
+            __builtin_mul_overflow(item_count, grid->items[axis], &item_count))
+            return false;
+        cell_count *= grid->size[axis];
+    }
+    for (size_t index = 0; index < grid->cell_count; index++)
+        if ((uint64_t)grid->cells[index].state >= STEPPER_STATE_COUNT)
+            return false;
+    return (size_t)cell_count == grid->cell_count;
+}
+
 bool stepper_grid(struct stepper *stepper, int64_t frame, const char *expression,
                   bool is_whole_range, int64_t cell_limit, struct stepper_grid *grid,
                   struct error *error)
@@ -205,7 +221,7 @@ bool stepper_grid(struct stepper *stepper, int64_t frame, const char *expression
         return false;
     grid->cells = stepper->records;
     grid->cell_count = stepper->record_count;
-    return true;
+    return is_sound(grid) || fail(error, "the kernel worker's answer is damaged");
 }
 
 bool stepper_find_writer(struct stepper *stepper, int64_t frame, const char *expression,

@@ -26,8 +26,8 @@ def run(*command, **options):
     return subprocess.run(command, cwd=STAGE, check=True, stdout=subprocess.PIPE, **options).stdout
 
 
-def recorded(sample, *flags):
-    path = STAGE / f"{sample}.hets"
+def recorded(sample, *flags, name=None):
+    path = STAGE / f"{name or sample}.hets"
     if not path.exists():
         # blur fails on purpose.
         subprocess.run([BUILD / "hetscope", "record", "--quiet", "-o", path, *flags, "--",
@@ -45,8 +45,25 @@ def scripts():
     return [random.Random(seed).randbytes(64 << seed % 6) for seed in range(30)]
 
 
+def answer():
+    def words(*values):
+        return struct.pack(f"<{len(values)}q", *values)
+    place = b"program-1.cl\0" + words(1)
+    finding = b"data-race\0two writes\0a\0" + 2 * (place + words(1, 2, 0)) + words(3)
+    grid = words(0, 0, 0, 0, 0, 2, 1, 1, 1, 1, 1, 2, 1, 1, *[0] * 12) + b"int\0"
+    return [b"\0\1" + words(*[1] * 10) + b"\0\0" + words(0, 1) + finding,
+            b"\1\1" + bytes(8 * 15 + 1 + 8 * 4 + 3), b"\2\1" + bytes(8 * 6 + 4),
+            b"\3\1" + grid + 2 * words(0, 1, 0, 0, 0), b"\1\0cause\0remedy\0"]
+
+
 def capture():
-    return [*stage(), (ROOT / "tests/captures/version-1.hets").read_bytes(), *scripts()]
+    """The last byte is the share: 29 loads snapshots, and 30 gathers programs."""
+    run(BUILD / "bench/crowded_capture", "crowd.hets", "8")
+    crowd = (STAGE / "crowd.hets").read_bytes()
+    stage()
+    blur = recorded("blur", "--snapshot", "--no-cpu", "--no-power", name="small")
+    return [*(crowd + bytes([share]) for share in range(32)), blur + b"\35", blur + b"\36",
+            (ROOT / "tests/captures/version-1.hets").read_bytes() + b"\0"]
 
 
 def console():
@@ -81,6 +98,11 @@ def dap():
              for command, arguments in requests.items()]
     scopes = '{"command":"stackTrace"}\n{"command":"scopes","arguments":{"frameId":1}}\n'
     return [f"Content-Length: {len(lines[0])}\r\n\r\n{lines[0]}", *(scopes + x for x in lines)]
+
+
+def definition():
+    return [f"blur\n{BLUR.read_text()}",
+            "f\n#define A \\\n'\\''\n/* f() */ \"f(\" // f\n__kernel void f(int a) {}"]
 
 
 def expression():
@@ -172,9 +194,11 @@ def words():
 
 # Each target's seeds, and the sources whose quoted texts make its dictionary.
 TARGETS = {
+    "answer": (answer, ["inspection/faults*"]),
     "capture": (capture, []),
     "console": (console, ["debug/console/*", "debug/views/*", "debug/breakpoint*"]),
     "dap": (dap, ["debug/dap/*"]),
+    "definition": (definition, ["debug/definition*"]),
     "expression": (expression, ["expression/*"]),
     "http": (http, ["server/*", "views/*", "debug/views/*"]),
     "includes": (includes, ["snapshot/includes*", "snapshot/macros*"]),

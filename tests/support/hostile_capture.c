@@ -1,5 +1,6 @@
 #include "support/hostile_capture.h"
 
+#include "analysis/input.h"
 #include "api/calls.h"
 #include "api/opengl_calls.h"
 #include "capture/opencl_tables.h"
@@ -8,6 +9,7 @@
 #include "exchange/export.h"
 #include "model/amounts.h"
 #include "model/merge.h"
+#include "model/snapshots.h"
 #include "query/query.h"
 #include "table/printer.h"
 #include "views/flame.h"
@@ -93,6 +95,14 @@ static struct bytes choose_bytes(struct cursor *script, int64_t words[static 9])
     return (struct bytes){words, choice < 240 ? choice % 4 * 24 : choice % 72};
 }
 
+union stored_value hostile_value(enum stored_type type, struct cursor *script, int64_t *words)
+{
+    if (type == STORED_BYTES)
+        return (union stored_value){.bytes = choose_bytes(script, words)};
+    return type == STORED_REAL ? (union stored_value){.real = choose_real(script)}
+                               : (union stored_value){choose_integer(script)};
+}
+
 // Views and rules look for functions by name.
 static void name_function(union stored_value *row, struct cursor *script)
 {
@@ -133,14 +143,8 @@ void hostile_capture_write(int fd, struct cursor script)
             stored_tables[CURSOR_READ(&script, uint8_t) % LENGTH(stored_tables)];
         union stored_value row[STORED_COLUMN_LIMIT];
         int64_t words[STORED_COLUMN_LIMIT][9];
-        for (size_t column = 0; column < table->column_count; column++) {
-            if (table->columns[column].type == STORED_BYTES)
-                row[column].bytes = choose_bytes(&script, words[column]);
-            else if (table->columns[column].type == STORED_REAL)
-                row[column].real = choose_real(&script);
-            else
-                row[column].integer = choose_integer(&script);
-        }
+        for (size_t column = 0; column < table->column_count; column++)
+            row[column] = hostile_value(table->columns[column].type, &script, words[column]);
         if (table == &functions_table && CURSOR_READ(&script, uint8_t) % 8)
             name_function(row, &script);
         capture_append(writer, table, row);
@@ -159,10 +163,10 @@ static struct printer discarding_printer(const struct column *columns, size_t co
                         column_count);
 }
 
-static uint64_t run_views(struct model *model, const struct filter *filter)
+static uint64_t run_views(struct model *model, const struct filter *filter, size_t first, size_t end)
 {
     uint64_t row_count = 0;
-    for (size_t index = 0; index < view_count; index++) {
+    for (size_t index = first; index < end; index++) {
         const struct view *view = view_list[index];
         AUTO(printer_free)
         struct printer printer = discarding_printer(view->columns, view->column_count);
@@ -235,6 +239,52 @@ static void run_diff(struct model *model, const struct filter *after)
     diff_judge(diff, 5, &printer.table, &error);
 }
 
+static void load_snapshots(struct model *model)
+{
+    FOR_EACH (recorded, &model_snapshots(model)->all) {
+        AUTO(snapshot_free) struct snapshot snapshot = {0};
+        model_load_snapshot(model, recorded, &snapshot, &(struct error){0});
+    }
+}
+
+// All that `analyze` reads of a capture. Nothing is compiled, for lack of the target's compiler.
+static void gather_programs(struct model *model)
+{
+    const struct target *target = target_find("pvc");
+    AUTO(analysis_free) struct analysis analysis = {.skips_cache = true};
+    struct job wishes = {.targets = {&target, 1}};
+    setenv("HETSCOPE_OCLOC", "/nowhere", 1);
+    input_add_capture(&analysis, model, NULL, &wishes, &(struct error){0});
+}
+
+static const struct filter narrow = {1, 100000000, .pids = {(int64_t[]){1, 1000}, 2},
+                                     .tids = {(int64_t[]){1, 2, 1000}, 3}, .name = "[akf]*"};
+
+enum {
+    VIEW_SHARE_COUNT = 24,
+    SHARE_COUNT = 32
+};
+
+static uint64_t run_share(struct model *model, size_t share)
+{
+    size_t first = view_count * share / VIEW_SHARE_COUNT;
+    size_t end = view_count * (share + 1) / VIEW_SHARE_COUNT;
+    if (share < VIEW_SHARE_COUNT)
+        return run_views(model, &FILTER_ALL, first, end) + run_views(model, &narrow, first, end);
+    size_t other = share - VIEW_SHARE_COUNT;
+    if (other < 2)
+        draw_pictures(model, other ? &narrow : &(struct filter){.to_ns = TIME_LIMIT_NS});
+    else if (other < 4)
+        run_exports(model, other == 3);
+    else if (other == 4)
+        run_diff(model, &narrow);
+    else if (other == 5)
+        load_snapshots(model);
+    else if (other == 6)
+        gather_programs(model);
+    return other == 7 ? run_join(model) : 0;
+}
+
 uint64_t hostile_capture_read(const char *path)
 {
     return hostile_captures_read((char *[]){(char *)path}, 1);
@@ -245,12 +295,15 @@ uint64_t hostile_captures_read(char *const *paths, size_t path_count)
     AUTO(model_close_at_exit) struct model *model = NULL;
     if (!model_open_together(paths, path_count, &model, &(struct error){0}))
         return 0;
-    struct filter narrow = {1, 100000000, .pids = {(int64_t[]){1}, 1},
-                            .tids = {(int64_t[]){1, 2}, 2}, .name = "a"};
-    draw_pictures(model, &narrow);
-    draw_pictures(model, &(struct filter){.to_ns = TIME_LIMIT_NS});
-    run_exports(model, false);
-    run_exports(model, true);
-    run_diff(model, &narrow);
-    return run_views(model, &FILTER_ALL) + run_views(model, &narrow) + run_join(model);
+    uint64_t row_count = 0;
+    for (size_t share = 0; share < SHARE_COUNT; share++)
+        row_count += run_share(model, share);
+    return row_count;
+}
+
+void hostile_captures_read_share(char *const *paths, size_t path_count, uint8_t share)
+{
+    AUTO(model_close_at_exit) struct model *model = NULL;
+    if (model_open_together(paths, path_count, &model, &(struct error){0}))
+        run_share(model, share % SHARE_COUNT);
 }
