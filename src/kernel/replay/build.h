@@ -9,7 +9,11 @@
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Target.h>
 
+struct item;
 struct tool;
+
+// Runs a work-item on. Gives its next continuation, or NULL once it has ended.
+typedef void *continuation(struct item *item);
 
 struct parameter {
     const char *name;
@@ -66,7 +70,7 @@ struct build {
     uint64_t largest_access_bytes;
     uint64_t required_size[3]; // zeros where the kernel asks for none
     bool flushes_denormals;
-    void (*entry)(const void *const *arguments);
+    void *(*entry)(struct item *item, const void *const *arguments); // gives a continuation
     struct arena arena;
     struct intern_set files;
     struct map place_numbers;

@@ -1,4 +1,6 @@
-// Runs a work-group: each work-item in turn, on a fiber, until it waits at a barrier or ends.
+// Runs a work-group: each work-item in turn, until it waits or ends. At most barriers it returns a
+// continuation, and the next work-item runs on the same stack. One that waits anywhere else keeps
+// that stack, and the next gets a new fiber.
 #include "kernel/replay/group.h"
 #include "base/processor.h"
 #include "kernel/replay/fiber.h"
@@ -11,33 +13,42 @@
 
 __thread struct item *running_item;
 
-// A guard page, the stack, a page by which the stack is shifted, and private memory.
-static size_t fiber_bytes(const struct run *run)
+static struct room make_room(const struct run *run, size_t piece_bytes)
 {
-    size_t bytes = STACK_BYTES + 2 * (PAGE_BYTES + run->build->private_bytes);
-    return (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+    struct room room = {run_allocate(run->group_items * piece_bytes), piece_bytes};
+    madvise(room.start, run->group_items * piece_bytes, MADV_NOHUGEPAGE);
+    room.untouched = room.start;
+    array_reserve(&room.given_back, run->group_items);
+    return room;
 }
 
-size_t group_stacks_bytes(const struct run *run)
+void group_make_rooms(struct runner *runner)
 {
-    return run->group_items * fiber_bytes(run);
+    const struct run *run = runner->run;
+    // A guard page, the stack, and a page by which it is shifted.
+    runner->stacks = make_room(run, STACK_BYTES + 2 * (size_t)PAGE_BYTES);
+    runner->private_memories = make_room(run, (2 * run->build->private_bytes + CACHE_LINE_BYTES) &
+                                                  -(size_t)CACHE_LINE_BYTES);
 }
 
-// Shifted, so that the tops of the stacks do not all compete for one set of the cache.
-static uint8_t *stack_top(const struct runner *runner, size_t number)
+static inline uint8_t *take(struct room *room)
 {
-    return runner->stacks + number * fiber_bytes(runner->run) + PAGE_BYTES + STACK_BYTES +
-           number * 5 * CACHE_LINE_BYTES % PAGE_BYTES;
+    if (LIKELY(room->given_back.count))
+        return room->given_back.items[--room->given_back.count];
+    room->untouched += room->piece_bytes;
+    return room->untouched - room->piece_bytes;
 }
 
-static uint8_t *take_stack(struct runner *runner)
+static inline void give_back(struct room *room, uint8_t *piece)
 {
-    if (runner->free_stacks.count)
-        return runner->free_stacks.items[--runner->free_stacks.count];
-    if (mprotect(runner->stacks + runner->used_stacks * fiber_bytes(runner->run), PAGE_BYTES,
-                 PROT_NONE) != 0)
-        _exit(GROUP_OUT_OF_MEMORY);
-    return stack_top(runner, runner->used_stacks++);
+    room->given_back.items[room->given_back.count++] = piece;
+}
+
+static void take_all_back(struct room *room)
+{
+    room->given_back.count = 0;
+    for (uint8_t *piece = room->start; piece < room->untouched; piece += room->piece_bytes)
+        give_back(room, piece);
 }
 
 static struct item *take_next(struct runner *runner)
@@ -52,6 +63,17 @@ static struct item *take_next(struct runner *runner)
 
 static void fiber_main(void);
 
+static void *start_fiber(struct runner *runner)
+{
+    bool is_new = !runner->stacks.given_back.count;
+    uint8_t *stack = runner->new_stack = take(&runner->stacks);
+    if (is_new && mprotect(stack, PAGE_BYTES, PROT_NONE) != 0)
+        _exit(GROUP_OUT_OF_MEMORY);
+    // Shifted, so that the tops of the stacks do not all compete for one set of the cache.
+    size_t shift = (uintptr_t)stack / PAGE_BYTES * 5 / 2 * CACHE_LINE_BYTES % PAGE_BYTES;
+    return fiber_prepare(stack + PAGE_BYTES + STACK_BYTES + shift, fiber_main);
+}
+
 // Work-items hand over to each other directly: they mostly wait in the same call, so the processor
 // predicts the returns.
 static inline void hand_over(struct runner *runner, void **saved, struct item *next)
@@ -60,32 +82,37 @@ static inline void hand_over(struct runner *runner, void **saved, struct item *n
         fiber_switch(saved, runner->stack_pointer);
         return;
     }
-    if (!next->private_memory) {
-        next->private_memory = take_stack(runner);
-        next->stack_pointer = fiber_prepare(next->private_memory, fiber_main);
-    }
     running_item = next;
-    fiber_switch(saved, next->stack_pointer);
+    fiber_switch(saved, next->stack_pointer ?: start_fiber(runner));
+}
+
+static inline void run_item(struct runner *runner, struct item *item)
+{
+    if (item->resume) {
+        item->resume = item->resume(item);
+    } else {
+        item->private_memory = take(&runner->private_memories);
+        item->resume = runner->run->build->entry(item, runner->run->arguments.items);
+    }
+    if (!item->resume) {
+        item->state = ITEM_FINISHED;
+        give_back(&runner->private_memories, item->private_memory);
+    }
+    item->stack_pointer = NULL;
+    runner->state_counts[item->state]++;
 }
 
 static void fiber_main(void)
 {
-    struct runner *runner = running_item->runner;
-    const struct run *run = runner->run;
-    uint8_t *stack = running_item->private_memory;
-    struct item *next;
-    for (;;) {
-        run->build->entry(run->arguments.items);
-        running_item->state = ITEM_FINISHED;
-        runner->state_counts[ITEM_FINISHED]++;
-        next = take_next(runner);
-        if (!next || next->private_memory)
-            break;
-        next->private_memory = stack;
-        running_item = next;
-    }
-    runner->free_stacks.items[runner->free_stacks.count++] = stack;
-    hand_over(runner, &running_item->stack_pointer, next);
+    struct item *item = running_item;
+    struct runner *runner = item->runner;
+    uint8_t *stack = runner->new_stack;
+    do {
+        running_item = item;
+        run_item(runner, item);
+    } while ((item = take_next(runner)) && !item->stack_pointer);
+    give_back(&runner->stacks, stack);
+    hand_over(runner, &runner->ended_stack_pointer, item);
 }
 
 void group_resume(struct item *first, unsigned count)
@@ -127,7 +154,9 @@ static void report_divergence(struct item *waiter, const struct item *other)
     buffer_append_text(&deed, has_ended ? " never reaches: it has already ended"
                               : other->place != waiter->place
                                   ? " does not reach: it waits at another"
-                                  : " does not reach: it waits on that line, but in another call");
+                              : other->path != waiter->path
+                                  ? " does not reach: it waits on that line, but in another call"
+                                  : " reaches in another turn of a loop");
     findings_add(waiter, &kind, &(struct finding_other){runner->group, other->index}, deed.data);
 }
 
@@ -143,8 +172,8 @@ static void pass_barrier(struct item *first, unsigned count, enum item_state sta
     const struct item *stray = NULL;
     unsigned passed = 0;
     for (struct item *item = first; item < first + count; item++) {
-        bool is_there =
-            item->state == state && item->place == waiter->place && item->path == waiter->path;
+        bool is_there = item->state == state && item->place == waiter->place &&
+                        item->path == waiter->path && item->turns == waiter->turns;
         if (UNLIKELY(!is_there) && !stray)
             stray = item;
         passed += item->state == state;
@@ -211,11 +240,10 @@ static void start_group(struct runner *runner, uint64_t group)
     memset(runner->state_counts, 0, sizeof runner->state_counts);
     runner->group_start_ns = 0;
     if (runner->is_abandoned) {
-        runner->free_stacks.count = 0;
-        for (size_t number = 0; number < runner->used_stacks; number++) {
-            array_push(&runner->free_stacks, stack_top(runner, number));
-            ASAN_UNPOISON_MEMORY_REGION(stack_top(runner, number) - STACK_BYTES, STACK_BYTES);
-        }
+        take_all_back(&runner->stacks);
+        take_all_back(&runner->private_memories);
+        ASAN_UNPOISON_MEMORY_REGION(runner->stacks.start,
+                                    (size_t)(runner->stacks.untouched - runner->stacks.start));
     }
     runner->is_abandoned = false;
     if (runner->tool->start_group)

@@ -9,5 +9,5 @@
 // The status with which a run's process ends where it cannot map what it needs.
 #define GROUP_OUT_OF_MEMORY 3
 
-// The address space that a runner's fibers need.
-size_t group_stacks_bytes(const struct run *run);
+// For a new runner.
+void group_make_rooms(struct runner *runner);

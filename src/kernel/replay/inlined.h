@@ -4,6 +4,14 @@
 
 #include <stdint.h>
 
+struct span {
+    uint8_t *start;
+    uint64_t unwatched_bytes;
+};
+
+struct span fixed_span(uint64_t number, uint64_t is_write);
+uint64_t fixed_space(uint64_t pointer);
+
 // Each of these gives the host's address for a kernel's pointer.
 uint8_t *inlined_checked(uint64_t site, uint64_t base, uint64_t pointer, uint64_t size_bytes,
                          uint64_t is_write, uint64_t alignment_mask);
@@ -16,7 +24,7 @@ uint64_t inlined_allowed(uint64_t address, uint64_t size_bytes);
 void inlined_spend_fuel(uint64_t place);
 void inlined_set_place(uint64_t place);
 void inlined_move(uint64_t distance);
-void inlined_move_path(uint64_t step);
+void inlined_move_path(uint64_t step, uint64_t turns);
 void inlined_trap(void);
 
 // Waits where the trace is full. Up to TRACE_SLACK events may follow each such call.
@@ -35,6 +43,10 @@ void check_undefined(uint64_t place, const char *name);
 // Calls the checker's `check_stray_index` if the index is not below the length.
 void inlined_check_index(uint64_t index, uint64_t length, uint64_t site, uint64_t pointer);
 void check_stray_index(int64_t index, uint64_t length, uint64_t site, uint64_t pointer);
+
+// Calls the checker's `check_misaligned_vector` if it starts at no multiple of its alignment.
+void inlined_check_vector(uint64_t start, uint64_t alignment, uint64_t site);
+void check_misaligned_vector(uint64_t start, uint64_t alignment, uint64_t site);
 
 extern const char inlined_bitcode[];
 extern const char inlined_bitcode_end[];

@@ -1,7 +1,7 @@
 #include "kernel/replay/run.h"
 
 #include "base/memory.h"
-#include "base/processor.h"
+
 #include "kernel/replay/arguments.h"
 #include "kernel/replay/group.h"
 #include "kernel/replay/tool.h"
@@ -85,10 +85,8 @@ struct runner *run_add_runner(struct run *run)
         .scratch = run_allocate(run->build->largest_access_bytes),
         .slots = run_allocate(GROUP_ITEM_LIMIT * sizeof(uint64_t)),
         .items = run_allocate(run->group_items * sizeof(struct item)),
-        .stacks = run_allocate(group_stacks_bytes(run)),
     };
-    madvise(runner->stacks, group_stacks_bytes(run), MADV_NOHUGEPAGE);
-    array_reserve(&runner->free_stacks, run->group_items);
+    group_make_rooms(runner);
     for (size_t number = 0; number < run->regions.count; number++) {
         runner->regions[number] = run->regions.items[number];
         if (runner->regions[number].space == SPACE_LOCAL)

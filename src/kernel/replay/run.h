@@ -1,4 +1,4 @@
-// One dispatch under way: its memory, a runner for each thread, and a fiber for each work-item.
+// One dispatch under way: its memory, a runner for each thread, and its work-items.
 #pragma once
 
 #include "kernel/replay/build.h"
@@ -19,13 +19,14 @@ enum item_state {
 };
 
 struct item {
-    uint64_t *trace; // for the counters: where its next event goes, and when it must wait
-    uint64_t *trace_end;
+    void *frame;             // the compiled code's: what it keeps while it waits without a stack
+    continuation *resume;    // where it then goes on; NULL before its first such wait
+    void *stack_pointer;     // NULL unless it waits on a stack
+    uint64_t *trace;         // for the counters: where its next event goes
     uint8_t *private_memory; // twice the build's `private_bytes`; the second half is the tool's
-    uint32_t fuel;           // turns of a loop until it pauses
-    uint32_t place;          // of its last call of a built-in function that can wait or access
-    void *stack_pointer;
     struct runner *runner;
+    uint32_t fuel;  // turns of a loop until it pauses
+    uint32_t place; // of its last call of a built-in function that can wait or access
     uint16_t local_id[3];
     uint16_t index; // its linear local id
     uint8_t state;
@@ -33,11 +34,21 @@ struct item {
     bool has_met;      // it was at its sub-group's last meeting
     uint8_t path;      // for the checker: a digest of the calls that it is in
     uint32_t position; // of the meeting that it waits for
+    uint32_t turns;    // for the checker: a digest of the turn that it is in, of each loop
 };
 
 struct noted_finding {
     struct replay_finding finding;
     uint64_t group;
+};
+
+// Pieces of one size, at most one for each work-item of a group. The last to be given back is the
+// next to be taken, so few are ever touched.
+struct room {
+    uint8_t *start;
+    size_t piece_bytes;
+    uint8_t *untouched;
+    ARRAY(uint8_t *) given_back;
 };
 
 struct runner {
@@ -63,9 +74,11 @@ struct runner {
     void *stack_pointer;
     bool is_abandoned;
     unsigned state_counts[ITEM_FINISHED + 1];
-    uint8_t *stacks;
-    size_t used_stacks;
-    ARRAY(uint8_t *) free_stacks;
+    struct room stacks;
+    struct room private_memories;
+    uint8_t *new_stack; // of the fiber that is starting
+    void *ended_stack_pointer;
+    uint8_t *frames;
 
     uint64_t finished_groups;
     uint64_t finished_items;

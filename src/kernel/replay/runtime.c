@@ -17,21 +17,6 @@ struct item *runtime_item(void)
     return running_item;
 }
 
-struct runtime_span runtime_span(uint64_t number, uint64_t is_write)
-{
-    const struct item *item = running_item;
-    const struct region *region = &item->runner->regions[number];
-    return (struct runtime_span){
-        run_region_start(item, region),
-        is_write ? region->unwatched_write_bytes : region->unwatched_read_bytes,
-    };
-}
-
-uint64_t runtime_space(uint64_t pointer)
-{
-    return (uint64_t)running_item->runner->regions[region_number(pointer)].space;
-}
-
 uint8_t *runtime_access(uint64_t number, uint64_t pointer, uint64_t size_bytes, const void *value)
 {
     struct item *item = running_item;
@@ -74,54 +59,21 @@ void runtime_wait(void)
     group_yield(running_item, ITEM_RUNNABLE);
 }
 
-static uint64_t get_dimension_fact(const struct item *item, unsigned fact, unsigned axis)
+void runtime_suspend(void)
 {
-    const struct runner *runner = item->runner;
-    const struct run *run = runner->run;
-    switch (fact) {
-    case FACT_GLOBAL_ID:
-        return run->snapshot->global_offset[axis] + runner->group_id[axis] * run->local_size[axis] +
-               item->local_id[axis];
-    case FACT_LOCAL_ID:
-        return item->local_id[axis];
-    case FACT_GROUP_ID:
-        return runner->group_id[axis];
-    case FACT_GLOBAL_SIZE:
-        return run->snapshot->global_size[axis];
-    case FACT_LOCAL_SIZE:
-        return runner->local_size[axis];
-    case FACT_ENQUEUED_LOCAL_SIZE:
-        return run->local_size[axis];
-    case FACT_GROUP_COUNT:
-        return run->group_counts[axis];
-    default:
-        return run->snapshot->global_offset[axis];
-    }
+    group_yield(running_item, running_item->state);
 }
 
-static uint64_t get_fact(unsigned fact, unsigned dimension)
+static void *take_frame(uint64_t size_bytes)
 {
-    const struct item *item = running_item;
-    if (fact <= FACT_GLOBAL_OFFSET)
-        return dimension < 3 ? get_dimension_fact(item, fact, dimension)
-                             : fact >= FACT_GLOBAL_SIZE && fact != FACT_GLOBAL_OFFSET;
-    switch (fact) {
-    case FACT_DIMENSIONS:
-        return (uint64_t)item->runner->run->snapshot->dimensions;
-    case FACT_SUB_GROUP_SIZE:
-        return item->runner->run->sub_group_size;
-    case FACT_LINEAR_LOCAL_ID:
-        return item->index;
-    default:
-        return item->runner->item_count;
-    }
+    struct runner *runner = running_item->runner;
+    runner->frames = runner->frames ?: run_allocate(runner->run->group_items * size_bytes);
+    return runner->frames + running_item->index * size_bytes;
 }
 
-static void wait_at_barrier(unsigned scope, unsigned fences)
+static uint64_t get_space(uint64_t pointer)
 {
-    running_item->fences = (uint8_t)fences;
-    group_yield(running_item,
-                scope == SCOPE_GROUP ? ITEM_AT_GROUP_BARRIER : ITEM_AT_SUB_GROUP_BARRIER);
+    return (uint64_t)running_item->runner->regions[region_number(pointer)].space;
 }
 
 static void meet(void)
@@ -202,18 +154,16 @@ static int print(uint64_t format_pointer, uint64_t arguments_pointer, unsigned s
 
 const struct tool_symbol runtime_symbols[] = {
     {"runtime_item", runtime_item},
-    {"runtime_span", runtime_span},
-    {"runtime_space", runtime_space},
     {"runtime_access", runtime_access},
     {"runtime_pause", runtime_pause},
     {"runtime_wait", runtime_wait},
-    {"__hetscope_fact", get_fact},
-    {"__hetscope_barrier", wait_at_barrier},
+    {"runtime_suspend", runtime_suspend},
+    {"runtime_frame", take_frame},
     {"__hetscope_meet", meet},
+    {"__hetscope_space_of", get_space},
     {"__hetscope_has_met", has_met},
     {"__hetscope_slot_write", write_slot},
     {"__hetscope_slot_read", read_slot},
-    {"__hetscope_space_of", runtime_space},
     {"__hetscope_image_fact", get_image_fact},
     {"__hetscope_image_fault", report_image_fault},
     {"__hetscope_gamma", tgamma},

@@ -4,21 +4,16 @@
 #include "kernel/replay/tool.h"
 
 // A const function's result is the same for the whole life of a work-item, so the optimizer takes
-// it out of loops.
-#define FIXED_FOR_ITEM __attribute__((const, nothrow))
-
-struct runtime_span {
-    uint8_t *start;
-    uint64_t unwatched_bytes;
-};
+// it out of loops. Those of inlined.c are inlined only after that.
+#define FIXED_FOR_ITEM __attribute__((const, nothrow, noinline))
 
 FIXED_FOR_ITEM struct item *runtime_item(void);
-FIXED_FOR_ITEM struct runtime_span runtime_span(uint64_t number, uint64_t is_write);
-FIXED_FOR_ITEM uint64_t runtime_space(uint64_t pointer);
 
 uint8_t *runtime_access(uint64_t number, uint64_t pointer, uint64_t size_bytes, const void *value);
 void runtime_pause(uint64_t place);
 void runtime_wait(void);
+// Waits in the state that the work-item has given itself.
+void runtime_suspend(void);
 
 // All of those and the primitives, up to one without a name.
 extern const struct tool_symbol runtime_symbols[];
@@ -31,6 +26,9 @@ extern const struct tool_symbol runtime_symbols[];
 // A wave's traces lie side by side, so lanes that are in step make a row for vector instructions.
 // Rows are an odd number of cache lines apart, and so use all of the cache's sets.
 #define TRACE_STRIDE 72
+
+// Traces are placed so that this bit of their address is set from where they are full.
+#define TRACE_FULL_BIT ((uintptr_t)1 << 17)
 
 // Two bits for each language_space.
 static inline uint64_t trace_space(uint64_t space)

@@ -3,9 +3,11 @@
 #include "kernel/replay/check/definedness.h"
 #include "kernel/replay/check/guesses.h"
 #include "kernel/replay/check/indexes.h"
+#include "kernel/replay/check/paths.h"
 #include "kernel/replay/check/races.h"
 #include "kernel/replay/findings.h"
 #include "kernel/replay/inlined.h"
+#include "kernel/replay/lower/lower.h"
 #include "kernel/replay/lower/values.h"
 
 static void instrument_fences(struct build *build)
@@ -16,27 +18,16 @@ static void instrument_fences(struct build *build)
             build_call(build, *instruction, "races_note_fence", NULL, 0);
 }
 
-// One barrier in a function that two branches call is two barriers, as are two on one line.
-static void instrument_paths(struct build *build)
+// An access to v.y is aligned as a scalar is, but the source asks for an aligned v.
+static void instrument_components(struct build *build)
 {
-    LLVMValueRef barrier = LLVMGetNamedFunction(build->module, "__hetscope_barrier");
-    if (!barrier)
-        return;
-    AUTO(array_free) value_list instructions = values_list_instructions(build);
-    AUTO(map_free) struct map waiting = {0};
-    map_insert(&waiting, (uintptr_t)barrier);
-    uint64_t step = 0;
-    FOR_EACH (call, &instructions) {
-        if (!module_callee(*call) || !map_find(&waiting, (uintptr_t)module_callee(*call)))
-            continue;
-        LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(*call));
-        map_insert(&waiting, (uintptr_t)caller);
-        if (!build_is_program_function(caller))
-            continue;
-        step++;
-        BUILD_CALL(build, *call, "inlined_move_path", build_number(build, step));
-        BUILD_CALL(build, LLVMGetNextInstruction(*call), "inlined_move_path",
-                   build_number(build, -step));
+    FOR_EACH (site, &build->sites) {
+        unsigned alignment;
+        LLVMValueRef vector = lower_build_vector_start(build, site, &alignment);
+        if (vector)
+            BUILD_CALL(build, site->instruction, "inlined_check_vector", vector,
+                       build_number(build, alignment),
+                       build_number(build, (uint64_t)(site - build->sites.items)));
     }
 }
 
@@ -45,7 +36,8 @@ static void instrument_sites(struct build *build)
     guesses_find(build);
     indexes_instrument(build);
     instrument_fences(build);
-    instrument_paths(build);
+    instrument_components(build);
+    paths_instrument(build);
 }
 
 static void start_run(struct run *run)
@@ -86,6 +78,23 @@ static __attribute__((noinline)) void report_misuse(struct item *item, const str
     findings_add(item, &kind, NULL, deed.data);
 }
 
+void check_misaligned_vector(uint64_t start, uint64_t alignment, uint64_t site_number)
+{
+    struct item *item = running_item;
+    const struct site *site = &item->runner->run->build->sites.items[site_number];
+    uint64_t offset;
+    const struct region *region = run_find_region(item->runner, start, &offset);
+    struct finding_kind kind = {"misaligned", region->name, site->place};
+    // The access itself reports a wild pointer, and one that is misaligned for a scalar too.
+    if (!region_holds(region, offset, 1) || start & (site->alignment - 1) ||
+        findings_is_repeat(item, &kind))
+        return;
+    AUTO_FREE char *deed = memory_format(
+        "%s part of a vector at offset %lu of %s, which is no multiple of its alignment, %lu",
+        findings_verb(site->kind), offset, region->name, alignment);
+    findings_add(item, &kind, NULL, deed);
+}
+
 static uint8_t *check_access(struct item *item, const struct site *site, uint64_t pointer,
                              uint64_t size_bytes, const void *value)
 {
@@ -111,6 +120,7 @@ const struct tool check_tool = {
     .symbols = (const struct tool_symbol[]){{"definedness_forget", definedness_forget},
                                             {"check_undefined", check_undefined},
                                             {"check_stray_index", check_stray_index},
+                                            {"check_misaligned_vector", check_misaligned_vector},
                                             {"races_note_fence", races_note_fence},
                                             {0}},
     .instrument_source = definedness_instrument,

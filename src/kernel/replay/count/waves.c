@@ -3,26 +3,33 @@
 #include "base/clock.h"
 #include "base/processor.h"
 #include "kernel/replay/group.h"
-#include "kernel/replay/inlined.h"
 
 // A lane runs this far ahead of its wave.
 #define TRACE_EVENTS 128
-#define TRACE_ROWS (TRACE_EVENTS + TRACE_SLACK + 1)
+
+// The lanes that are at one event.
+struct party {
+    uint32_t event;
+    uint64_t lanes;
+};
 
 struct wave {
     struct player *player;
     struct item *items;
     unsigned count;
     const uint64_t *next[WAVE_LIMIT];
+    unsigned party_count;
+    struct party parties[WAVE_LIMIT]; // the foremost last
 };
 
-// The lanes that go on together, and the event at which the foremost of the others waits.
-struct selection {
-    unsigned count;
-    uint32_t waiting_event;
-    uint8_t lanes[WAVE_LIMIT];
-    const uint64_t *next[WAVE_LIMIT];
-};
+static uint64_t *make_traces(void)
+{
+    const size_t row_bytes = TRACE_STRIDE * sizeof(uint64_t);
+    _Static_assert(TRACE_EVENTS * sizeof(uint64_t[TRACE_STRIDE]) <= TRACE_FULL_BIT, "they fit");
+    uintptr_t room = (uintptr_t)run_allocate(4 * TRACE_FULL_BIT);
+    uintptr_t full = ((room - 1) | (2 * TRACE_FULL_BIT - 1)) + 1 + TRACE_FULL_BIT;
+    return (uint64_t *)(full - TRACE_EVENTS * row_bytes);
+}
 
 void waves_start_runner(struct runner *runner)
 {
@@ -34,7 +41,7 @@ void waves_start_runner(struct runner *runner)
         .events = table->events.items,
         .totals = run_allocate(table->events.count * sizeof *player->totals),
         .counters = run_allocate(build->places.count * sizeof *player->counters),
-        .traces = run_allocate(sizeof(uint64_t) * TRACE_STRIDE * TRACE_ROWS),
+        .traces = make_traces(),
         .group_start_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE),
     };
 }
@@ -50,7 +57,6 @@ void waves_start_group(struct runner *runner)
     for (unsigned index = 0, lane = 0; index < runner->item_count; index++, lane++) {
         lane = lane == player->machine.wave_size ? 0 : lane;
         runner->items[index].trace = player->traces + lane;
-        runner->items[index].trace_end = player->traces + (size_t)TRACE_EVENTS * TRACE_STRIDE;
     }
 }
 
@@ -160,73 +166,81 @@ PROCESSOR_WIDEST_VECTORS static const uint64_t *play_rows(struct player *player,
     }
 }
 
-// Plays events for as long as the lanes stay together and in front. Gives how far that took them.
-static size_t play_together(struct player *player, const struct selection *selection)
+static inline void add_party(struct wave *wave, uint32_t event, uint64_t lanes)
 {
-    unsigned lanes = selection->count;
-    for (size_t step = 0;; step += TRACE_STRIDE) {
-        uint64_t first = selection->next[0][step];
-        if (event_of(first) == EVENT_MORE || event_of(first) >= selection->waiting_event)
-            return step;
-        int64_t offsets[WAVE_LIMIT];
-        uint64_t differences = 0;
-        for (unsigned lane = 0; lane < lanes; lane++) {
-            uint64_t entry = selection->next[lane][step];
-            offsets[lane] = (int64_t)(entry - first);
-            differences |= entry ^ first;
-        }
-        if (event_of(differences))
-            return step;
-        count_event(player, first, differences, offsets, lanes);
+    struct party *parties = wave->parties;
+    unsigned slot = wave->party_count;
+    while (slot && parties[slot - 1].event < event)
+        slot--;
+    if (slot && parties[slot - 1].event == event) {
+        parties[slot - 1].lanes |= lanes;
+        return;
     }
+    for (unsigned index = wave->party_count++; index > slot; index--)
+        parties[index] = parties[index - 1];
+    parties[slot] = (struct party){event, lanes};
 }
 
-PROCESSOR_WIDEST_VECTORS static bool select_lanes(const struct wave *wave, const uint32_t *events,
-                                                  struct selection *selection)
-{
-    uint32_t lowest = EVENT_END;
-    for (unsigned lane = 0; lane < wave->count; lane++)
-        lowest = LESSER(lowest, events[lane]);
-    unsigned count = 0;
-    uint32_t waiting = EVENT_END;
-    for (unsigned lane = 0; lane < wave->count && lowest != EVENT_END; lane++) {
-        selection->lanes[count] = (uint8_t)lane;
-        selection->next[count] = wave->next[lane];
-        count += events[lane] == lowest;
-        waiting = LESSER(waiting, events[lane] == lowest ? EVENT_END : events[lane]);
-    }
-    selection->count = count;
-    selection->waiting_event = waiting;
-    return count;
-}
-
-static void note_parting(struct player *player, bool have_parted)
+static inline void note_parting(struct player *player, bool have_parted)
 {
     player->counters[player->branch_place][COUNTER_DIVERGENT_BRANCHES] +=
         have_parted && player->branch_place;
 }
 
-static void play_apart(struct wave *wave, const uint64_t *row)
+// Sorts lanes that were together by where they go next, and runs on those whose traces are used up.
+static void regroup(struct wave *wave, uint64_t lanes)
 {
-    uint32_t events[WAVE_LIMIT];
+    uint32_t lead = next_event(wave, (unsigned)__builtin_ctzll(lanes));
     bool have_parted = false;
-    for (unsigned lane = 0; lane < wave->count; lane++) {
-        wave->next[lane] = row + lane;
-        events[lane] = next_event(wave, lane);
-        have_parted |= events[lane] != events[0];
+    for (; lanes; lanes &= lanes - 1) {
+        uint32_t event = next_event(wave, (unsigned)__builtin_ctzll(lanes));
+        have_parted |= event != lead;
+        add_party(wave, event, lanes & -lanes);
     }
     note_parting(wave->player, have_parted);
-    for (struct selection selection; select_lanes(wave, events, &selection);) {
-        size_t distance = play_together(wave->player, &selection);
-        have_parted = false;
-        for (unsigned index = 0; index < selection.count; index++) {
-            unsigned lane = selection.lanes[index];
-            wave->next[lane] += distance;
-            events[lane] = next_event(wave, lane);
-            have_parted |= events[lane] != events[selection.lanes[0]];
-        }
-        note_parting(wave->player, have_parted);
+}
+
+// Mostly the lanes then go one way or two, which the same pass over them finds out.
+static inline void play_party(struct wave *wave, uint64_t lanes)
+{
+    const uint64_t *leader = wave->next[__builtin_ctzll(lanes)];
+    uint64_t first = leader[0];
+    uint32_t lead = event_of(leader[TRACE_STRIDE]);
+    int64_t offsets[WAVE_LIMIT];
+    uint64_t differences = 0, strays = 0;
+    uint32_t any_turn = 0, every_turn = UINT32_MAX; // the bits in which strays differ from the lead
+    unsigned count = 0;
+    for (uint64_t rest = lanes; rest; rest &= rest - 1) {
+        const uint64_t **next = &wave->next[__builtin_ctzll(rest)];
+        offsets[count++] = (int64_t)(**next - first);
+        differences |= **next ^ first;
+        *next += TRACE_STRIDE;
+        uint32_t turn = event_of(**next) ^ lead;
+        uint64_t follows = (uint64_t)(turn != 0) - 1;
+        strays |= rest & -rest & ~follows;
+        any_turn |= turn;
+        every_turn &= turn | (uint32_t)follows;
     }
+    count_event(wave->player, first, differences, offsets, count);
+    if (lead == EVENT_MORE || (strays && (any_turn != every_turn || any_turn == lead))) {
+        regroup(wave, lanes);
+        return;
+    }
+    add_party(wave, lead, lanes & ~strays);
+    if (strays) {
+        add_party(wave, lead ^ any_turn, strays);
+        note_parting(wave->player, true);
+    }
+}
+
+static void play_apart(struct wave *wave, const uint64_t *row)
+{
+    for (unsigned lane = 0; lane < wave->count; lane++)
+        wave->next[lane] = row + lane;
+    wave->party_count = 0;
+    regroup(wave, UINT64_MAX >> (WAVE_LIMIT - wave->count));
+    for (struct party party; (party = wave->parties[--wave->party_count]).event != EVENT_END;)
+        play_party(wave, party.lanes);
 }
 
 static void play(struct wave *wave)

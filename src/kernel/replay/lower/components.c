@@ -2,6 +2,10 @@
 #include "kernel/replay/lower/values.h"
 
 #define WIDTH_LIMIT 16
+#define VARYING WIDTH_LIMIT
+
+// On a part's access: the whole's alignment, and the part's offset, or 0 where that varies.
+#define VECTOR_NOTE "hetscope.vector"
 
 static unsigned all_components(LLVMValueRef vector)
 {
@@ -21,13 +25,42 @@ static LLVMValueRef build_component_address(struct build *build, LLVMValueRef ac
     return LLVMBuildGEP2(build->builder, LLVMGetElementType(vector), pointer, &index, 1, "");
 }
 
+static unsigned vector_kind(const struct build *build)
+{
+    return LLVMGetMDKindIDInContext(build->context, VECTOR_NOTE, strlen(VECTOR_NOTE));
+}
+
+// `first` is the part's first component, or VARYING.
 static void inherit(struct build *build, LLVMValueRef part, LLVMValueRef whole, LLVMTypeRef vector,
-                    bool is_at_start)
+                    unsigned first)
 {
     unsigned alignment = LLVMGetAlignment(whole);
     unsigned scalar = LLVMABIAlignmentOfType(build->layout, LLVMGetElementType(vector));
-    LLVMSetAlignment(part, is_at_start ? alignment : LESSER(alignment, scalar));
+    LLVMSetAlignment(part, first ? LESSER(alignment, scalar) : alignment);
     LLVMSetVolatile(part, LLVMGetVolatile(whole));
+    if (LLVMGetAlignment(part) == alignment)
+        return;
+    LLVMMetadataRef facts[] = {
+        LLVMValueAsMetadata(build_number(build, alignment)),
+        LLVMValueAsMetadata(build_number(build, first == VARYING ? 0 : first * scalar))};
+    LLVMSetMetadata(part, vector_kind(build),
+                    LLVMMetadataAsValue(build->context, LLVMMDNodeInContext2(build->context, facts,
+                                                                             LENGTH(facts))));
+}
+
+LLVMValueRef lower_build_vector_start(struct build *build, const struct site *site,
+                                      unsigned *alignment)
+{
+    LLVMValueRef note = LLVMGetMetadata(site->instruction, vector_kind(build));
+    if (!note)
+        return NULL;
+    *alignment = (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(note, 0));
+    int64_t offset_bytes = LLVMConstIntGetSExtValue(LLVMGetOperand(note, 1));
+    LLVMValueRef part = LLVMGetOperand(site->instruction, site->operand);
+    values_build_before(build, site->instruction);
+    if (offset_bytes)
+        return values_build_offset(build, part, -offset_bytes);
+    return LLVMIsAGetElementPtrInst(part) ? LLVMGetOperand(part, 0) : NULL;
 }
 
 // Takes the lowest run of set bits out of `components`.
@@ -71,7 +104,7 @@ static void narrow(struct build *build, LLVMValueRef access, LLVMValueRef vector
             LLVMValueRef run = build_moved(build, LLVMConstNull(run_type), 0, vector, first, count);
             part = LLVMBuildStore(build->builder, run, address);
         }
-        inherit(build, part, access, type, first == 0);
+        inherit(build, part, access, type, first);
     }
     if (access == vector)
         LLVMReplaceAllUsesWith(access, loaded);
@@ -131,7 +164,7 @@ static void narrow_store(struct build *build, LLVMValueRef store)
         LLVMValueRef address =
             build_component_address(build, store, LLVMTypeOf(value), LLVMGetOperand(value, 2));
         LLVMValueRef part = LLVMBuildStore(build->builder, LLVMGetOperand(value, 1), address);
-        inherit(build, part, store, LLVMTypeOf(value), false);
+        inherit(build, part, store, LLVMTypeOf(value), VARYING);
         LLVMInstructionEraseFromParent(store);
     } else {
         return;
@@ -166,7 +199,7 @@ static bool narrow_to_index(struct build *build, LLVMValueRef load)
     LLVMValueRef address =
         build_component_address(build, load, LLVMTypeOf(load), LLVMGetOperand(extraction, 1));
     LLVMValueRef part = LLVMBuildLoad2(build->builder, LLVMTypeOf(extraction), address, "");
-    inherit(build, part, load, LLVMTypeOf(load), false);
+    inherit(build, part, load, LLVMTypeOf(load), VARYING);
     LLVMReplaceAllUsesWith(extraction, part);
     LLVMInstructionEraseFromParent(extraction);
     LLVMInstructionEraseFromParent(load);

@@ -15,6 +15,10 @@ bool lower_prepare(struct build *build, struct error *error);
 // clang writes v.x by reading and writing all of v. Afterwards only x is touched.
 void lower_components(struct build *build);
 
+// For a site that has so lost its vector's alignment: where that vector starts. Else NULL.
+LLVMValueRef lower_build_vector_start(struct build *build, const struct site *site,
+                                      unsigned *alignment);
+
 // Makes a region of each variable that cannot become a register.
 bool lower_variables(struct build *build, struct error *error);
 
@@ -32,6 +36,9 @@ void lower_meetings(struct build *build);
 
 // Adds the entry, optimizes, and loads the code.
 bool lower_to_machine(struct build *build, struct error *error);
+
+// A step of that: the barriers that were inlined into the entry return a continuation.
+bool lower_barriers(struct build *build, LLVMValueRef entry, struct error *error);
 
 // The host's triple and layout.
 void lower_retarget(struct build *build);

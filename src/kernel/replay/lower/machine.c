@@ -1,3 +1,4 @@
+#include "analysis/text.h"
 #include "base/memory.h"
 #include "kernel/replay/lower/lower.h"
 #include "kernel/replay/lower/values.h"
@@ -57,18 +58,18 @@ bool lower_run_passes(struct build *build, const char *passes, struct error *err
     return succeeded(fault, error);
 }
 
-static void add_entry(struct build *build)
+static LLVMValueRef add_entry(struct build *build)
 {
     LLVMBuilderRef builder = build->builder;
     LLVMTypeRef pointer = LLVMPointerTypeInContext(build->context, 0);
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(build->context), &pointer, 1, false);
+    LLVMTypeRef type = LLVMFunctionType(pointer, (LLVMTypeRef[]){pointer, pointer}, 2, false);
     LLVMValueRef entry = LLVMAddFunction(build->module, ENTRY_NAME, type);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(build->context, entry, ""));
     LLVMSetCurrentDebugLocation2(builder, NULL);
     AUTO(array_free) value_list values = {0};
     for (unsigned index = 0; index < build->parameters.count; index++) {
         LLVMValueRef slot =
-            values_build_offset(build, LLVMGetParam(entry, 0), (int64_t)(index * sizeof(void *)));
+            values_build_offset(build, LLVMGetParam(entry, 1), (int64_t)(index * sizeof(void *)));
         LLVMValueRef value = LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetParam(build->kernel, index)),
                                             LLVMBuildLoad2(builder, pointer, slot, ""), "");
         LLVMSetAlignment(value, 1);
@@ -76,36 +77,35 @@ static void add_entry(struct build *build)
     }
     LLVMBuildCall2(builder, LLVMGlobalGetValueType(build->kernel), build->kernel, values.items,
                    values.count, "");
-    LLVMBuildRetVoid(builder);
+    LLVMBuildRet(builder, LLVMConstNull(pointer));
+    LLVMAddTargetDependentFunctionAttr(entry, "probe-stack", "inline-asm");
+    return entry;
 }
 
-static void add_attribute(struct build *build, LLVMValueRef function, const char *name,
-                          uint64_t value)
+static bool is_fixed_for_item(const char *name)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(build->context, kind, value));
+    return !strcmp(name, "__hetscope_fact") || !strcmp(name, "__hetscope_image_fact") ||
+           !strcmp(name, "__hetscope_space_of") || !strcmp(name, "runtime_item") ||
+           !strcmp(name, "fixed_span") || !strcmp(name, "fixed_space");
 }
 
-static void mark_function(struct build *build, LLVMValueRef function, bool is_large)
+static void mark_function(LLVMValueRef function, bool is_large)
 {
     const char *name = module_name_of(function);
     if (LLVMGetIntrinsicID(function))
         return;
-    add_attribute(build, function, "nounwind", 0);
-    if (!strcmp(name, "__hetscope_fact") || !strcmp(name, "__hetscope_image_fact") ||
-        !strcmp(name, "__hetscope_space_of") || !strcmp(name, "runtime_item") ||
-        !strcmp(name, "runtime_span") || !strcmp(name, "runtime_space")) {
-        add_attribute(build, function, "memory", 0);
-        add_attribute(build, function, "willreturn", 0);
-        add_attribute(build, function, "speculatable", 0);
+    values_add_attribute(function, "nounwind");
+    if (is_fixed_for_item(name)) {
+        values_add_attribute(function, "memory");
+        values_add_attribute(function, "willreturn");
+        values_add_attribute(function, "speculatable");
     }
     if (LLVMIsDeclaration(function))
         return;
-    if (strstr(name, "inlined_") == name &&
+    if (text_after(name, "inlined_") &&
         (!is_large || !strcmp(name, "inlined_known") || !strcmp(name, "inlined_read_byte") ||
          !strcmp(name, "inlined_check_defined")))
-        add_attribute(build, function, "alwaysinline", 0);
+        values_add_attribute(function, "alwaysinline");
     // A frame larger than the guard page must not step over it.
     LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
     // Unnamed, it cannot stand in for a function of the C library that the back end calls.
@@ -132,7 +132,7 @@ static bool find_addresses(struct build *build, struct error *error)
     LLVMOrcExecutorAddress address;
     if (!succeeded(LLVMOrcLLJITLookup(build->jit, &address, ENTRY_NAME), error))
         return false;
-    build->entry = (void (*)(const void *const *))address;
+    build->entry = (__typeof__(build->entry))address;
     for (size_t index = 0; index < build->variables.count; index++) {
         struct variable *variable = &build->variables.items[index];
         if (variable->space == SPACE_PRIVATE || variable->space == SPACE_LOCAL)
@@ -160,21 +160,53 @@ static bool load(struct build *build, bool is_large, struct error *error)
            define_symbols(build, build->tool->symbols, error) && find_addresses(build, error);
 }
 
+// Those calls have left their loops by now. What is left of each is a few loads.
+static void inline_fixed_functions(struct build *build)
+{
+    unsigned apart = LLVMGetEnumAttributeKindForName("noinline", strlen("noinline"));
+    FOR_EACH_FUNCTION (function, build->module) {
+        if (LLVMIsDeclaration(function) ||
+            !LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, apart))
+            continue;
+        LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, apart);
+        values_add_attribute(function, "alwaysinline");
+    }
+}
+
+// Most of a kernel has been inlined into the entry, which is told its work-item.
+static void pass_item(struct build *build, LLVMValueRef entry)
+{
+    AUTO(array_free) value_list calls = values_list_calls(build, entry, "runtime_item");
+    FOR_EACH (call, &calls) {
+        LLVMReplaceAllUsesWith(*call, LLVMGetParam(entry, 0));
+        LLVMInstructionEraseFromParent(*call);
+    }
+}
+
+static bool optimize(struct build *build, LLVMValueRef entry, struct error *error)
+{
+    static const char thorough[] =
+        "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg),function-attrs),globaldce,"
+        "function(instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),gvn,dse)";
+    static const char tidy[] = "function(simplifycfg,early-cse,instcombine<no-verify-fixpoint>)";
+    if (!lower_run_passes(build, thorough, error))
+        return false;
+    inline_fixed_functions(build);
+    if (!lower_run_passes(build, "always-inline", error))
+        return false;
+    pass_item(build, entry);
+    return lower_run_passes(build, tidy, error) && lower_barriers(build, entry, error);
+}
+
 bool lower_to_machine(struct build *build, struct error *error)
 {
     static const char quick[] = "always-inline,function(sroa,early-cse,simplifycfg),globaldce";
-    static const char thorough[] =
-        "always-inline,cgscc(inline,function(sroa,early-cse,simplifycfg),function-attrs),globaldce,"
-        "function(instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),gvn,dse,"
-        "instcombine<no-verify-fixpoint>,simplifycfg)";
     LLVMStripModuleDebugInfo(build->module);
     AUTO(array_free) value_list instructions = values_list_instructions(build);
     bool is_large = instructions.count > LARGE_INSTRUCTIONS;
     FOR_EACH_FUNCTION (function, build->module)
-        mark_function(build, function, is_large);
-    add_entry(build);
-    LLVMAddTargetDependentFunctionAttr(LLVMGetNamedFunction(build->module, ENTRY_NAME),
-                                       "probe-stack", "inline-asm");
-    return lower_run_passes(build, is_large ? quick : thorough, error) &&
+        mark_function(function, is_large);
+    LLVMValueRef entry = add_entry(build);
+    return (is_large ? lower_run_passes(build, quick, error) : optimize(build, entry, error)) &&
            load(build, is_large, error);
 }

@@ -113,27 +113,6 @@ static void copy_struct_parameters(struct build *build, LLVMValueRef function)
     }
 }
 
-static void remove_attributes(LLVMValueRef function)
-{
-    for (int index = -1; index <= (int)LLVMCountParams(function); index++) {
-        unsigned count = LLVMGetAttributeCountAtIndex(function, index);
-        AUTO_FREE LLVMAttributeRef *attributes =
-            memory_allocate(count + 1, sizeof(LLVMAttributeRef));
-        LLVMGetAttributesAtIndex(function, index, attributes);
-        while (count--) {
-            unsigned length;
-            if (!LLVMIsStringAttribute(attributes[count])) {
-                LLVMRemoveEnumAttributeAtIndex(function, index,
-                                               LLVMGetEnumAttributeKind(attributes[count]));
-                continue;
-            }
-            const char *name = LLVMGetStringAttributeKind(attributes[count], &length);
-            LLVMRemoveStringAttributeAtIndex(function, index, name, length);
-        }
-    }
-    LLVMSetFunctionCallConv(function, LLVMCCallConv);
-}
-
 static void remove_promises(LLVMValueRef instruction)
 {
     if (LLVMIsAGetElementPtrInst(instruction))
@@ -176,6 +155,6 @@ bool lower_prepare(struct build *build, struct error *error)
         copy_struct_parameters(build, *function);
     FOR_EACH_FUNCTION (function, build->module)
         if (!LLVMGetIntrinsicID(function))
-            remove_attributes(function);
+            values_remove_attributes(function);
     return true;
 }

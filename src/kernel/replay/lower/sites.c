@@ -201,6 +201,30 @@ static LLVMValueRef build_address(struct build *build, const struct site *site)
                       build_number(build, tool->watches_misaligned ? site->alignment - 1 : 0));
 }
 
+// One thread runs all of a group, so an update of local memory needs no lock.
+static void unlock(struct build *build, LLVMValueRef update)
+{
+    static const LLVMOpcode opcodes[] = {
+        [LLVMAtomicRMWBinOpAdd] = LLVMAdd, [LLVMAtomicRMWBinOpSub] = LLVMSub,
+        [LLVMAtomicRMWBinOpAnd] = LLVMAnd, [LLVMAtomicRMWBinOpOr] = LLVMOr,
+        [LLVMAtomicRMWBinOpXor] = LLVMXor,
+    };
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(update);
+    if (operation >= LENGTH(opcodes) || !opcodes[operation])
+        return;
+    LLVMBuilderRef builder = build->builder;
+    LLVMValueRef address = LLVMGetOperand(update, 0);
+    values_build_before(build, update);
+    LLVMValueRef old = LLVMBuildLoad2(builder, LLVMTypeOf(update), address, "");
+    LLVMValueRef new =
+        LLVMBuildBinOp(builder, opcodes[operation], old, LLVMGetOperand(update, 1), "");
+    unsigned alias = LLVMGetMDKindIDInContext(build->context, "tbaa", strlen("tbaa"));
+    LLVMSetMetadata(old, alias, LLVMGetMetadata(update, alias));
+    LLVMSetMetadata(LLVMBuildStore(builder, new, address), alias, LLVMGetMetadata(update, alias));
+    LLVMReplaceAllUsesWith(update, old);
+    LLVMInstructionEraseFromParent(update);
+}
+
 static void check_site(struct build *build, const struct site *site, LLVMValueRef alias_tag)
 {
     LLVMValueRef instruction = site->instruction;
@@ -228,4 +252,8 @@ void lower_check_sites(struct build *build)
     LLVMValueRef alias_tag = make_alias_tag(build);
     FOR_EACH (site, &build->sites)
         check_site(build, site, alias_tag);
+    FOR_EACH (site, &build->sites)
+        if (site->space == SPACE_LOCAL && site->kind == SITE_UPDATE &&
+            LLVMIsAAtomicRMWInst(site->instruction))
+            unlock(build, site->instruction);
 }

@@ -15,6 +15,16 @@ value_list values_list_instructions(const struct build *build)
     return list;
 }
 
+value_list values_list_calls(const struct build *build, LLVMValueRef caller, const char *name)
+{
+    value_list list = {0};
+    LLVMValueRef callee = LLVMGetNamedFunction(build->module, name);
+    FOR_EACH_INSTRUCTION (instruction, caller)
+        if (callee && module_callee(instruction) == callee)
+            array_push(&list, instruction);
+    return list;
+}
+
 static LLVMOpcode opcode_of(LLVMValueRef value)
 {
     if (LLVMIsAConstantExpr(value))
@@ -210,4 +220,33 @@ void values_remove_call_attributes(LLVMValueRef call)
                 LLVMRemoveCallSiteEnumAttribute(call, index,
                                                 LLVMGetEnumAttributeKind(attributes[count]));
     }
+}
+
+void values_add_attribute(LLVMValueRef function, const char *name)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(context, kind, 0));
+}
+
+void values_remove_attributes(LLVMValueRef function)
+{
+    for (int index = -1; index <= (int)LLVMCountParams(function); index++) {
+        unsigned count = LLVMGetAttributeCountAtIndex(function, index);
+        AUTO_FREE LLVMAttributeRef *attributes =
+            memory_allocate(count + 1, sizeof(LLVMAttributeRef));
+        LLVMGetAttributesAtIndex(function, index, attributes);
+        while (count--) {
+            unsigned length;
+            if (!LLVMIsStringAttribute(attributes[count])) {
+                LLVMRemoveEnumAttributeAtIndex(function, index,
+                                               LLVMGetEnumAttributeKind(attributes[count]));
+                continue;
+            }
+            const char *name = LLVMGetStringAttributeKind(attributes[count], &length);
+            LLVMRemoveStringAttributeAtIndex(function, index, name, length);
+        }
+    }
+    LLVMSetFunctionCallConv(function, LLVMCCallConv);
 }

@@ -15,6 +15,9 @@ typedef ARRAY(LLVMValueRef) value_list;
 // Of all the build's functions; the list stays as it is while they are changed.
 value_list values_list_instructions(const struct build *build);
 
+// One function's calls of the function with this name.
+value_list values_list_calls(const struct build *build, LLVMValueRef caller, const char *name);
+
 struct pointer_origin {
     LLVMValueRef base;
     int64_t offset_bytes;
@@ -59,3 +62,5 @@ LLVMValueRef values_build_alloca(const struct build *build, LLVMValueRef functio
 LLVMValueRef values_build_offset(const struct build *build, LLVMValueRef pointer,
                                  int64_t offset_bytes);
 void values_remove_call_attributes(LLVMValueRef call);
+void values_add_attribute(LLVMValueRef function, const char *name);
+void values_remove_attributes(LLVMValueRef function);
