@@ -3,6 +3,7 @@
 #include "kernel/replay/group.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -43,6 +44,9 @@ pid_t sandbox_fork(void)
     pid_t child = fork();
     if (child != 0)
         return child;
+    // A thread's own heap would start with a huge page, which takes longer to clear than a small
+    // dispatch to run.
+    mallopt(M_ARENA_MAX, 1);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent || !restrict_system_calls())
         _exit(NO_FILTER);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/processor.h"
+#include "kernel/replay/count/lanes_x86_64.h"
 #include "kernel/replay/group.h"
 
 // A lane runs this far ahead of its wave.
@@ -18,6 +19,7 @@ struct wave {
     struct item *items;
     unsigned count;
     const uint64_t *next[WAVE_LIMIT];
+    uint32_t events[WAVE_LIMIT]; // what `next` points to
     unsigned party_count;
     struct party parties[WAVE_LIMIT]; // the foremost last
 };
@@ -68,16 +70,7 @@ static inline void close_trace(struct wave *wave, unsigned lane)
     bool is_spinning = item->state == ITEM_PAUSED && wave->player->atomics >= GROUP_FUEL / 2;
     bool has_more = item->state <= ITEM_PAUSED && !is_spinning && !item->runner->is_abandoned;
     *item->trace = (uint64_t)(has_more ? EVENT_MORE : EVENT_END) << TRACE_EVENT_SHIFT;
-    wave->next[lane] = item->trace = wave->player->traces + lane;
-}
-
-static inline uint32_t next_event(struct wave *wave, unsigned lane)
-{
-    while (UNLIKELY(event_of(*wave->next[lane]) == EVENT_MORE)) {
-        group_resume(&wave->items[lane], 1);
-        close_trace(wave, lane);
-    }
-    return event_of(*wave->next[lane]);
+    item->trace = wave->player->traces + lane;
 }
 
 static void count_access(struct player *player, uint32_t number, uint64_t entry,
@@ -181,66 +174,82 @@ static inline void add_party(struct wave *wave, uint32_t event, uint64_t lanes)
     parties[slot] = (struct party){event, lanes};
 }
 
-static inline void note_parting(struct player *player, bool have_parted)
+static inline uint64_t lanes_at(const struct wave *wave, uint32_t event)
 {
-    player->counters[player->branch_place][COUNTER_DIVERGENT_BRANCHES] +=
-        have_parted && player->branch_place;
+    uint64_t lanes = 0;
+    for (unsigned first = 0; first < wave->count; first += 16)
+        lanes |= (uint64_t)lanes_find_in_16(wave->events + first, event) << first;
+    return lanes;
 }
 
-// Sorts lanes that were together by where they go next, and runs on those whose traces are used up.
-static void regroup(struct wave *wave, uint64_t lanes)
+static void run_on(struct wave *wave, uint64_t lanes)
 {
-    uint32_t lead = next_event(wave, (unsigned)__builtin_ctzll(lanes));
-    bool have_parted = false;
     for (; lanes; lanes &= lanes - 1) {
-        uint32_t event = next_event(wave, (unsigned)__builtin_ctzll(lanes));
-        have_parted |= event != lead;
-        add_party(wave, event, lanes & -lanes);
+        unsigned lane = (unsigned)__builtin_ctzll(lanes);
+        while (wave->events[lane] == EVENT_MORE) {
+            group_resume(&wave->items[lane], 1);
+            close_trace(wave, lane);
+            wave->next[lane] = wave->items[lane].trace;
+            wave->events[lane] = event_of(*wave->next[lane]);
+        }
     }
-    note_parting(wave->player, have_parted);
 }
 
-// Mostly the lanes then go one way or two, which the same pass over them finds out.
-static inline void play_party(struct wave *wave, uint64_t lanes)
+// Sorts lanes that were together by where they go next.
+static inline void regroup(struct wave *wave, uint64_t lanes, bool is_any_used_up)
 {
-    const uint64_t *leader = wave->next[__builtin_ctzll(lanes)];
-    uint64_t first = leader[0];
-    uint32_t lead = event_of(leader[TRACE_STRIDE]);
+    if (UNLIKELY(is_any_used_up))
+        run_on(wave, lanes);
+    unsigned ways = 0;
+    for (uint64_t alike; lanes; lanes &= ~alike, ways++) {
+        uint32_t event = wave->events[__builtin_ctzll(lanes)];
+        alike = lanes & lanes_at(wave, event);
+        add_party(wave, event, alike);
+    }
+    struct player *player = wave->player;
+    player->counters[player->branch_place][COUNTER_DIVERGENT_BRANCHES] +=
+        ways > 1 && player->branch_place;
+}
+
+// Gives the lane's entry, and moves it on to its next.
+static inline uint64_t advance(struct wave *wave, unsigned lane)
+{
+    const uint64_t *entry = wave->next[lane];
+    wave->next[lane] = entry + TRACE_STRIDE;
+    wave->events[lane] = event_of(entry[TRACE_STRIDE]);
+    return *entry;
+}
+
+static inline void play_party(struct wave *wave, struct party party)
+{
+    uint64_t first = *wave->next[__builtin_ctzll(party.lanes)];
     int64_t offsets[WAVE_LIMIT];
-    uint64_t differences = 0, strays = 0;
-    uint32_t any_turn = 0, every_turn = UINT32_MAX; // the bits in which strays differ from the lead
+    uint64_t differences = 0;
     unsigned count = 0;
-    for (uint64_t rest = lanes; rest; rest &= rest - 1) {
-        const uint64_t **next = &wave->next[__builtin_ctzll(rest)];
-        offsets[count++] = (int64_t)(**next - first);
-        differences |= **next ^ first;
-        *next += TRACE_STRIDE;
-        uint32_t turn = event_of(**next) ^ lead;
-        uint64_t follows = (uint64_t)(turn != 0) - 1;
-        strays |= rest & -rest & ~follows;
-        any_turn |= turn;
-        every_turn &= turn | (uint32_t)follows;
+    if (wave->player->events[party.event].size_bytes) {
+        for (uint64_t rest = party.lanes; rest; rest &= rest - 1) {
+            uint64_t entry = advance(wave, (unsigned)__builtin_ctzll(rest));
+            offsets[count++] = (int64_t)(entry - first);
+            differences |= entry ^ first;
+        }
+    } else {
+        for (uint64_t rest = party.lanes; rest; rest &= rest - 1, count++)
+            advance(wave, (unsigned)__builtin_ctzll(rest));
     }
     count_event(wave->player, first, differences, offsets, count);
-    if (lead == EVENT_MORE || (strays && (any_turn != every_turn || any_turn == lead))) {
-        regroup(wave, lanes);
-        return;
-    }
-    add_party(wave, lead, lanes & ~strays);
-    if (strays) {
-        add_party(wave, lead ^ any_turn, strays);
-        note_parting(wave->player, true);
-    }
+    regroup(wave, party.lanes, lanes_at(wave, EVENT_MORE) & party.lanes);
 }
 
 static void play_apart(struct wave *wave, const uint64_t *row)
 {
-    for (unsigned lane = 0; lane < wave->count; lane++)
+    for (unsigned lane = 0; lane < wave->count; lane++) {
         wave->next[lane] = row + lane;
+        wave->events[lane] = event_of(row[lane]);
+    }
     wave->party_count = 0;
-    regroup(wave, UINT64_MAX >> (WAVE_LIMIT - wave->count));
+    regroup(wave, UINT64_MAX >> (WAVE_LIMIT - wave->count), true);
     for (struct party party; (party = wave->parties[--wave->party_count]).event != EVENT_END;)
-        play_party(wave, party.lanes);
+        play_party(wave, party);
 }
 
 static void play(struct wave *wave)
@@ -263,6 +272,7 @@ void waves_resume(struct runner *runner)
 {
     struct wave wave;
     wave.player = runner->tool_data;
+    memset(wave.events, 0, sizeof wave.events);
     unsigned size = (unsigned)wave.player->machine.wave_size;
     for (unsigned start = 0; start < runner->item_count; start += size) {
         wave.items = runner->items + start;
