@@ -193,20 +193,46 @@ void stop_in_kernel(struct debugger *debugger, const struct stepper_stop *stop,
     announce(debugger, &status, message);
 }
 
+static void unwind_trap(struct debugger *debugger, pid_t pid, const struct trap *trap,
+                        struct frames *frames)
+{
+    struct error error;
+    frames_free(frames);
+    if (!host_unwind(&debugger->unwinder,
+                     (struct thread_snapshot){pid, trap->tid, 0, trap->registers}, frames, &error))
+        events_warn(debugger, "the host's stack is missing", &error);
+}
+
+// A handler that only reports a fault and then raises a signal, as LLVM's in a driver does, is not
+// what crashed. Its stack shows that it is still running: that leads to the place of the fault.
+static const struct trap *read_crash(struct debugger *debugger, const struct tracer *tracer)
+{
+    struct frames *frames = &debugger->host_frames;
+    AUTO(frames_free) struct frames faulted = {0};
+    unwind_trap(debugger, tracer->pid, &tracer->trap, frames);
+    if (tracer->trap.signal.si_signo && tracer->caught.tid == tracer->trap.tid)
+        unwind_trap(debugger, tracer->pid, &tracer->caught, &faulted);
+    for (size_t index = 1; faulted.all.count && index < frames->all.count; index++) {
+        const struct frame *frame = &frames->all.items[index];
+        if (!strcmp(frame->function, faulted.all.items->function) &&
+            frame->line == faulted.all.items->line) {
+            frames_free(frames);
+            *frames = faulted;
+            faulted = (struct frames){0};
+            return &tracer->caught;
+        }
+    }
+    return &tracer->trap;
+}
+
 void stop_at_trap(struct debugger *debugger, const struct tracer *tracer)
 {
-    const struct trap *trap = &tracer->trap;
+    const struct trap *trap = read_crash(debugger, tracer);
     int number = trap->signal.si_signo;
     struct debug_status status =
         fresh_status(debugger, DEBUG_AT_HOST, number ? "crash" : "pause", NULL);
     status.pid = tracer->pid;
     status.tid = trap->tid;
-    struct error error;
-    frames_free(&debugger->host_frames);
-    if (!host_unwind(&debugger->unwinder,
-                     (struct thread_snapshot){tracer->pid, trap->tid, 0, trap->registers},
-                     &debugger->host_frames, &error))
-        events_warn(debugger, "the host's stack is missing", &error);
     AUTO(buffer_free) struct buffer text = {0};
     if (number)
         buffer_format(&text, "The program has crashed with SIG%s, %s", sigabbrev_np(number),

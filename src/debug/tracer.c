@@ -32,12 +32,10 @@ static bool is_in_mask(pid_t tid, const char *name, int number)
            strtoull(mask, NULL, 16) >> (number - 1) & 1;
 }
 
-// A program may handle a fault and go on, as garbage collectors and PoCL do.
-static bool is_crash(pid_t tid, int number)
+static bool is_fault(int number)
 {
-    bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
-                    number == SIGABRT || number == SIGTRAP || number == SIGSYS;
-    return is_fault && !is_in_mask(tid, "SigCgt", number) && !is_in_mask(tid, "SigIgn", number);
+    return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+           number == SIGABRT || number == SIGTRAP || number == SIGSYS;
 }
 
 static void await_release(struct tracer *tracer)
@@ -64,9 +62,12 @@ static int take_signal(struct tracer *tracer, pid_t tid, int number)
                    tracer->signal_counts[number] == TOLD_SIGNAL_LIMIT
                        ? "; later ones are not listed"
                        : "");
-    if (is_ours || is_crash(tid, number)) {
-        tracer->trap =
-            (struct trap){tid, is_ours ? (siginfo_t){0} : signal, stopped_thread_registers(&state)};
+    struct trap trap = {tid, is_ours ? (siginfo_t){0} : signal, stopped_thread_registers(&state)};
+    // A program may handle a fault and go on, as garbage collectors and PoCL do.
+    if (is_fault(number) && is_in_mask(tid, "SigCgt", number)) {
+        tracer->caught = trap;
+    } else if (is_ours || (is_fault(number) && !is_in_mask(tid, "SigIgn", number))) {
+        tracer->trap = trap;
         await_release(tracer);
     }
     return is_ours ? 0 : number;

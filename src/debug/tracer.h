@@ -22,6 +22,7 @@ struct tracer {
     pid_t pid;
     atomic_bool is_trapped;
     struct trap trap;
+    struct trap caught; // the latest fault that went to a handler; all zeros for none
 
     struct debugger *debugger;
     pthread_t thread;

@@ -73,8 +73,21 @@ bool rig_open(struct rig *rig, char *name, size_t name_size, struct error *error
     return rig_succeeds(status, "make a queue that times its commands", error);
 }
 
-static bool explain_build(const struct rig *rig, cl_program program, cl_int status,
-                          struct error *error)
+// <kernel> is NVIDIA's name for a source. A log that has it has ignored our #line, and counted it.
+static void rename_places(const char *log, const char *name, struct buffer *out)
+{
+    static const char own_name[] = "<kernel>:";
+    for (char *place; (place = strstr(log, own_name));) {
+        buffer_append(out, log, (size_t)(place - log));
+        long line = strtol(place + strlen(own_name), &place, 10);
+        buffer_format(out, "%s:%ld", name, GREATER(line, 1L) - 1);
+        log = place;
+    }
+    buffer_append_text(out, log);
+}
+
+static bool explain_build(const struct rig *rig, cl_program program, const char *name,
+                          cl_int status, struct error *error)
 {
     size_t size = 0;
     if (program)
@@ -86,7 +99,9 @@ static bool explain_build(const struct rig *rig, cl_program program, cl_int stat
         log[--size] = '\0';
     const char *first = strstr(log, "error");
     const char *line = first ? memrchr(log, '\n', (size_t)(first - log)) : NULL;
-    return *log ? fail(error, "it does not build: %s", line ? line + 1 : log)
+    AUTO(buffer_free) struct buffer text = {0};
+    rename_places(line ? line + 1 : log, name, &text);
+    return *log ? fail(error, "it does not build: %s", text.data)
                 : rig_succeeds(status, "build it", error);
 }
 
@@ -115,7 +130,7 @@ static bool compile_unit(const struct rig *rig, const struct trial *trial, size_
     else if (*program)
         status =
             rig->cl.clCompileProgram(*program, 0, NULL, options.data, 0, NULL, NULL, NULL, NULL);
-    return status == CL_SUCCESS || explain_build(rig, *program, status, error);
+    return status == CL_SUCCESS || explain_build(rig, *program, name, status, error);
 }
 
 static bool build(struct rig *rig, const struct trial *trial, struct error *error)
@@ -131,7 +146,7 @@ static bool build(struct rig *rig, const struct trial *trial, struct error *erro
                              : rig->cl.clLinkProgram(rig->context, 0, NULL, NULL, (cl_uint)count,
                                                      programs, NULL, NULL, &status);
     if (status != CL_SUCCESS)
-        return explain_build(rig, program, status, error);
+        return explain_build(rig, program, "the program", status, error);
     rig->kernel = rig->cl.clCreateKernel(program, rig->snapshot->kernel, &status);
     if (status == CL_INVALID_KERNEL_NAME)
         return fail_with_remedy(error, "keep the kernel's name, or choose another with --kernel",

@@ -24,9 +24,7 @@ static void explain_end(const struct experiment *experiment, bool is_late, int s
                   "it did not finish in %s",
                   units_duration(experiment->settings->time_limit_ns).text);
     else
-        error_set(&outcome->error, false,
-                  "look for an access out of bounds; `hetscope check` finds those",
-                  "it crashed the driver (%s)",
+        error_set(&outcome->error, false, OUT_OF_BOUNDS_REMEDY, "it crashed the driver (%s)",
                   WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "which exited");
 }
 

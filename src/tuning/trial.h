@@ -4,6 +4,8 @@
 #include "replay/compare.h"
 #include "tuning/tuning.h"
 
+#define OUT_OF_BOUNDS_REMEDY "look for an access out of bounds; `hetscope check` finds those"
+
 struct trial {
     bool is_changed;     // else it is the dispatch as it was recorded
     bool is_swept;       // nobody asked for this size, so the driver may refuse it

@@ -11,6 +11,7 @@ from PIL import Image
 
 from support.debugging import SCENES, assert_in_order, batch, flags, line_of, tables
 from support.harness import ROOT, TIMEOUT_SECONDS, wait_until
+from support.opencl import require_cpu_device
 
 JSON = ["--format", "json"]
 
@@ -75,6 +76,7 @@ def test_a_finding_stops_before_the_device_can_crash(hetscope):
     output = batch(hetscope, scene, "break check", "run", "step", "print id").stdout
     assert_in_order(output, "before a dispatch of run", ":3: out-of-bounds", "work-item 70,0,0",
                     "the device has not run it yet", "id = 70")
+    require_cpu_device("elsewhere a wild write ends the context, and not the program")
     # Without the checker the device goes first. The replay outlives what that does.
     output = batch(hetscope, scene, "break run:2 if get_global_id(0) == 70", "run",
                    "print data[70]",
@@ -120,6 +122,7 @@ def test_bad_requests_for_memory(hetscope):
 
 @pytest.mark.parametrize("scene, words", [
     ("crash", ["SIGSEGV", "at address 0x10", "poke at scenes.c", "crash at", "Segmentation fault"]),
+    ("reported", ["at address 0x10", "#0  poke at scenes.c", "reported at", "main at"]),
     ("abort", ["SIGABRT", "abort", "main at scenes.c", "Aborted"]),
 ])
 def test_a_crash_is_a_stop_with_a_stack(hetscope, scene, words):

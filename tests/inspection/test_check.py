@@ -10,7 +10,7 @@ import pytest
 from support.harness import BUILD, ROOT, TIMEOUT_SECONDS, Hetscope, wait_until
 from support.inspection import (COUNTED, FILL, NAIVE, PLANTED, STRIDED, launching, line_of,
                                 write_small_source)
-from support.opencl import ONLY_OPENCL
+from support.opencl import ONLY_OPENCL, is_cpu_device, require_cpu_device, require_pocl
 
 # The launch, then the rule, the variable and the first work-item. Its line bears the kernel's name.
 FAULTS = [
@@ -36,6 +36,7 @@ def check(hetscope, *launches, flags=(), source=PLANTED, **options):
 
 @pytest.fixture(scope="module")
 def checked(tmp_path_factory):
+    require_cpu_device("on a GPU a misaligned access ends the context, and so the program")
     hetscope = Hetscope(tmp_path_factory.mktemp("checked"))
     hetscope.result = check(hetscope, *[fault[0] for fault in FAULTS], *RACES, status=1,
                             flags=["-o", "run.hets", "--snapshot"])
@@ -71,6 +72,7 @@ def test_an_unwritten_buffer_in_constant_memory(hetscope):
 
 @pytest.mark.plain_only
 def test_calls_without_a_loop_meet_the_time_limit(hetscope):
+    require_pocl("Intel's compiler never ends on this source")
     source = hetscope.folder / "k.cl"
     calls = [f"int f{depth + 1}(int x) {{ return f{depth}(f{depth}(x)); }}" for depth in range(50)]
     source.write_text("\n".join(["int f0(int x) { return x * x + 1; }", *calls,
@@ -114,7 +116,8 @@ def test_no_false_alarms(hetscope):
 def test_a_kernel_that_crashes_the_driver_is_diagnosed(hetscope):
     result = check(hetscope, "wild_write 64 64 z:64 i:1000000", status=1)
     assert f":{line_of(PLANTED, 'wild_write')}: out-of-bounds" in result.stderr
-    assert "The program crashed" in result.stderr and "Checked 1 of 1" in result.stderr
+    assert f"The program {'crashed' if is_cpu_device() else 'failed'}" in result.stderr
+    assert "Checked 1 of 1" in result.stderr
 
 
 def test_a_divergent_barrier_is_told_before_the_driver_hangs_on_it(hetscope):

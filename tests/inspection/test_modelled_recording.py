@@ -9,12 +9,13 @@ import pytest
 from support.harness import BUILD, TIMEOUT_SECONDS
 from support.inspection import (COUNTED, FILL, NAIVE, STRIDED, TRANSPOSE, count, launching,
                                 line_of, metrics, values, write_small_source)
-from support.opencl import ONLY_OPENCL
+from support.opencl import ONLY_OPENCL, require_cpu_device
 
 HUGE = f"needless {2**22} 64 f:{2**22} i:20000"
 
 
 def test_bare_counters_model_the_cpu_and_give_no_gpu_advice(hetscope):
+    require_cpu_device("a GPU may have counters of its own")
     result = count(hetscope, STRIDED, TRANSPOSE, NAIVE, flags=["--counters"])
     assert result.stdout == "done\n"
     assert values(hetscope, "strided")["global_read_sector_bytes"] == 32 * 4096

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from support.harness import ROOT, TIMEOUT_SECONDS, Hetscope, wait_until
-from support.opencl import ONLY_OPENCL
+from support.opencl import ONLY_OPENCL, is_cpu_device
 from support.server import serving
 from support.snapshots import SCENES, outputs, record_scene, replayed
 
@@ -41,7 +41,7 @@ def test_every_run_starts_from_the_saved_input(recorded):
 
 
 def test_edits_are_judged_by_their_output(recorded):
-    assert edited(recorded, "data[id] += (id + 1) * (1.0f / DIVISOR);")[1]["output"] == \
+    assert edited(recorded, "data[id] = nextafter((id + 1) / 3.0f, 0);")[1]["output"] == \
         "matches within rounding"
     wrong = edited(recorded, "data[id] += (id + (id != 5)) / 3.0f;", status=1)[1]
     assert (wrong["output"], wrong["verdict"]) == ("differs", "wrong")
@@ -83,7 +83,8 @@ def test_a_crash_is_a_message_and_the_other_sizes_still_run(recorded):
     body = "data[id + (get_local_size(0) == 16 ? 1L << 44 : 0)] += (id + 1) / 3.0f;"
     rows = edited(recorded, body, "--local", 16, "--local", 32, status=1)
     assert [row["output"] for row in rows] == ["matches", None, "matches"]
-    assert "crashed the driver (Segmentation fault)" in rows[1]["reason"]
+    assert ("crashed the driver (Segmentation fault)" if is_cpu_device()
+            else "the driver cannot") in rows[1]["reason"]
     assert rows[1]["median_ns"] is None and rows[1]["source"] == "unavailable"
 
 
@@ -95,6 +96,8 @@ def test_an_endless_loop_meets_the_limit(recorded):
 
 def test_mistakes_are_explained(recorded):
     assert "new.cl:3:" in edited(recorded, "nonsense;", status=1)[1]["reason"]
+    # As a driver that takes no notice of hetscope's own #line, and so counts that too, would say it.
+    assert "new.cl:8:" in edited(recorded, '#line 9 "<kernel>"\nnonsense;', status=1)[1]["reason"]
     assert "CL_INVALID_WORK" in replayed(recorded, "--local", 1 << 20, status=1)[1]["reason"]
     for arguments, status, words in [(["--local", "4,4"], 2, "more dimensions"),
                                      (["--local", "x"], 2, "a size is"),

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from support.harness import TIMEOUT_SECONDS, wait_until
-from support.opencl import ONLY_OPENCL, go_on, reach_checkpoint
+from support.opencl import ONLY_OPENCL, go_on, is_cpu_device, reach_checkpoint, require_cpu_device
 from support.snapshots import (ADD_SOURCE, BUFFER, IMAGE, SAMPLER, SCENES, VALUE, outputs,
                                record_scene, saved)
 
@@ -58,6 +58,7 @@ def test_a_few_of_each_shape_are_taken_and_a_refused_dispatch_is_not_counted(het
 
 
 def test_waiting_for_a_kernel_is_that_kernels_time(hetscope):
+    require_cpu_device("on a GPU the kernel is shorter than the error of the fitted clock")
     # The program's own wait comes when all is over, so only the snapshots' waits can explain it.
     record_scene(hetscope, "large", 1, flags=ALL)
     assert hetscope.value("SELECT time_ns FROM critical_path WHERE part = 'kernel'") > 0
@@ -159,6 +160,7 @@ def test_a_user_event_that_is_never_set(hetscope):
 
 
 def test_an_out_of_order_queue_gains_no_order(hetscope):
+    require_cpu_device("a driver may run such a queue in order, and then the scene hangs")
     assert record_scene(hetscope, "unordered", flags=ALL).stdout == "11 11 11 11\n"
     assert [snapshot["memories"][0]["before"][0] for snapshot in saved(hetscope)] == [10, 0]
 
@@ -170,7 +172,7 @@ def test_a_dispatch_from_a_callback(hetscope):
 
 def test_a_kernel_that_crashes_leaves_its_snapshot(hetscope):
     source = "kernel void given(global uint *data) { data[(1L << 44) + data[0]] = 1; }"
-    record_scene(hetscope, "given", source, status=128 + signal.SIGSEGV)
+    record_scene(hetscope, "given", source, status=128 + signal.SIGSEGV if is_cpu_device() else 99)
     assert first_words(saved(hetscope)[0]) == [([0, 0], [])]
 
 

@@ -1,6 +1,9 @@
 """Recording the programs in tests/programs/opencl."""
 
+import functools
 import subprocess
+
+import pytest
 
 from support.harness import TIMEOUT_SECONDS, program
 
@@ -39,3 +42,23 @@ def go_on(process):
 def gap_reasons(hetscope):
     return " | ".join(row["reason"] for row in
                       hetscope.query("SELECT reason FROM gaps WHERE subject = 'opencl'"))
+
+
+@functools.cache
+def first_device():
+    """The type and the platform of the device that the tests' programs take."""
+    return run_alone("first_device").stdout.rstrip().split(" ", 1)
+
+
+def is_cpu_device():
+    return first_device()[0] == "cpu"
+
+
+def require_cpu_device(reason):
+    if not is_cpu_device():
+        pytest.skip(f"needs a CPU device: {reason}")
+
+
+def require_pocl(reason):
+    if first_device()[1] != "Portable Computing Language":
+        pytest.skip(f"needs PoCL: {reason}")

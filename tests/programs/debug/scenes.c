@@ -57,8 +57,8 @@ static void make_and_forget(void)
 static void faults(void)
 {
     printf("status %d\n", clSetKernelArg(setup.kernel, 9, sizeof(cl_int), &(cl_int){0}));
-    cl_program program =
-        MADE(clCreateProgramWithSource(setup.context, 1, &(const char *){"oops;"}, NULL, &status));
+    cl_program program = MADE(
+        clCreateProgramWithSource(setup.context, 1, &(const char *){"#error oops"}, NULL, &status));
     printf("status %d\n", clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     CHECK(clReleaseProgram(program));
     make_and_forget();
@@ -134,6 +134,23 @@ static void poke(volatile int *place)
 static void crash(void)
 {
     poke((int *)16);
+}
+
+static void give_up(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+// On a stack of its own, as a crash reporter is.
+static void reported(void)
+{
+    static char room[1 << 17];
+    sigaltstack(&(stack_t){room, 0, sizeof room}, NULL);
+    sigaction(SIGSEGV,
+              &(struct sigaction){.sa_handler = give_up, .sa_flags = SA_ONSTACK | SA_NODEFER},
+              NULL);
+    crash();
 }
 
 static atomic_int callback_count;
@@ -244,10 +261,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenes[] = {{"steps", steps},   {"faults", faults}, {"nans", nans},       {"source", source},
-                  {"memory", memory}, {"crash", crash},   {"threads", threads}, {"gated", gated},
-                  {"loop", loop},     {"idle", idle},     {"signals", signals}, {"abort", abort},
-                  {"binary", binary}};
+    } scenes[] = {{"steps", steps},     {"faults", faults},    {"nans", nans},
+                  {"source", source},   {"memory", memory},    {"crash", crash},
+                  {"threads", threads}, {"gated", gated},      {"loop", loop},
+                  {"idle", idle},       {"signals", signals},  {"abort", abort},
+                  {"binary", binary},   {"reported", reported}};
     argument = argc > 2 ? argv[2] : "";
     setup = set_up(0);
     add_kernel(&setup);

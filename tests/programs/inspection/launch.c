@@ -77,8 +77,6 @@ static cl_program rebuild_from_binary(const struct setup *setup)
     CHECK(clGetProgramInfo(setup->program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
     unsigned char *binary = malloc(size);
     CHECK(clGetProgramInfo(setup->program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
-    binary = realloc(binary, size + 1);
-    binary[size++] = 0; // so that it is not known for the source's own
     cl_program program = MADE(clCreateProgramWithBinary(
         setup->context, 1, &setup->device, &size, (const unsigned char **)&binary, NULL, &status));
     CHECK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
