@@ -140,6 +140,12 @@ void group_by_kernel_and_shape(const struct operation *operation, struct buffer 
         buffer_append(key, &operation->shape, offsetof(struct launch_shape, global_text));
 }
 
+void group_by_kernel_name(const struct operation *operation, struct buffer *key)
+{
+    if (kind_is_kernel(operation->kind))
+        buffer_append(key, &operation->name, sizeof operation->name);
+}
+
 void group_by_transfer(const struct operation *operation, struct buffer *key)
 {
     if (kind_is_transfer(operation->kind))

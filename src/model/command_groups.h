@@ -35,6 +35,7 @@ command_groups command_groups_find(struct model *model, const struct filter *fil
 // A kernel's name, source, build options and device; and the same with its launch shape.
 group_key group_by_kernel;
 group_key group_by_kernel_and_shape;
+group_key group_by_kernel_name; // and nothing else
 
 // A transfer's kind, function and device.
 group_key group_by_transfer;

@@ -9,11 +9,16 @@
 #define STEPS_BETWEEN_CLOCK_READS 1000
 #define VALUE_LIMIT_BYTES (128 << 20)
 
+#define TABLE_COUNT (2 * view_count)
+
+static const struct filter everything = {.to_ns = INT64_MAX};
+
 struct query {
     struct model *model;
+    const struct filter *filter;
     sqlite3 *database;
     sqlite3_stmt *statement;
-    struct view_table *tables; // one for each view
+    struct view_table *tables; // each view under the filter, then each one whole
     int64_t time_limit_ns;
     int64_t deadline_ns;
     int step_status;
@@ -58,13 +63,21 @@ static bool fail_as_sqlite_says(const struct query *query, struct error *error)
 static bool open_database(struct query *query, struct error *error)
 {
     if (sqlite3_open_v2(":memory:", &query->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                        NULL) != SQLITE_OK)
+                        NULL) != SQLITE_OK ||
+        sqlite3_exec(query->database, "ATTACH ':memory:' AS whole", NULL, NULL, NULL) != SQLITE_OK)
         return fail_as_sqlite_says(query, error);
-    query->tables = memory_allocate(view_count, sizeof *query->tables);
-    for (size_t index = 0; index < view_count; index++)
-        if (!view_table_create(&query->tables[index], query->database, query->model,
-                               view_list[index]))
+    query->tables = memory_allocate(TABLE_COUNT, sizeof *query->tables);
+    for (size_t index = 0; index < TABLE_COUNT; index++) {
+        bool is_whole = index >= view_count;
+        query->tables[index] = (struct view_table){
+            .view = view_list[index % view_count],
+            .model = query->model,
+            .filter = is_whole ? &everything : query->filter,
+            .deadline_ns = query->time_limit_ns ? query->deadline_ns : INT64_MAX,
+        };
+        if (!view_table_create(&query->tables[index], query->database, is_whole ? "whole" : "main"))
             return fail_as_sqlite_says(query, error);
+    }
     sqlite3_limit(query->database, SQLITE_LIMIT_ATTACHED, 0);
     sqlite3_limit(query->database, SQLITE_LIMIT_LENGTH, VALUE_LIMIT_BYTES);
     sqlite3_set_authorizer(query->database, authorize, NULL);
@@ -136,11 +149,12 @@ static const char *unique_name(struct query *query, struct intern_set *used, con
     return arena_copy_text(&query->names, buffer_text(&candidate));
 }
 
-bool query_open(struct model *model, const char *sql, int64_t time_limit_ns, struct query **out,
-                struct error *error)
+bool query_open(struct model *model, const struct filter *filter, const char *sql,
+                int64_t time_limit_ns, struct query **out, struct error *error)
 {
     AUTO(query_close_at_exit) struct query *query = NEW(struct query);
     query->model = model;
+    query->filter = filter ?: &everything;
     query->time_limit_ns = time_limit_ns;
     query->deadline_ns = clock_now_ns() + time_limit_ns;
     if (!open_database(query, error) || !prepare(query, sql, error))
@@ -164,7 +178,7 @@ void query_close(struct query *query)
 {
     sqlite3_finalize(query->statement);
     sqlite3_close(query->database);
-    for (size_t index = 0; query->tables && index < view_count; index++)
+    for (size_t index = 0; query->tables && index < TABLE_COUNT; index++)
         view_table_free(&query->tables[index]);
     free(query->tables);
     array_free(&query->columns);
@@ -203,7 +217,7 @@ bool query_run(struct query *query, struct table *table, struct error *error)
     }
     if (query->step_status != SQLITE_ROW && query->step_status != SQLITE_DONE)
         return fail_as_sqlite_says(query, error);
-    for (size_t index = 0; index < view_count; index++)
+    for (size_t index = 0; index < TABLE_COUNT; index++)
         view_table_add_notes(&query->tables[index], table);
     return capture_check(query->model->capture, error);
 }

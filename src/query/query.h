@@ -1,14 +1,16 @@
 // Read-only SQL over every view. A statement can read the capture and nothing else.
 #pragma once
 
+#include "model/filter.h"
 #include "model/model.h"
 #include "table/table.h"
 
 struct query;
 
-// `time_limit_ns` covers opening and running; 0 is no limit.
-bool query_open(struct model *model, const char *sql, int64_t time_limit_ns, struct query **out,
-                struct error *error);
+// Each table holds its view's rows under the filter, which may be NULL and must outlast the query;
+// `whole.NAME` holds them all. `time_limit_ns` covers opening and running; 0 is no limit.
+bool query_open(struct model *model, const struct filter *filter, const char *sql,
+                int64_t time_limit_ns, struct query **out, struct error *error);
 void query_close(struct query *query);
 DEFINE_CLEANUP(struct query, query_close)
 

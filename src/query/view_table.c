@@ -1,15 +1,19 @@
 #include "query/view_table.h"
 
+#include "base/clock.h"
 #include "views/list.h"
 
 #define WHOLE_TABLE (-1)
+#define ROWS_BETWEEN_CLOCK_READS 65536
 
 struct view_cursor {
     sqlite3_vtab_cursor base;
     struct view_table *table;
-    void *reader; // NULL where the rows are kept
+    void *reader;     // NULL where the rows are kept
+    bool is_filtered; // here, since a reader gives every row
     uint64_t row_count;
     uint64_t row;
+    uint64_t skipped_count;
     const struct row_index *index; // where rows are being looked up in one
     int key_column;                // where they are being searched for; else WHOLE_TABLE
     struct cell key;
@@ -83,7 +87,7 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
     const struct view *view = table->view;
     struct error error;
     if (!view->rows && !table->was_read &&
-        !view_fill(view, table->model, &FILTER_ALL, &table->kept.table, &error)) {
+        !view_fill(view, table->model, table->filter, &table->kept.table, &error)) {
         base->zErrMsg = sqlite3_mprintf("%s", error.message);
         return SQLITE_ERROR;
     }
@@ -94,6 +98,7 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
     if (view->rows) {
         cursor->reader = memory_allocate(1, view->rows->cursor_bytes);
         cursor->row_count = view->rows->open(cursor->reader, table->model);
+        cursor->is_filtered = filter_is_narrowed(table->filter) || table->filter->event;
     }
     *out = &cursor->base;
     return SQLITE_OK;
@@ -128,11 +133,6 @@ static bool key_of(sqlite3_value *value, enum column_type type, struct cell *key
     return key->kind == CELL_NULL || (key->kind == CELL_TEXT) == (type == COLUMN_TEXT);
 }
 
-static void move_in_index(struct view_cursor *cursor, uint32_t row)
-{
-    cursor->row = row == ROW_INDEX_END ? cursor->row_count : row;
-}
-
 // SQLite compares what this lets through.
 static bool may_be_equal(struct cell first, struct cell second)
 {
@@ -143,11 +143,39 @@ static bool may_be_equal(struct cell first, struct cell second)
                                     : first.integer == second.integer);
 }
 
-static void search_on(struct view_cursor *cursor)
+static bool is_wanted(const struct view_cursor *cursor)
 {
-    while (cursor->key_column != WHOLE_TABLE && cursor->row < cursor->row_count &&
-           !may_be_equal(cell_at(cursor, cursor->row, (size_t)cursor->key_column), cursor->key))
+    const struct view_table *table = cursor->table;
+    if (cursor->key_column != WHOLE_TABLE &&
+        !may_be_equal(cell_at(cursor, cursor->row, (size_t)cursor->key_column), cursor->key))
+        return false;
+    return !cursor->is_filtered ||
+           table->view->rows->matches(cursor->reader, cursor->row, table->filter);
+}
+
+static void move_in_index(struct view_cursor *cursor, uint32_t row)
+{
+    cursor->row = row == ROW_INDEX_END ? cursor->row_count : row;
+}
+
+static void step(struct view_cursor *cursor)
+{
+    if (cursor->index)
+        move_in_index(cursor, cursor->index->next[cursor->row]);
+    else
         cursor->row++;
+}
+
+static int search_on(struct view_cursor *cursor)
+{
+    while (cursor->row < cursor->row_count && !is_wanted(cursor)) {
+        step(cursor);
+        // SQLite looks at the clock only between rows that it is given.
+        if (++cursor->skipped_count % ROWS_BETWEEN_CLOCK_READS == 0 &&
+            clock_now_ns() > cursor->table->deadline_ns)
+            return SQLITE_INTERRUPT;
+    }
+    return SQLITE_OK;
 }
 
 static void start_search(struct view_cursor *cursor, int column, struct cell key)
@@ -159,7 +187,6 @@ static void start_search(struct view_cursor *cursor, int column, struct cell key
         buffer_append_text(&cursor->key_text, key.text);
         cursor->key.text = buffer_text(&cursor->key_text);
     }
-    search_on(cursor);
 }
 
 // One look-up costs a search. A second is taken for a join, and builds the index.
@@ -173,11 +200,11 @@ static int start_rows(sqlite3_vtab_cursor *base, int column, UNUSED const char *
     struct cell key;
     if (column == WHOLE_TABLE || cursor->row_count >= ROW_INDEX_END ||
         !key_of(argv[0], cursor->table->view->columns[column].type, &key))
-        return SQLITE_OK;
+        return search_on(cursor);
     struct row_index *index = &cursor->table->indexes[column];
     if (!index->lookup_count++) {
         start_search(cursor, column, key);
-        return SQLITE_OK;
+        return search_on(cursor);
     }
     if (!index->first) {
         row_index_start(index, (uint32_t)cursor->row_count);
@@ -187,18 +214,14 @@ static int start_rows(sqlite3_vtab_cursor *base, int column, UNUSED const char *
     }
     cursor->index = index;
     move_in_index(cursor, row_index_find(index, key));
-    return SQLITE_OK;
+    return search_on(cursor);
 }
 
 static int next_row(sqlite3_vtab_cursor *base)
 {
     struct view_cursor *cursor = (struct view_cursor *)base;
-    if (cursor->index)
-        move_in_index(cursor, cursor->index->next[cursor->row]);
-    else
-        cursor->row++;
-    search_on(cursor);
-    return SQLITE_OK;
+    step(cursor);
+    return search_on(cursor);
 }
 
 static int is_at_end(sqlite3_vtab_cursor *base)
@@ -241,18 +264,16 @@ static const sqlite3_module view_module = {
     .xRowid = give_row_id,
 };
 
-bool view_table_create(struct view_table *table, sqlite3 *database, struct model *model,
-                       const struct view *view)
+bool view_table_create(struct view_table *table, sqlite3 *database, const char *schema)
 {
-    *table = (struct view_table){
-        .view = view,
-        .model = model,
-        .kept = kept_table_make(view->columns, view->column_count),
-        .indexes = memory_allocate(view->column_count, sizeof *table->indexes),
-    };
+    const struct view *view = table->view;
+    table->kept = kept_table_make(view->columns, view->column_count);
+    table->indexes = memory_allocate(view->column_count, sizeof *table->indexes);
     const char *name = view_table_name(view);
-    AUTO_FREE char *sql = memory_format("CREATE VIRTUAL TABLE \"%s\" USING \"%s\"", name, name);
-    return sqlite3_create_module(database, name, &view_module, table) == SQLITE_OK &&
+    AUTO_FREE char *module = memory_format("%s_%s", schema, name);
+    AUTO_FREE char *sql =
+        memory_format("CREATE VIRTUAL TABLE %s.\"%s\" USING %s", schema, name, module);
+    return sqlite3_create_module(database, module, &view_module, table) == SQLITE_OK &&
            sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
 

@@ -14,10 +14,10 @@ bool answer_tree(struct request *request, struct error *error)
         !request_count(request, "width", PICTURE_WIDTH_LIMIT, &cut.width, error) ||
         !request_count(request, "depth", DEPTH_LIMIT, &cut.depth, error))
         return false;
-    if (request_text(request, "against") &&
-        !request_model(request, "against", DESK_TABLES, &cut.before, error))
+    if (request_text(request, "against") && !request_before(request, &cut.before, error))
         return false;
     cut.root = root;
+    cut.before_filter = &request->before_filter;
     struct table *table = REPLY_BEGIN(&request->reply, flame_columns);
     view_add_notes(view_find("tree"), request->model, table);
     return flame_fill(request->model, &request->filter, &cut, table, error);

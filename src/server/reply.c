@@ -5,6 +5,7 @@
 #include "table/escape.h"
 #include "table/units.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 
 // Rows past the page are counted up to here, so that a page costs the same in any capture.
@@ -61,19 +62,35 @@ static size_t column_named(const struct table *table, const char *name)
     return column;
 }
 
-static bool is_found(const struct reply *reply, const struct cell *cells)
+// As whole words, Buffer#1 is neither Buffer#12 nor GLBuffer#1.
+static bool holds_text(const char *text, const char *wanted, bool is_whole)
+{
+    for (const char *at = text; (at = strcasestr(at, wanted)); at++)
+        if (!is_whole || (!isalnum((unsigned char)at[strlen(wanted)]) &&
+                          (at == text || !isalnum((unsigned char)at[-1]))))
+            return true;
+    return false;
+}
+
+static bool is_label(const char *text)
+{
+    return isalpha((unsigned char)*text) && strchr(text, '#') &&
+           isdigit((unsigned char)text[strlen(text) - 1]);
+}
+
+static bool is_found(const struct reply *reply, const struct cell *cells, const char *wanted)
 {
     const struct table *table = &reply->table;
-    const char *wanted = reply->settings.find;
     if (reply->settings.find_in) {
         size_t column = column_named(table, reply->settings.find_in);
         return column < table->column_count && cells[column].kind == CELL_TEXT &&
                strcmp(cells[column].text, wanted) == 0;
     }
+    bool is_whole = wanted == reply->settings.mentions || is_label(wanted);
     for (size_t column = 0; column < table->column_count; column++) {
         enum column_type type = table->columns[column].type;
         struct cell cell = cells[column];
-        if (cell.kind == CELL_TEXT && strcasestr(cell.text, wanted))
+        if (cell.kind == CELL_TEXT && holds_text(cell.text, wanted, is_whole))
             return true;
         bool is_code = type == COLUMN_INTEGER || type == COLUMN_ADDRESS;
         if (cell.kind == CELL_INTEGER && is_code && strchr("-0123456789", *wanted) &&
@@ -91,7 +108,8 @@ static bool take_row(struct table *table, const struct cell *cells)
         reply->is_late = clock_now_ns() > reply->deadline_ns;
     if (reply->is_late)
         return false;
-    if (settings->find && !is_found(reply, cells))
+    if ((settings->mentions && !is_found(reply, cells, settings->mentions)) ||
+        (settings->find && !is_found(reply, cells, settings->find)))
         return true;
     int64_t position = reply->found_count++;
     if (reply->sorted.table.take_row)

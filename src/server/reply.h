@@ -8,9 +8,10 @@
 #include <microhttpd.h>
 
 struct reply_settings {
-    const char *find;    // keeps the rows that hold this in some cell; may be NULL
-    const char *find_in; // where set, that cell must be in this column, and equal
-    const char *sort;    // a column's name, after `-` for descending; may be NULL
+    const char *find;     // keeps the rows that hold this in some cell; may be NULL
+    const char *mentions; // the same in whole words; both must hold
+    const char *find_in;  // where set, that cell must be in this column, and equal
+    const char *sort;     // a column's name, after `-` for descending; may be NULL
     int64_t offset;
     int64_t limit;
     bool is_csv;

@@ -1,6 +1,6 @@
 #include "server/request.h"
 
-#include "model/amounts.h"
+#include "model/counterparts.h"
 
 #include <ctype.h>
 
@@ -49,6 +49,22 @@ bool request_model(const struct request *request, const char *name, enum desk de
            shelf_model(request->shelf, desk, (size_t)number, out, error);
 }
 
+bool request_before(struct request *request, struct model **out, struct error *error)
+{
+    const struct filter *filter = &request->filter;
+    struct filter *before = &request->before_filter;
+    *before = (struct filter){filter->from_ns, filter->to_ns, .name = filter->name, filter->event};
+    if (!request_model(request, "against", DESK_TABLES, out, error) ||
+        !request_count(request, "before_from", TIME_LIMIT_NS, &before->from_ns, error) ||
+        !request_count(request, "before_to", TIME_LIMIT_NS, &before->to_ns, error))
+        return false;
+    if (before->from_ns > model_run(*out)->duration_ns)
+        return fail_with_remedy(error, "drag across its strip to choose a range in it",
+                                "the run before had ended by then");
+    return counterparts_find(model_run(request->model), &filter->tids, model_run(*out),
+                             &before->tids, error);
+}
+
 bool request_debug_session(const struct request *request, struct seated_session **out,
                            struct error *error)
 {
@@ -65,6 +81,7 @@ bool request_parse(struct request *request, struct error *error)
     filter->event = request_text(request, "event");
     struct reply_settings *settings = &request->reply.settings;
     settings->find = request_text(request, "find");
+    settings->mentions = request_text(request, "mentions");
     settings->find_in = request_text(request, "find_in");
     settings->time_limit_ns = request->settings->time_limit_ns;
     settings->sort = request_text(request, "sort");
@@ -72,6 +89,7 @@ bool request_parse(struct request *request, struct error *error)
     settings->limit = TIME_LIMIT_NS;
     return request_count(request, "from", TIME_LIMIT_NS, &filter->from_ns, error) &&
            request_count(request, "to", TIME_LIMIT_NS, &filter->to_ns, error) &&
+           request_ids(request, "pids", &filter->pids, error) &&
            request_ids(request, "tids", &filter->tids, error) &&
            request_count(request, "offset", INT32_MAX, &settings->offset, error) &&
            request_count(request, "limit", INT32_MAX, &settings->limit, error);
@@ -79,6 +97,8 @@ bool request_parse(struct request *request, struct error *error)
 
 void request_free(struct request *request)
 {
+    array_free(&request->filter.pids);
     array_free(&request->filter.tids);
+    array_free(&request->before_filter.tids);
     reply_free(&request->reply);
 }

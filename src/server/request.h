@@ -19,6 +19,7 @@ struct request {
     struct page_job *job;
     struct debug_seat *debug_seat;
     const char *body;
+    struct filter before_filter; // set by request_before
     struct reply reply;
 
     // Set for a route that reads a capture.
@@ -54,3 +55,7 @@ bool request_debug_session(const struct request *request, struct seated_session 
 // Reads the parameters that every route takes: the filter, and how to cut the table.
 bool request_parse(struct request *request, struct error *error);
 void request_free(struct request *request);
+
+// The capture to compare with, and its `before_filter`: the same range unless `before_from` and
+// `before_to` give another, and the counterparts of the chosen threads.
+bool request_before(struct request *request, struct model **out, struct error *error);

@@ -5,6 +5,7 @@
 #define EACH_ROUTE(ROUTE) \
     ROUTE(captures, DESK_NONE) \
     ROUTE(views, DESK_NONE) \
+    ROUTE(path_parts, DESK_NONE) \
     ROUTE(machine, DESK_NONE, .is_action = true) \
     ROUTE(sample, DESK_NONE, .is_action = true) \
     ROUTE(follow, DESK_NONE, .is_action = true) \
@@ -31,6 +32,9 @@
     ROUTE(tree, DESK_TABLES) \
     ROUTE(frames, DESK_TABLES) \
     ROUTE(excerpt, DESK_TABLES) \
+    ROUTE(kernel_names, DESK_TABLES) \
+    ROUTE(object_kinds, DESK_TABLES) \
+    ROUTE(objects, DESK_TABLES) \
     ROUTE(view, DESK_TABLES) \
     ROUTE(diff, DESK_TABLES) \
     ROUTE(snapshot_source, DESK_TABLES) \

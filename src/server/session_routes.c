@@ -3,6 +3,7 @@
 
 #include "base/child.h"
 #include "base/file.h"
+#include "model/critical_path.h"
 #include "probes/probes.h"
 #include "views/list.h"
 
@@ -44,10 +45,8 @@ bool answer_follow(struct request *request, struct error *error)
 bool answer_views(struct request *request, UNUSED struct error *error)
 {
     static const struct column columns[] = {
-        {"name", COLUMN_TEXT},
-        {"summary", COLUMN_TEXT},
-        {"table_name", COLUMN_TEXT},
-        {"column_names", COLUMN_TEXT},
+        {"name", COLUMN_TEXT},         {"summary", COLUMN_TEXT}, {"table_name", COLUMN_TEXT},
+        {"column_names", COLUMN_TEXT}, {"group", COLUMN_TEXT},
     };
     struct table *table = REPLY_BEGIN(&request->reply, columns);
     for (size_t index = 0; index < view_count; index++) {
@@ -56,8 +55,19 @@ bool answer_views(struct request *request, UNUSED struct error *error)
         for (size_t column = 0; column < view->column_count; column++)
             buffer_format(&names, "%s%s", column ? ", " : "", view->columns[column].name);
         TABLE_ADD(table, cell_text(view->name), cell_text(view->summary),
-                  cell_text(view_table_name(view)), cell_text(buffer_text(&names)));
+                  cell_text(view_table_name(view)), cell_text(buffer_text(&names)),
+                  cell_text(view_group(index)));
     }
+    return true;
+}
+
+bool answer_path_parts(struct request *request, UNUSED struct error *error)
+{
+    static const struct column columns[] = {{"part", COLUMN_TEXT}, {"meaning", COLUMN_TEXT}};
+    struct table *table = REPLY_BEGIN(&request->reply, columns);
+    for (size_t part = 0; part < PATH_PART_COUNT; part++)
+        TABLE_ADD(table, cell_text(path_part_names[part].name),
+                  cell_text(path_part_names[part].meaning));
     return true;
 }
 

@@ -19,8 +19,8 @@ bool answer_diff(struct request *request, struct error *error)
 {
     struct model *before;
     AUTO(diff_free_at_exit) struct diff *diff = diff_new((struct diff_settings)DIFF_DEFAULTS);
-    if (!request_model(request, "against", DESK_TABLES, &before, error) ||
-        !diff_add(diff, DIFF_BEFORE, before, &request->filter, error) ||
+    if (!request_before(request, &before, error) ||
+        !diff_add(diff, DIFF_BEFORE, before, &request->before_filter, error) ||
         !diff_add(diff, DIFF_AFTER, request->model, &request->filter, error))
         return false;
     diff_fill(diff, REPLY_BEGIN(&request->reply, diff_columns));
@@ -31,7 +31,7 @@ bool answer_sql(struct request *request, struct error *error)
 {
     AUTO(query_close_at_exit) struct query *query = NULL;
     int64_t time_limit_ns = request->settings->time_limit_ns;
-    if (!query_open(request->model, request->body, time_limit_ns, &query, error))
+    if (!query_open(request->model, &request->filter, request->body, time_limit_ns, &query, error))
         return false;
     size_t column_count;
     const struct column *columns = query_columns(query, &column_count);

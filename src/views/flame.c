@@ -56,11 +56,16 @@ static bool build_tree(struct model *model, const struct filter *filter, bool is
     return true;
 }
 
-static bool get_tree(struct model *model, const struct filter *filter, bool is_inverted,
-                     const struct kept_tree **out, struct error *error)
+// A capture may be compared with another range of itself, so each side keeps its own.
+static const struct model_part tree_now = {sizeof(struct kept_tree), start_empty, free_kept_tree};
+static const struct model_part tree_before = {sizeof(struct kept_tree), start_empty,
+                                              free_kept_tree};
+
+static bool get_tree(struct model *model, const struct model_part *side,
+                     const struct filter *filter, bool is_inverted, const struct kept_tree **out,
+                     struct error *error)
 {
-    static const struct model_part part = {sizeof(struct kept_tree), start_empty, free_kept_tree};
-    struct kept_tree *kept = model_get(model, &part);
+    struct kept_tree *kept = model_get(model, side);
     *out = kept;
     AUTO(buffer_free) struct buffer question = {0};
     buffer_format(&question, "%d %ld %ld", is_inverted, filter->from_ns, filter->to_ns);
@@ -165,11 +170,12 @@ bool flame_fill(struct model *model, const struct filter *filter, const struct f
                 struct table *table, struct error *error)
 {
     struct walk walk = {.filter = filter, .table = table, .depth_limit = cut->depth};
-    if (!get_tree(model, filter, cut->is_inverted, &walk.now, error))
+    if (!get_tree(model, &tree_now, filter, cut->is_inverted, &walk.now, error))
         return false;
     copy_notes(walk.now, "", table);
     if (cut->before) {
-        if (!get_tree(cut->before, filter, cut->is_inverted, &walk.before, error))
+        if (!get_tree(cut->before, &tree_before, cut->before_filter, cut->is_inverted, &walk.before,
+                      error))
             return false;
         if (walk.before->is_time != walk.now->is_time)
             return fail(error, "the two captures sampled different events");

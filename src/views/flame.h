@@ -9,7 +9,8 @@ struct flame_cut {
     struct id_list root;  // the functions from the top of the tree down to the first row's
     int64_t width;        // leaves out nodes under 1/width of the first row; 0 keeps all
     int64_t depth;        // levels below the first row
-    struct model *before; // the capture to compare with, or NULL
+    struct model *before; // the capture to compare with, or NULL; it may be the same
+    const struct filter *before_filter;
 };
 
 // Depth first, the heaviest child first; no rows where the root is not in the tree. The filter's

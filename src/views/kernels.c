@@ -110,12 +110,6 @@ const struct view kernels_view = {
     .add_notes = commands_add_notes,
 };
 
-static void group_by_kernel_name(const struct operation *operation, struct buffer *key)
-{
-    if (kind_is_kernel(operation->kind))
-        buffer_append(key, &operation->name, sizeof operation->name);
-}
-
 void overview_add_kernels(struct overview *overview)
 {
     AUTO(array_free)

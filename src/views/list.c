@@ -91,6 +91,20 @@ EACH_VIEW(DECLARE)
 const struct view *const view_list[] = {EACH_VIEW(ADDRESS)};
 const size_t view_count = LENGTH(view_list);
 
+const char *view_group(size_t index)
+{
+    static const struct {
+        const struct view *first;
+        const char *title;
+    } groups[] = {{&api_view, "OpenCL"},  {&frame_times_view, "OpenGL"}, {&processes_view, "CPU"},
+                  {&power_view, "Power"}, {&counters_view, "Counters"},  {&ranks_view, "The run"}};
+    for (; index; index--)
+        for (size_t group = 0; group < LENGTH(groups); group++)
+            if (groups[group].first == view_list[index])
+                return groups[group].title;
+    return "Summary";
+}
+
 static bool is_same_name(const char *first, const char *second)
 {
     for (; *first && *second; first++, second++)

@@ -6,6 +6,9 @@
 extern const struct view *const view_list[];
 extern const size_t view_count;
 
+// The heading that this item of the list stands under.
+const char *view_group(size_t index);
+
 // By its name or its name in SQL, where `-` and `_` are alike; or NULL.
 const struct view *view_find(const char *name);
 

@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from support.harness import Hetscope
+from support.harness import Hetscope, program
 from support.server import make_scene, serving
 
 CALLS = 40000
@@ -141,6 +141,62 @@ def test_the_range_and_threads_drive_the_tree(scene):
 def test_a_compared_tree_carries_the_same_path_from_before(scene):
     nodes = scene.rows("tree", width=10, against=1)
     assert [node["before"] for node in nodes] == [3500, 3500, *[700] * 5, *[0] * 5]
+
+
+def test_sql_under_a_filter_has_the_rows_of_each_view(scene):
+    narrowed = {"capture": 1, "from": 3500, "to": 6500}
+    for view in scene.rows("views"):
+        asked = scene.rows("sql", f"SELECT * FROM \"{view['table_name']}\"", **narrowed)
+        shown = scene.rows("view", view=view["name"], **narrowed)
+        assert sorted(asked, key=str) == sorted(shown, key=str), view["name"]
+
+
+def test_a_join_obeys_the_filter_unless_it_names_the_whole(scene):
+    # The kernel of call 4 runs from 4.5 to 6.5 us, and that of call 8 from 8.5 us.
+    join = "SELECT calls.id FROM commands CROSS JOIN {} AS calls ON calls.id = call_id"
+    narrowed = {"from": 5000, "to": 13000}
+    assert scene.rows("sql", join.format("calls"), **narrowed) == [{"id": 8}, {"id": 12}]
+    assert scene.rows("sql", join.format("whole.calls"), **narrowed)[0] == {"id": 4}
+    assert scene.rows("sql", "SELECT id FROM calls WHERE id = 4", **narrowed) == []
+    assert scene.rows("sql", "SELECT id FROM calls", tids=71) == []
+    printed = scene.hetscope.run("query", "run.hets", "--from", "0.000005", "--to", "0.000013",
+                                 "--format", "csv", join.format("calls"))
+    assert printed.stdout.split() == ["id", "8", "12"]
+
+
+def test_a_capture_is_compared_with_another_range_of_itself(scene):
+    sides = {"against": 0, "to": END_NS // 4, "before_from": 0, "before_to": END_NS // 2}
+    [root] = scene.rows("tree", depth=0, **sides)
+    assert (root["before"], root["total"]) == (500 * 100, 250 * 100)
+    [row] = [row for row in scene.rows("diff", **sides) if row["name"] == "CPU time"]
+    assert (row["before_ns"], row["after_ns"]) == (500 * 100, 250 * 100)
+    assert "had ended" in scene.send(f"/api/diff?against=1&from={END_NS // 2}").text
+    assert "no thread like 71" in scene.send("/api/diff?against=1&tids=71").text
+
+
+def test_a_thread_is_compared_with_its_counterpart(hetscope):
+    for name in ["before.hets", "after.hets"]:
+        hetscope.record(program("page/leaky"), flags=["--no-cpu"])
+        [caller] = hetscope.query("SELECT DISTINCT tid FROM calls")
+        (hetscope.folder / "run.hets").rename(hetscope.folder / name)
+    with serving(hetscope, "after.hets", "before.hets") as server:
+        calls = [row for row in server.rows("diff", against=1, tids=caller["tid"])
+                 if row["kind"] == "call"]
+    assert calls and all(row["before_count"] == row["after_count"] for row in calls)
+
+
+def test_the_explorer_lists_kernels_and_objects(scene):
+    assert scene.rows("kernel_names") == [
+        {"name": "=step", "dispatches": CALLS // 4, "total_ns": CALLS // 4 * 2500}]
+    kinds = {row["kind"]: row for row in scene.rows("object_kinds")}
+    assert list(kinds) == ["Device", "Queue", "Kernel"]
+    assert [row["name"] for row in scene.rows("objects", kind=kinds["Kernel"]["id"])] == ["=step"]
+
+
+def test_a_filter_takes_an_objects_label_whole(scene):
+    labels = "SELECT 'a=Buffer#12' AS t UNION SELECT 'GLBuffer#1' UNION SELECT 'Buffer#12 Buffer#1'"
+    assert scene.rows("sql", labels, find="buffer#1") == [{"t": "Buffer#12 Buffer#1"}]
+    assert len(scene.rows("sql", labels, find="buffer#")) == 3
 
 
 def test_a_growing_capture_is_followed(scene, hetscope):

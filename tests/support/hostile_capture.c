@@ -163,7 +163,8 @@ static struct printer discarding_printer(const struct column *columns, size_t co
                         column_count);
 }
 
-static uint64_t run_views(struct model *model, const struct filter *filter, size_t first, size_t end)
+static uint64_t run_views(struct model *model, const struct filter *filter, size_t first,
+                          size_t end)
 {
     uint64_t row_count = 0;
     for (size_t index = first; index < end; index++) {
@@ -182,7 +183,7 @@ static uint64_t run_join(struct model *model)
 {
     AUTO(query_close_at_exit) struct query *query = NULL;
     struct error error;
-    if (!query_open(model,
+    if (!query_open(model, NULL,
                     "SELECT * FROM commands c LEFT JOIN calls ON calls.id = c.call_id LEFT JOIN "
                     "queues ON queues.id = c.queue_id",
                     0, &query, &error))
@@ -205,7 +206,7 @@ static uint64_t run_join(struct model *model)
 static void draw_pictures(struct model *model, const struct filter *filter)
 {
     struct id_list tracks = {(int64_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8}, 9};
-    struct flame_cut cut = {filter->name, .width = 100, .depth = 50, .before = model};
+    struct flame_cut cut = {filter->name, .width = 100, .depth = 50, .before = model, filter};
     DISCARD(track_columns, timeline_fill_tracks(model, table));
     DISCARD(span_columns, timeline_fill_spans(model, filter, &tracks, 100, table));
     DISCARD(activity_columns, timeline_fill_activity(model, filter->to_ns, 100, table));

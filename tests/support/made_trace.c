@@ -105,7 +105,7 @@ const char *made_query(struct made_trace *trace, const char *sql)
     AUTO(query_close_at_exit) struct query *query = NULL;
     struct error error;
     size_t column_count = 0;
-    bool is_open = query_open(trace->model, sql, 0, &query, &error);
+    bool is_open = query_open(trace->model, NULL, sql, 0, &query, &error);
     const struct column *columns = is_open ? query_columns(query, &column_count) : NULL;
     AUTO(kept_table_free) struct kept_table rows = kept_table_make(columns, column_count);
     if (!is_open || !query_run(query, &rows.table, &error))

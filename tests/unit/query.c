@@ -66,7 +66,7 @@ UNIT_TEST(query_stops_at_its_time_limit)
     struct query *query;
     struct error error;
     assert_false(query_open(
-        trace.model,
+        trace.model, NULL,
         "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x FROM n) SELECT count(*) FROM n",
         1000000, &query, &error));
     assert_non_null(strstr(error.message, "limit of 1.00 ms"));

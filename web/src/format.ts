@@ -26,10 +26,14 @@ export function percent(value: number): string {
   return value > 0 && value < 0.05 ? "<0.1%" : `${value.toFixed(1)}%`;
 }
 
-/** A moment, with as many digits as tell it from one that is `stepNs` away. */
-export function time(ns: number, stepNs = 1000): string {
-  const decimals = Math.min(9, Math.max(0, 9 - Math.floor(Math.log10(stepNs))));
-  return `${(ns / 1e9).toFixed(decimals).replace(/(?<=\.(\d{3})+)(?=\d)/g, "\u202f")} s`;
+/**
+ * A moment, with as many digits as tell it from one that is `stepNs` away. Where all that are shown
+ * come before `latestNs`, the unit may be smaller.
+ */
+export function time(ns: number, stepNs = 1000, latestNs = Infinity): string {
+  const [digits, unit] = latestNs < 1e6 ? [3, "µs"] : latestNs < 1e9 ? [6, "ms"] : [9, "s"];
+  const decimals = Math.min(digits, Math.max(0, digits - Math.floor(Math.log10(stepNs))));
+  return `${(ns / 10 ** digits).toFixed(decimals).replace(/(?<=\.(\d{3})+)(?=\d)/g, "\u202f")} ${unit}`;
 }
 
 const formats: Partial<Record<ColumnType, (value: number) => string>> = {
@@ -64,7 +68,8 @@ export function title(name: string): string {
   return capitalized(
     words
       .replace(ACRONYMS, (_, word, plural) => word.toUpperCase() + plural)
-      .replace("opencl c", "OpenCL C"),
+      .replace("opencl c", "OpenCL C")
+      .replace("gflops", "GFLOP/s"),
   );
 }
 
@@ -75,6 +80,10 @@ export function counted(value: number, noun: string): string {
 /** Values carry their unit, so the title drops the one in the column's name. */
 export function columnTitle({ name, type }: Column): string {
   if (type === "percent") return `${title(name.replace(/_?percent$/, ""))} %`.trim();
+  if (name === "status_name") return "Status";
+  if (name === "status" && type === "integer") return "Status code";
+  const [, quantity, unit] = /^(.+)_(joules|watts)$/.exec(name) ?? [];
+  if (quantity) return `${title(quantity)} (${unit === "joules" ? "J" : "W"})`;
   if (type === "bandwidth") return title(name.replace(/(^|_)bytes_per_second$/, "") || "bandwidth");
   return title(type in formats ? name.replace(/_(ns|bytes)$/, "") : name.replace(/^is_/, ""));
 }

@@ -2,6 +2,7 @@ import { render } from "preact";
 import { App } from "./App";
 import "./style/base.css";
 import "./style/shell.css";
+import "./style/explorer.css";
 import "./style/table.css";
 import "./style/timeline.css";
 import "./style/panels.css";

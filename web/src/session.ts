@@ -15,6 +15,7 @@ export interface Capture {
 
 export interface View {
   name: string;
+  group: string;
   summary: string;
   table_name: string;
   column_names: string;

@@ -4,6 +4,7 @@ import { computed, type ReadonlySignal, signal } from "@preact/signals";
 export type Key =
   | "capture"
   | "against" // the capture to compare with
+  | "before" // its range, where that is not the same
   | "comparing" // how: "" as a table, or "flame"
   | "mode"
   | "panel"
@@ -11,12 +12,14 @@ export type Key =
   | "range" // what the panels obey, as FROM-TO in nanoseconds
   | "threads"
   | "window" // what the timeline shows
+  | "folded" // only the strip and the ruler
   | "selected" // calls:ID or commands:ID
   | "search"
   | "sort"
   | "find"
   | "page"
   | "kernel"
+  | "object" // as PID:Buffer#3
   | "variant"
   | "metric" // that gives a kernel's lines their heat
   | "function"

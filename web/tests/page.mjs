@@ -48,7 +48,7 @@ const until = (check) => page.waitForURL(() => Boolean(check()));
 /** The point of the scene's timeline at this time, in a track's last lane. */
 async function pointAt(caption, ns) {
   await settle(page);
-  const canvas = await page.getByLabel("Tracks").boundingBox();
+  const canvas = await page.getByLabel("Tracks", { exact: true }).boundingBox();
   const track = await page.locator(".owner li", { hasText: caption }).boundingBox();
   const [from, to] = (field("window") ?? `0-${SCENE_END_NS}`).split("-").map(Number);
   return [canvas.x + (canvas.width * (ns - from)) / (to - from), track.y + track.height - 10];
@@ -73,7 +73,7 @@ walk("advice keeps the case of a kernel's name", TINY, async () => {
 });
 
 walk("a recorded kernel opens in the analyzer, which follows typing", RECORDED, async () => {
-  await button("Kernels").click();
+  await page.getByLabel("Panels").getByRole("button", { name: "Kernels" }).click();
   await page.getByRole("cell", { name: "halve" }).click();
   await page.locator(".histogram").getByRole("button", { name: "Analyze" }).click();
   await page.locator(".cm-line.tinted", { hasText: "values[" }).hover();
@@ -87,8 +87,8 @@ walk("a recorded kernel opens in the analyzer, which follows typing", RECORDED, 
 
 walk("every panel and mode shows without a fault, and names stay text", SCENES, async () => {
   await settle(page);
-  for (const tab of await page.locator(".tabs > button").all()) {
-    await tab.click();
+  for (const tab of await page.locator(".tab-row button").all()) {
+    await tab.dispatchEvent("click");
     await settle(page);
     assert.equal(await page.getByRole("alert").count(), 0, await tab.textContent());
   }
@@ -124,6 +124,70 @@ walk("a dragged range drives the panels", `${SCENES}&panel=calls`, async () => {
   await until(() => field("window") === field("range"));
   await page.keyboard.press("Escape");
   await shows(".toolbar", "of 401");
+});
+
+walk("SQL obeys the range", `${SCENES}&panel=sql&range=100700-150700`, async () => {
+  await page
+    .getByLabel("SQL")
+    .fill("SELECT count(*) AS part, (SELECT count(*) FROM whole.calls) FROM calls");
+  await button("Run").click();
+  await shows("tbody tr", /^51401$/);
+  await shows(".caption", "Within the chosen range");
+});
+
+walk(
+  "each side of a comparison has a range",
+  `${SCENES}&panel=compare&range=100700-180700`,
+  async () => {
+    await shows("tbody tr", /clFlushrun8.00 µs8.00 µs/);
+    const strip = await page.getByLabel("Activity over the run before").boundingBox();
+    const at = (ns) => [strip.x + (strip.width * ns) / 204_000, strip.y + 10];
+    await page.mouse.move(...at(20_000));
+    await page.mouse.down();
+    await page.mouse.move(...at(60_000), { steps: 2 });
+    await page.mouse.up();
+    await shows("tbody tr", /clFlushrun4.00 µs8.00 µs/);
+    await button("Swap").click();
+    await shows("tbody tr", /clFlushrun8.00 µs4.00 µs/);
+  },
+);
+
+walk("the explorer leads to a kernel, and to an object's calls", RECORDED, async () => {
+  const leaf = (name) => page.getByLabel("Explorer").getByRole("button", { name });
+  await leaf(/^halve/).click();
+  await shows(".histogram", "halve");
+  await leaf(/^Buffer/).click();
+  await leaf(/^Buffer#1 /).click();
+  await shows(".panel tbody tr:first-child", /clCreateBuffer.*Buffer#1$/);
+  await shows(".details dd", "Context#1");
+  await page.keyboard.press("e");
+  await page.reload();
+  await button("Show the explorer").click();
+});
+
+walk("tabs that do not fit go into a menu", SCENES, async () => {
+  await page.setViewportSize({ width: 800, height: 800 });
+  await page.getByLabel("More panels").selectOption("SQL");
+  await shows(".state", "Ask in SQL");
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.getByLabel("More panels").waitFor({ state: "detached" });
+});
+
+walk("a flame graph takes the new theme's colours", `${SCENES}&panel=flame`, async () => {
+  const canvas = await page.getByLabel(/^Flame graph/).elementHandle();
+  // The first row is grey: light in one theme, and dark in the other.
+  const hasTop = (isLight) =>
+    page.waitForFunction(
+      ([canvas, isLight]) => {
+        const [red, , , alpha] = canvas.getContext("2d").getImageData(200, 5, 1, 1).data;
+        return alpha && red > 128 === isLight;
+      },
+      [canvas, isLight],
+    );
+  await hasTop(true);
+  await page.emulateMedia({ colorScheme: "dark" });
+  await hasTop(false);
+  await page.emulateMedia({ colorScheme: "light" });
 });
 
 walk("the wheel zooms about the pointer, and search steps through matches", SCENES, async () => {
@@ -164,7 +228,8 @@ walk("SQL gives rows or a reason", `${SCENES}&panel=sql`, async () => {
 
 walk("a click zooms the flame graph", `${SCENES}&panel=flame`, async () => {
   await settle(page);
-  const position = { x: 1280 * 0.35, y: 19 * 2.5 };
+  const { width } = await page.getByLabel(/^Flame graph/).boundingBox();
+  const position = { x: width * 0.35, y: 19 * 2.5 };
   await page.getByLabel(/^Flame graph/).hover({ position });
   await shows(".tooltip", /digit_3.*10\.0% of all/);
   await page.getByLabel(/^Flame graph/).click({ position });

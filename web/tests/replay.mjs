@@ -13,7 +13,7 @@ try {
   const button = (name) => page.getByRole("button", { name, exact: true });
   const row = (hasText) => page.locator(".replay .grid tbody tr", { hasText });
   await page.goto(url);
-  await button("Kernels").click();
+  await page.getByLabel("Panels").getByRole("button", { name: "Kernels" }).click();
   await page.locator(".grid tbody tr.linked").first().click();
   await button("Replay").click();
   await row(/recorded.*matches/).waitFor();

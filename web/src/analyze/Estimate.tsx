@@ -2,7 +2,7 @@ import { useContext } from "preact/hooks";
 import { useTable } from "../api";
 import { field } from "../state";
 import { Grid } from "../table/Grid";
-import { Loaded } from "../ui/Loaded";
+import { Loaded, Prose } from "../ui/Loaded";
 import { analysisQuestion, JobContext, type Subject } from "./analysis";
 
 export function Estimate({ subject: { kernel, target } }: { subject: Subject }) {
@@ -19,7 +19,11 @@ export function Estimate({ subject: { kernel, target } }: { subject: Subject }) 
             />
             <p class="aside">
               {!field("global") && "For a time, give the global size above. "}Assumed for {target}:{" "}
-              {table.rows.find((row) => row.target === target)?.assumptions ?? "nothing"}.
+              <Prose
+                mayNameKernel
+                text={`${table.rows.find((row) => row.target === target)?.assumptions ?? "nothing"}`}
+              />
+              .
             </p>
           </>
         )}

@@ -72,6 +72,7 @@ export function Toolbar({ kernels, kernel, targets, target }: ToolbarProps) {
         disabled={!kernel}
         onChange={({ currentTarget }) => go({ kernel: currentTarget.value })}
       >
+        {!kernel && <option>No kernel</option>}
         {kernels.map((name) => (
           <option key={name}>{name}</option>
         ))}

@@ -96,10 +96,12 @@ export class CodeEditor {
     );
   }
 
-  reveal(line: number) {
+  reveal(line: number, y: "nearest" | "start" = "nearest") {
     const { doc } = this.view.state;
     const { from } = doc.line(Math.min(line, doc.lines));
-    this.view.dispatch({ effects: EditorView.scrollIntoView(from, { yMargin: 60 }) });
+    this.view.dispatch({
+      effects: EditorView.scrollIntoView(from, { y, yMargin: y === "start" ? 4 : 60 }),
+    });
   }
 
   destroy() {

@@ -1,7 +1,7 @@
 // The source being analyzed. It is too long for the address, so the tab's own storage keeps it.
 import { signal } from "@preact/signals";
 import { ask, exactly, type Refusal, type Row } from "../api";
-import { go } from "../state";
+import { type Change, go } from "../state";
 
 const EXAMPLE = `// Type, open or drop a kernel. It is compiled as you type.
 #define TILE 16
@@ -46,6 +46,12 @@ export function tintOf(line: number): number {
   return Math.round(line * 137.5) % 360;
 }
 
+export function analyzeSource(source: string, change: Change) {
+  setDraft(source);
+  const nothing = { kernel: null, options: null, global: null, local: null, arguments: null };
+  go({ mode: "analyze", ...nothing, ...change });
+}
+
 /** Opens a row of the kernels view, with the source, options and sizes that it ran with. */
 export async function analyzeRecorded({ name, program, options, global_size, local_size }: Row) {
   const parameters = { view: "program-source", name: exactly(`${name}`) };
@@ -53,14 +59,15 @@ export async function analyzeRecorded({ name, program, options, global_size, loc
     ({ rows }) => (rows.find((row) => row.program === program) ?? rows[0])?.source,
     (refusal: Refusal) => `// ${refusal.message}\n`,
   );
-  setDraft(`${source ?? "// The capture has no source for this kernel.\n"}`);
-  const launch = { global: global_size, local: local_size, arguments: null };
-  go({ mode: "analyze", kernel: name, options, ...launch });
+  analyzeSource(`${source ?? "// The capture has no source for this kernel.\n"}`, {
+    kernel: name,
+    options,
+    global: global_size,
+    local: local_size,
+  });
 }
 
 /** The server tells GLSL, and its stage, from the text. */
 export function analyzeShader(source: string) {
-  setDraft(source);
-  const launch = { global: null, local: null, arguments: null };
-  go({ mode: "analyze", target: "gfx1100", kernel: null, options: null, ...launch });
+  analyzeSource(source, { target: "gfx1100" });
 }

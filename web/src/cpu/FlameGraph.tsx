@@ -19,7 +19,7 @@ interface Flames {
   notes: string[];
 }
 
-/** The program blue, libraries green, the kernel amber; in a comparison, red where it grew and blue where it shrank. */
+/** The program blue, libraries green, Linux amber; compared, red grew and blue shrank. */
 function colourOf(node: Node): string {
   if (node.before !== null) {
     const change = (node.total - node.before) / Math.max(node.total, node.before, 1);
@@ -51,7 +51,7 @@ function pathTo({ path, nodes }: Flames, index: number): string {
 
 function paintFlames(pen: Pen, nodes: Node[], width: number, top: number, height: number) {
   const scale = width / (nodes[0]?.total || 1);
-  pen.font = palette.value.font;
+
   for (const node of nodes) {
     const [x, y] = [node.offset * scale, node.depth * ROW_HEIGHT - top];
     if (y < -ROW_HEIGHT || y > height) continue;
@@ -126,7 +126,9 @@ export function FlameGraph({
       <div class="toolbar">
         <InvertButton />
         <EventPicker />
-        <span class="caption">{caption}</span>
+        <span class="caption" data-tip={caption}>
+          {caption}
+        </span>
         {path && top && (
           <button type="button" class="plain" onClick={() => openSource(top.function)}>
             Show source

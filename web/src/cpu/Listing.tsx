@@ -1,6 +1,8 @@
 // Lines of source or machine code, each with its heat.
+
 import { useEffect, useRef } from "preact/hooks";
 import { percent } from "../format";
+import { Code } from "../ui/words";
 
 export interface Line {
   /** A line number or an address; empty for a heading. */
@@ -17,9 +19,10 @@ interface ListingProps {
   /** Title and help of each share. The last gives the heat. */
   shares: [string, string][];
   lines: Line[];
+  isSource?: boolean;
 }
 
-export function Listing({ name, shares, lines }: ListingProps) {
+export function Listing({ name, shares, lines, isSource }: ListingProps) {
   const table = useRef<HTMLTableElement>(null);
   const heats = lines.map(({ percents }) => percents.at(-1) ?? 0);
   const peak = Math.max(...heats, Number.MIN_VALUE);
@@ -64,7 +67,7 @@ export function Listing({ name, shares, lines }: ListingProps) {
               );
             })}
             <td class="dim">{line.mark}</td>
-            <td class="code">{line.text}</td>
+            <td class="code">{isSource && line.mark ? <Code text={line.text} /> : line.text}</td>
           </tr>
         ))}
       </tbody>

@@ -1,10 +1,12 @@
 // A kernel's source, with each line's counters, its heat by one of them, and its findings.
+
 import { Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Column, Row } from "../api";
 import { cellText, columnTitle, title } from "../format";
 import { adjust, field } from "../state";
 import { Prose } from "../ui/Loaded";
+import { Code } from "../ui/words";
 import type { LineFinding } from "./findings";
 
 /** Of these, a high value is good, so the heat comes from what the line loses. */
@@ -95,7 +97,9 @@ export function HeatListing({ rows, columns, heat, findings }: HeatListingProps)
               {before && !follows && (
                 <tr class="subheading">
                   <td colSpan={columns.length + 1} />
-                  <td class="code">{row.file ?? "On no line"}</td>
+                  <td class="code">
+                    {row.file === before.file ? "…" : (row.file ?? "On no line")}
+                  </td>
                 </tr>
               )}
               <tr
@@ -111,7 +115,9 @@ export function HeatListing({ rows, columns, heat, findings }: HeatListingProps)
                   </td>
                 ))}
                 <td class="dim number">{row.line}</td>
-                <td class="code">{row.text}</td>
+                <td class="code">
+                  <Code text={`${row.text ?? ""}`} />
+                </td>
               </tr>
               {found[index]?.map((finding) => (
                 <Finding key={finding.message} finding={finding} span={columns.length} />

@@ -1,7 +1,8 @@
 // Speed against arithmetic intensity, both logarithmic, under one device's ceilings.
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
 import { cellText, count, duration, percent } from "../format";
 import { field, openKernelSource } from "../state";
+import { useSize } from "../ui/canvas";
 
 export interface Point {
   name: string;
@@ -30,18 +31,8 @@ function axis(values: number[], from: number, to: number) {
   const high = Math.ceil(Math.log10(Math.max(...values)) + 0.1);
   const ticks = Array.from({ length: high - low + 1 }, (_, index) => 10 ** (low + index));
   const at = (value: number) => from + ((to - from) * (Math.log10(value) - low)) / (high - low);
-  return { ticks, at, least: 10 ** low, most: 10 ** high };
-}
-
-function useSize() {
-  const box = useRef<HTMLElement>(null);
-  const [size, setSize] = useState({ width: 0, height: 0 });
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => entry && setSize(entry.contentRect));
-    if (box.current) observer.observe(box.current);
-    return () => observer.disconnect();
-  }, []);
-  return { box, width: size.width, height: size.height };
+  const minors = ticks.slice(0, -1).flatMap((tick) => [2, 5].map((digit) => digit * tick));
+  return { ticks, minors, at, least: 10 ** low, most: 10 ** high };
 }
 
 function tipOf(point: Point): string {
@@ -58,7 +49,7 @@ function tipOf(point: Point): string {
 }
 
 export function RooflineChart({ points }: { points: Point[] }) {
-  const { box, width, height } = useSize();
+  const { ref, width, height } = useSize<HTMLElement>();
   const bandwidth = (points[0]?.peak_bytes_per_second ?? 0) / 1e9;
   const roofs = [
     ...new Map(points.map((point) => [point.precision, point.peak_gflops ?? 0])),
@@ -92,8 +83,15 @@ export function RooflineChart({ points }: { points: Point[] }) {
     ) &&
     labelled.push({ left, top, name }) > 0;
   return (
-    <figure class="roofline" ref={box}>
+    <figure class="roofline" ref={ref}>
       <svg width={width} height={height} role="img" aria-label="Roofline">
+        <path
+          class="minor"
+          d={[
+            ...x.minors.map((tick) => `M${x.at(tick)} ${MARGIN.top}V${bottom}`),
+            ...y.minors.map((tick) => `M${MARGIN.left} ${y.at(tick)}H${right}`),
+          ].join("")}
+        />
         {x.ticks.map((tick) => (
           <g key={tick} transform={`translate(${x.at(tick)})`}>
             <line y1={MARGIN.top} y2={bottom} />

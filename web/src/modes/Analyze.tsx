@@ -18,6 +18,7 @@ import { ask, type Table, useLoad, useTable } from "../api";
 import { field, go } from "../state";
 import { Grid } from "../table/Grid";
 import { Empty, Loaded, Notes } from "../ui/Loaded";
+import { Tabs } from "../ui/Tabs";
 
 const TYPING_PAUSE_MS = 300;
 
@@ -124,21 +125,14 @@ function Results({ job, subject, targets }: { job: Job; subject: Subject; target
   const beside = field("beside");
   return (
     <section class="panels">
-      <nav class="tabs" aria-label="Results">
-        {Object.keys(results).map((name) => (
-          <button
-            key={name}
-            type="button"
-            aria-current={name === shown}
-            onClick={() => go({ result: name })}
-          >
-            {name}
-          </button>
-        ))}
-        <div class="chips">
-          <TargetPicker name="beside" value={beside} targets={targets} />
-        </div>
-      </nav>
+      <Tabs
+        label="Results"
+        tabs={Object.keys(results).map((name) => ({ name, title: name }))}
+        current={shown}
+        choose={(result) => go({ result })}
+      >
+        <TargetPicker name="beside" value={beside} targets={targets} />
+      </Tabs>
       <JobContext.Provider value={job}>
         <div class="beside sides">
           {(beside && Result !== Estimate ? [subject.target, beside] : [subject.target]).map(

@@ -18,24 +18,14 @@ import { Locals, useLocals, Watches } from "../debug/Variables";
 import { type Run, useSession } from "../session";
 import { field } from "../state";
 import { Splitter } from "../ui/Splitter";
+import { Tabs } from "../ui/Tabs";
 
 function Tools({ now }: { now: Status }) {
   const offered = tools.filter(({ suits }) => suits?.(now) ?? true);
   const current = offered.find(({ name }) => name === field("tool")) ?? offered[0];
   return (
     <section class="panels lower">
-      <nav class="tabs" aria-label="Panels">
-        {offered.map((tool) => (
-          <button
-            key={tool.name}
-            type="button"
-            aria-current={tool === current}
-            onClick={() => openTool(tool.name)}
-          >
-            {tool.title}
-          </button>
-        ))}
-      </nav>
+      <Tabs label="Panels" tabs={offered} current={current?.name} choose={openTool} />
       <div class="panel" key={current?.name}>
         {current && <current.Body />}
       </div>

@@ -1,6 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
+import { Explorer } from "../explorer/Explorer";
 import { duration } from "../format";
-import { useShortcuts } from "../keys";
+import { type Shortcut, useShortcuts } from "../keys";
 import { panels } from "../panels";
 import type { Run } from "../session";
 import { chosenRange, chosenThreads, field, go, openPanel } from "../state";
@@ -8,6 +9,7 @@ import { Details } from "../timeline/Details";
 import { useSelection } from "../timeline/selection";
 import { Timeline } from "../timeline/Timeline";
 import { Splitter } from "../ui/Splitter";
+import { Tabs } from "../ui/Tabs";
 import { Welcome } from "./Welcome";
 
 function Chip({ text, clear }: { text: string; clear: () => void }) {
@@ -41,6 +43,26 @@ function FilterChips() {
   );
 }
 
+const toggleTracks = () => go({ folded: field("folded") ? null : 1 });
+const foldShortcuts: Shortcut[] = [
+  { keys: ["m"], help: "Hide or show the tracks", act: toggleTracks },
+];
+
+function FoldButton() {
+  useShortcuts(foldShortcuts);
+  const action = field("folded") ? "Show the tracks" : "Hide the tracks, for a larger panel";
+  return (
+    <button
+      type="button"
+      class="icon fold"
+      aria-label={action}
+      aria-pressed={field("folded") !== ""}
+      data-tip={action}
+      onClick={toggleTracks}
+    />
+  );
+}
+
 function Workspace({ run }: { run: Run }) {
   const current = panels.find(({ name }) => name === field("panel")) ?? panels[0];
   const offered = useMemo(
@@ -65,31 +87,25 @@ function Workspace({ run }: { run: Run }) {
     ),
   );
   return (
-    <>
-      <Timeline run={run} height={timelineHeight} selection={selection.value} />
-      <Splitter onResize={setTimelineHeight} />
-      <div class="lower">
-        <section class="panels">
-          <nav class="tabs" aria-label="Panels">
-            {offered.map((panel) => (
-              <button
-                key={panel.name}
-                type="button"
-                aria-current={panel === current}
-                onClick={() => openPanel(panel.name)}
-              >
-                {panel.title}
-              </button>
-            ))}
+    <div class="beside">
+      <Explorer run={run} />
+      <div class="stack">
+        <Timeline run={run} height={timelineHeight} selection={selection.value} />
+        {!field("folded") && <Splitter onResize={setTimelineHeight} />}
+        <section class="panels lower">
+          <Tabs label="Panels" tabs={offered} current={current.name} choose={openPanel}>
             <FilterChips />
-          </nav>
-          <div class="panel" key={current.name}>
-            <current.Body run={run} />
+            <FoldButton />
+          </Tabs>
+          <div class="beside">
+            <div class="panel" key={current.name}>
+              <current.Body run={run} />
+            </div>
+            {field("selected") && <Details answer={selection} run={run} />}
           </div>
         </section>
-        {field("selected") && <Details answer={selection} run={run} />}
       </div>
-    </>
+    </div>
   );
 }
 

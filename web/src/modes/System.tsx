@@ -1,46 +1,24 @@
 // The machine that the capture was made on, and this one, which need not be the same.
 import { type Answer, type Table, useTable } from "../api";
-import { bytes, count, duration, title } from "../format";
 import type { Run } from "../session";
-import { Pairs } from "../table/Pairs";
+import { type Fact, Pairs, pairOfFact } from "../table/Pairs";
 import { Loaded } from "../ui/Loaded";
 
-interface Fact {
-  section: string;
-  name: string;
-  value: string | null;
-  reason?: string | null;
-  remedy?: string | null;
-}
+type Line = Fact & { section: string };
 
 /** Each process describes the platforms and devices that it used. */
 const RECORDED = `SELECT 'System and run' AS section, name, value FROM facts UNION ALL
-  SELECT DISTINCT object, name, value FROM properties
+  SELECT DISTINCT object || coalesce(': ' || objects.name, ''), properties.name, value
+  FROM properties JOIN objects USING (pid, object)
   WHERE object GLOB 'Platform*' OR object GLOB 'Device*' OR object GLOB 'GLContext*'`;
 
-const UNITS: [RegExp, (value: number) => string][] = [
-  [/(_bytes|(MEM|ALLOC|BUFFER|CACHE)_SIZE)$/, bytes],
-  [/_ns$/, duration],
-  [/(_mhz|CLOCK_FREQUENCY)$/, (value) => `${count(value)} MHz`],
-];
-
-function pairOf({ name, value, reason, remedy }: Fact) {
-  const query = /^CL_(?:DEVICE_|PLATFORM_)?(.*)/.exec(name)?.[1]?.toLowerCase();
-  const format = /^\d+$/.test(value ?? "") && UNITS.find(([ending]) => ending.test(name))?.[1];
-  const isVariable = !query && /^[A-Z_]+$/.test(name);
-  return {
-    name: isVariable ? name : title((query ?? name).replace(/_(bytes|ns|mhz)$/, "")),
-    value: format ? format(Number(value)) : (value ?? "–"),
-    remark: [reason, remedy].filter(Boolean).join("; "),
-  };
-}
-
-function Card({ section, facts }: { section: string; facts: Fact[] }) {
-  const extensions = facts.filter(({ name }) => name === "extension");
+function Card({ section, facts }: { section: string; facts: Line[] }) {
+  const isExtension = ({ name }: Line) => /^extension$|_EXTENSIONS$/.test(name);
+  const extensions = facts.filter(isExtension);
   return (
     <section class="card">
       <h2>{section}</h2>
-      <Pairs pairs={facts.filter(({ name }) => name !== "extension").map(pairOf)} />
+      <Pairs pairs={facts.filter((fact) => !isExtension(fact)).map(pairOfFact)} />
       {extensions.length > 0 && (
         <details>
           <summary>Extensions</summary>
@@ -51,11 +29,11 @@ function Card({ section, facts }: { section: string; facts: Fact[] }) {
   );
 }
 
-function Cards({ heading, answer }: { heading: string; answer: Answer<Table<Fact>> }) {
+function Cards({ heading, answer }: { heading: string; answer: Answer<Table<Line>> }) {
   return (
     <>
       <h1>{heading}</h1>
-      <div class="cards">
+      <div class="cards flowing">
         <Loaded answer={answer}>
           {({ rows }) =>
             [...new Set(rows.map(({ section }) => section))].map((section) => (
@@ -73,8 +51,8 @@ function Cards({ heading, answer }: { heading: string; answer: Answer<Table<Fact
 }
 
 export function System({ run }: { run?: Run }) {
-  const recorded = useTable<Fact>(run ? { path: "sql", body: RECORDED } : null);
-  const here = useTable<Fact>({ path: "machine", body: "", isSteady: true });
+  const recorded = useTable<Line>(run ? { path: "sql", body: RECORDED } : null);
+  const here = useTable<Line>({ path: "machine", body: "", isSteady: true });
   return (
     <div class="sheet system">
       {run && <Cards heading="Where it was recorded" answer={recorded} />}

@@ -24,13 +24,14 @@ export function CaptureList() {
       (first, second) =>
         (second.modified_seconds ?? 0) - (first.modified_seconds ?? 0) || second.id - first.id,
     );
-  return (
-    <>
+  return captures.length ? (
+    <div class="choices">
       {captures.map((capture) => (
         <CaptureButton key={capture.id} capture={capture} />
       ))}
-      {!captures.length && <p class="dim">There are none yet.</p>}
-    </>
+    </div>
+  ) : (
+    <p class="dim">There are none yet.</p>
   );
 }
 
@@ -61,7 +62,11 @@ export function Welcome() {
         <h1>Where does the time go?</h1>
         <p>Record any program, with no rebuild, and watch it here as it runs:</p>
         <pre>hetscope record --view -- ./program</pre>
-        <h2>Captures in this folder</h2>
+        <h2>
+          {useSession().captures.some(({ is_named }) => is_named)
+            ? "Captures"
+            : "Captures in this folder"}
+        </h2>
         <CaptureList />
         <h2>Samples</h2>
         <SampleButton

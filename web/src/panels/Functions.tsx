@@ -36,9 +36,19 @@ export function Functions() {
       {name && (
         <aside class="details" aria-label="Callers and callees">
           <div class="heading">
-            <b data-tip={name}>{name}</b>
+            <b class="wide" data-tip={name}>
+              {name}
+            </b>
             <button type="button" class="plain" onClick={() => openSource(name)}>
               Show source
+            </button>
+            <button
+              type="button"
+              class="icon"
+              aria-label="Close the function"
+              onClick={() => go({ function: null })}
+            >
+              ×
             </button>
           </div>
           <Edges end="caller" />

@@ -1,6 +1,6 @@
 // Draws the overview's sections, whichever the server has, as cards.
 import { useTable } from "../api";
-import { count, duration, percent } from "../format";
+import { count, duration, percent, title } from "../format";
 import { openSource } from "../state";
 import { viewQuestion } from "../table/DataTable";
 import { select } from "../timeline/selection";
@@ -19,12 +19,20 @@ interface Item {
 /** Where the time went and what to try come first. The others keep the server's order. */
 const LEADING_SECTIONS = ["Time", "Advice"];
 
-function Figures({ item }: { item: Item }) {
+interface LineProps {
+  item: Item;
+  meaning?: string;
+}
+
+function Figures({ item, meaning }: LineProps) {
   const remarks = [item.count && `${count(item.count)}×`, item.detail].filter(Boolean).join(" · ");
   return (
     <>
-      <span class="name" data-tip={`${item.item}\n${remarks}`}>
-        {item.item} <small class="dim">{remarks}</small>
+      <span class="name" data-tip={`${item.item}\n${meaning ?? remarks}`}>
+        {item.item}{" "}
+        <small class="dim">
+          <Prose text={remarks} mayNameKernel />
+        </small>
       </span>
       <span>{item.time_ns !== null && duration(item.time_ns)}</span>
       <span
@@ -44,15 +52,15 @@ function Sentence({ item: { item, detail } }: { item: Item }) {
   if (!detail) return <>{item}</>;
   return (
     <>
-      <b>{item}:</b> <Prose text={detail} />
+      <b>{title(item)}:</b> <Prose text={detail} mayNameKernel />
     </>
   );
 }
 
-function Line({ item }: { item: Item }) {
+function Line({ item, meaning }: LineProps) {
   const isSentence = item.time_ns === null && item.share_percent === null;
   const kind = isSentence ? "sentence" : "figures";
-  const content = isSentence ? <Sentence item={item} /> : <Figures item={item} />;
+  const content = isSentence ? <Sentence item={item} /> : <Figures item={item} meaning={meaning} />;
   if (!item.call_id && item.section !== "Functions") return <div class={kind}>{content}</div>;
   const follow = () => (item.call_id ? select(`calls:${item.call_id}`) : openSource(item.item));
   return (
@@ -63,30 +71,38 @@ function Line({ item }: { item: Item }) {
 }
 
 export function Overview() {
+  const parts = useTable<{ part: string; meaning: string }>({ path: "path_parts", isSteady: true });
+  const meanings = new Map(parts.value?.rows.map(({ part, meaning }) => [part, meaning]));
   return (
     <Loaded answer={useTable<Item>(viewQuestion("overview"))}>
       {({ rows, notes }) => {
         const of = (wanted: string) => rows.filter(({ section }) => section === wanted);
         const sections = [...new Set([...LEADING_SECTIONS, ...rows.map(({ section }) => section)])];
         return (
-          <div class="scroller cards">
+          <div class="scroller">
             <p class="headline">{of("Run").at(-1)?.item}</p>
-            {sections
-              .filter((section) => section !== "Run" && of(section).length)
-              .map((section) => (
-                <section class="card" key={section} aria-label={section}>
-                  <h2>{section === "Time" ? "Where the time went" : section}</h2>
-                  {of(section).map((item, index) => (
-                    <Line key={index} item={item} />
-                  ))}
+            <div class="cards flowing">
+              {sections
+                .filter((section) => section !== "Run" && of(section).length)
+                .map((section) => (
+                  <section class="card" key={section} aria-label={section}>
+                    <h2>{section === "Time" ? "Where the time went" : section}</h2>
+                    {of(section).map((item, index) => (
+                      <Line
+                        key={index}
+                        item={item}
+                        meaning={section === "Time" ? meanings.get(item.item) : undefined}
+                      />
+                    ))}
+                  </section>
+                ))}
+              {notes.length > 0 && (
+                <section class="card">
+                  <h2>What is missing</h2>
+                  <Notes notes={notes} isWhole />
                 </section>
-              ))}
-            {notes.length > 0 && (
-              <section class="card">
-                <h2>What is missing</h2>
-                <Notes notes={notes} />
-              </section>
-            )}
+              )}
+            </div>
           </div>
         );
       }}

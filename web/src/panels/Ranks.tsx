@@ -23,6 +23,7 @@ const MEASURES = [
 ] as const;
 
 const CHARTED_RANK_LIMIT = 1000;
+const MOST_LABELS = 32;
 
 function Chart({ ranks }: { ranks: Rank[] }) {
   const offered = MEASURES.filter(({ column }) => ranks.some((rank) => rank[column]));
@@ -30,6 +31,7 @@ function Chart({ ranks }: { ranks: Rank[] }) {
   const { column } =
     offered.find((measure) => measure.column === chosen) ?? offered[0] ?? MEASURES[3];
   const most = Math.max(1, ...ranks.map((rank) => rank[column] ?? 0));
+  const labelStep = Math.ceil(ranks.length / MOST_LABELS);
   const table = field("table") === "ranks" ? "ranks" : "imbalance";
   return (
     <div class="rank-chart">
@@ -45,9 +47,7 @@ function Chart({ ranks }: { ranks: Rank[] }) {
             {measure.title}
           </button>
         ))}
-        <span class="dim">
-          Ranks {ranks[0]?.rank} to {ranks.at(-1)?.rank}; the tallest is {duration(most)}
-        </span>
+        <span class="dim">By rank; the tallest is {duration(most)}</span>
         <button
           type="button"
           class="link"
@@ -57,12 +57,13 @@ function Chart({ ranks }: { ranks: Rank[] }) {
         </button>
       </div>
       <div class="rank-bars">
-        {ranks.map((rank) => {
+        {ranks.map((rank, index) => {
           const time = rank[column];
           const tip = `Rank ${rank.rank} on ${rank.host ?? "an unknown host"}: ${time === null ? "not measured" : duration(time)}`;
           return (
             <div key={rank.rank} role="img" aria-label={tip} data-tip={tip}>
               {time !== null && <span style={{ height: `${(100 * time) / most}%` }} />}
+              {index % labelStep === 0 && <small>{rank.rank}</small>}
             </div>
           );
         })}

@@ -5,12 +5,20 @@ import { type Answer, ask, exactly, type Parameters, type Row, type Table, useTa
 import { Grid } from "../table/Grid";
 import { Empty, Loaded, Notes } from "../ui/Loaded";
 
-function SourceEditor({ text, onChange }: { text: string; onChange: (text: string) => void }) {
+interface EditorProps {
+  text: string;
+  kernel: string;
+  onChange: (text: string) => void;
+}
+
+function SourceEditor({ text, kernel, onChange }: EditorProps) {
   const host = useRef<HTMLDivElement>(null);
   useEffect(() => {
     let editor: CodeEditor | undefined;
     import("../analyze/codemirror").then(({ CodeEditor }) => {
       if (host.current) editor = new CodeEditor(host.current, text, onChange);
+      const line = text.split("\n").findIndex((line) => line.includes(`void ${kernel}(`));
+      if (line > 0) editor?.reveal(line + 1, "start");
     });
     return () => editor?.destroy();
   }, [text, onChange]);
@@ -32,6 +40,7 @@ function Trials({ answer }: { answer: Answer<Table> }) {
               }
               link={() => null}
             />
+            {table.rows[0]?.device && <p class="aside">Measured on {table.rows[0].device}</p>}
           </>
         )}
       </Loaded>
@@ -63,7 +72,7 @@ function Bench({ snapshot, source }: BenchProps) {
   useEffect(() => run(), []);
   return (
     <div class="replay">
-      <SourceEditor text={source} onChange={setEdited} />
+      <SourceEditor text={source} kernel={`${snapshot.kernel}`} onChange={setEdited} />
       <div class="stack">
         <form
           class="toolbar"
@@ -86,7 +95,6 @@ function Bench({ snapshot, source }: BenchProps) {
           >
             Sweep group sizes
           </button>
-          <span class="caption">{answer.value?.rows[0]?.device}</span>
         </form>
         <Trials answer={answer} />
       </div>

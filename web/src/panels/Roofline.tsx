@@ -29,7 +29,13 @@ export function Roofline() {
             ))}
             {!devices.length && <Empty what="No kernel here does floating-point arithmetic" />}
             <div class="scroller">
-              <Grid table={table} shows={({ name }) => SHOWN.test(name)} link={kernelSourceLink} />
+              <Grid
+                table={table}
+                shows={({ name }) =>
+                  SHOWN.test(name) && table.rows.some((row) => row[name] !== null)
+                }
+                link={kernelSourceLink}
+              />
               <Notes notes={[...table.notes, ...notes]} />
             </div>
           </div>

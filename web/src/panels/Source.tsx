@@ -1,7 +1,9 @@
 // One function's source beside its machine code. Choosing a line marks it on both sides.
+
 import { ask, useLoad, useTable } from "../api";
 import { EventPicker } from "../cpu/controls";
 import { type Line, Listing } from "../cpu/Listing";
+import { percent } from "../format";
 import { adjust, field, openSource } from "../state";
 import { viewQuestion } from "../table/DataTable";
 import { Empty, Loaded, Notes } from "../ui/Loaded";
@@ -39,9 +41,15 @@ function sourceLines(rows: SourceRow[]): Line[] {
   return rows.flatMap((row, index) => {
     const before = rows[index - 1];
     const line = lineOf(row, `${row.line ?? "?"}`, [row.self_percent, row.total_percent]);
-    if (before?.file === row.file && (before.line ?? 0) + 1 === row.line) return [line];
+    const isSameFile = before?.file === row.file;
+    if (isSameFile && ((before.line ?? 0) + 1 === row.line || row.text === null)) return [line];
     return [
-      { mark: "", text: row.file ?? "No line information", percents: [], isCurrent: false },
+      {
+        mark: "",
+        text: isSameFile ? "…" : (row.file ?? "No line information"),
+        percents: [],
+        isCurrent: false,
+      },
       line,
     ];
   });
@@ -83,6 +91,7 @@ function Sides({ name }: { name: string }) {
               rows.length ? (
                 <Listing
                   name="Source"
+                  isSource
                   lines={sourceLines(rows)}
                   shares={[
                     ["Self", "Share of all samples on this line"],
@@ -130,13 +139,21 @@ function Sides({ name }: { name: string }) {
   );
 }
 
+interface Sampled {
+  function: string;
+  file: string | null;
+  self_percent: number;
+}
+
+const NOTABLE_PERCENT = 5;
+
 export function Source() {
-  const hottest = useTable<{ function: string; file: string | null }>(
-    viewQuestion("functions", { limit: 50 }),
-  );
-  const names = hottest.value?.rows.map((row) => row.function) ?? [];
-  const name =
-    field("function") || hottest.value?.rows.find(({ file }) => file)?.function || names[0];
+  const hottest = useTable<Sampled>(viewQuestion("functions", { limit: 50 }));
+  const rows = hottest.value?.rows ?? [];
+  const shares = new Map([...rows].reverse().map((row) => [row.function, row.self_percent]));
+  const names = rows.map((row) => row.function);
+  const withSource = rows.find((row) => row.file && row.self_percent >= NOTABLE_PERCENT);
+  const name = field("function") || withSource?.function || names[0];
   return (
     <>
       <div class="toolbar">
@@ -146,7 +163,10 @@ export function Source() {
           onChange={({ currentTarget }) => openSource(currentTarget.value)}
         >
           {[...new Set([...names, name])].map((other) => (
-            <option key={other}>{other}</option>
+            <option key={other} value={other}>
+              {other}
+              {other && shares.has(other) && ` (${percent(shares.get(other) ?? 0)})`}
+            </option>
           ))}
         </select>
         <EventPicker />

@@ -1,11 +1,18 @@
 import { useEffect, useState } from "preact/hooks";
 import { useSession } from "../session";
-import { FRESH_TABLE, field, go } from "../state";
+import { chosenRange, FRESH_TABLE, field, filter, go } from "../state";
 import { DataTable } from "../table/DataTable";
+import { ViewList } from "../table/ViewList";
 import { Empty } from "../ui/Loaded";
 
 const EXAMPLE = `SELECT name, count(*) AS calls, sum(end_ns - start_ns) AS total_ns
 FROM calls GROUP BY name ORDER BY total_ns DESC`;
+
+function scope(): string {
+  const narrowed = [chosenRange.value && "range", field("threads") && "threads"].filter(Boolean);
+  if (!narrowed.length) return "Over the whole capture";
+  return `Within the chosen ${narrowed.join(" and ")}. Tables such as whole.calls have it all.`;
+}
 
 export function Sql() {
   const { views } = useSession();
@@ -15,18 +22,14 @@ export function Sql() {
   const run = (sql: string) => go({ ...FRESH_TABLE, sql });
   return (
     <div class="beside">
-      <nav class="list" aria-label="Tables">
-        {views.map(({ table_name, summary, column_names }) => (
-          <button
-            key={table_name}
-            type="button"
-            data-tip={`${summary}\n${column_names}`}
-            onClick={() => run(`SELECT * FROM ${table_name}`)}
-          >
-            {table_name}
-          </button>
-        ))}
-      </nav>
+      <ViewList
+        views={views}
+        describe={(view) => ({
+          text: view.table_name,
+          tip: `${view.summary}\n${view.column_names}`,
+        })}
+        choose={({ table_name }) => run(`SELECT * FROM ${table_name}`)}
+      />
       <div class="stack">
         <div class="query">
           <textarea
@@ -46,8 +49,8 @@ export function Sql() {
         {asked ? (
           <DataTable
             name="query"
-            question={{ path: "sql", body: asked }}
-            caption="Over the whole capture, whatever range and threads are chosen"
+            question={{ path: "sql", parameters: filter.value, body: asked }}
+            caption={scope()}
           />
         ) : (
           <Empty what="Ask in SQL" hint="SQLite's dialect, read-only. Ctrl + Enter runs it." />

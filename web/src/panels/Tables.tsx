@@ -4,6 +4,7 @@ import { useSession } from "../session";
 import { FRESH_TABLE, field, go } from "../state";
 import { ViewTable } from "../table/DataTable";
 import type { Link } from "../table/links";
+import { ViewList } from "../table/ViewList";
 
 interface ChooserProps {
   only?: string[];
@@ -16,19 +17,12 @@ export function ViewChooser({ only, links }: ChooserProps) {
   const current = (views.find(({ name }) => name === field("table")) ?? views[0])?.name;
   return (
     <div class="beside">
-      <nav class="list" aria-label="Tables">
-        {views.map(({ name, summary }) => (
-          <button
-            key={name}
-            type="button"
-            aria-current={name === current}
-            data-tip={summary}
-            onClick={() => go({ ...FRESH_TABLE, table: name })}
-          >
-            {title(name)}
-          </button>
-        ))}
-      </nav>
+      <ViewList
+        views={views}
+        current={current}
+        describe={({ name, summary }) => ({ text: title(name), tip: summary })}
+        choose={({ name }) => go({ ...FRESH_TABLE, table: name })}
+      />
       {current && <ViewTable view={current} link={links?.[current]} />}
     </div>
   );

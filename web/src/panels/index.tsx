@@ -10,12 +10,13 @@ import { Functions } from "./Functions";
 import { Graphics } from "./Graphics";
 import { KernelSource } from "./KernelSource";
 import { Kernels } from "./Kernels";
+import { ObjectPanel } from "./Object";
 import { Overview } from "./Overview";
 import { Ranks } from "./Ranks";
 import { Roofline } from "./Roofline";
 import { Source } from "./Source";
 import { Sql } from "./Sql";
-import { Tables } from "./Tables";
+import { Tables, ViewChooser } from "./Tables";
 
 export interface Panel {
   name: string;
@@ -34,15 +35,10 @@ const Calls = () => <ViewTable view="calls" />;
 const Counters = ({ run }: { run: Run }) => (
   <ViewTable view="counters" link={withLineCounts(run) ? kernelSourceLink : undefined} />
 );
-const Power = () => (
-  <div class="beside">
-    <ViewTable view="power" />
-    <ViewTable view="frequencies" />
-  </div>
-);
+const Power = () => <ViewChooser only={["power", "sensors", "frequencies", "throttling"]} />;
 const Energy = () => <ViewTable view="energy" />;
 const Flame = () => (
-  <FlameGraph caption="Callers above callees: the program blue, libraries green, the kernel amber. Click to zoom." />
+  <FlameGraph caption="Callers above callees: the program blue, libraries green, the operating system amber. Click to zoom." />
 );
 
 /** The first is the default. */
@@ -75,4 +71,5 @@ export const panels: [Panel, ...Panel[]] = [
   { name: "compare", title: "Compare", Body: Compare },
   { name: "tables", title: "Tables", Body: Tables },
   { name: "sql", title: "SQL", Body: Sql },
+  { name: "object", title: "Object", Body: ObjectPanel, suits: () => false },
 ];

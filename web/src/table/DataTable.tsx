@@ -15,6 +15,8 @@ interface DataTableProps {
   name: string;
   question: Question;
   caption?: string;
+  /** What to say where there are no rows. */
+  empty?: string;
   controls?: ComponentChildren;
   link?: (row: Row) => Link | null;
   shortcut?: Shortcut;
@@ -62,13 +64,21 @@ function Pager({ page, table: { rows, total } }: { page: number; table: Table })
   );
 }
 
-export function NoRows() {
+export function NoRows({ what = "No rows" }: { what?: string }) {
   const isNarrowed = chosenRange.value || field("threads") || field("find");
   const hint = isNarrowed ? "Nothing passes the chosen range, threads and filter." : undefined;
-  return <Empty what="No rows" hint={hint} />;
+  return <Empty what={what} hint={hint} />;
 }
 
-export function DataTable({ name, question, caption, controls, link, shortcut }: DataTableProps) {
+export function DataTable({
+  name,
+  question,
+  caption,
+  empty,
+  controls,
+  link,
+  shortcut,
+}: DataTableProps) {
   const [isWide, setWide] = useState(false);
   const [saveRefusal, setSaveRefusal] = useState<Refusal>();
   const page = Number(field("page")) || 0;
@@ -95,7 +105,9 @@ export function DataTable({ name, question, caption, controls, link, shortcut }:
           onInput={(event) => adjust({ find: event.currentTarget.value, page: null })}
         />
         {controls}
-        <span class="caption">{caption}</span>
+        <span class="caption" data-tip={caption}>
+          {caption}
+        </span>
         {answer.value && <Pager page={page} table={answer.value} />}
         {answer.value?.columns.some((column) => column.is_detail) && (
           <button
@@ -125,7 +137,7 @@ export function DataTable({ name, question, caption, controls, link, shortcut }:
                 shortcut={shortcut}
               />
             ) : (
-              <NoRows />
+              <NoRows what={empty} />
             )}
           </div>
         )}

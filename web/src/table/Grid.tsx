@@ -23,7 +23,7 @@ interface GridProps {
   shortcut?: Shortcut;
 }
 
-const LONG_TEXT = 40;
+const LONG_TEXT = 24;
 
 function Heading({ column, sorting }: { column: Column; sorting?: Sorting }) {
   const order = sorting?.isDescending ? "descending" : "ascending";
@@ -54,9 +54,20 @@ export function Share({ percent }: { percent: number }) {
   );
 }
 
-function Value({ column, cell }: { column: Column; cell: Cell }) {
+/** Why a figure is unavailable: `occupancy_reason` for `occupancy_percent`, or the row's reason. */
+function reasonFor({ name }: Column, row: Row): Cell | undefined {
+  return row[`${name.split("_")[0]}_reason`] ?? row.reason;
+}
+
+function Value({ column, row }: { column: Column; row: Row }) {
+  const cell = row[column.name] ?? null;
   const text = valueText(column, cell);
-  if (cell === null) return <td class={`${column.type} dim`}>{text}</td>;
+  if (cell === null)
+    return (
+      <td class={`${column.type} dim`} data-tip={reasonFor(column, row)}>
+        {text}
+      </td>
+    );
   if (column.type === "percent" && typeof cell === "number") {
     const isShare = !/^(change|noise)/.test(column.name);
     if (isShare) return <Share percent={cell} />;
@@ -111,7 +122,7 @@ export function Grid({ table, shows, sorting, link = linkOf, shortcut }: GridPro
       shows(column) && (!column.is_optional || table.rows.some((row) => row[column.name] !== null)),
   );
   return (
-    <table class="grid">
+    <table class={`grid ${shown.at(-1)?.type === "text" ? "ends-in-text" : ""}`}>
       <thead>
         <tr>
           {shown.map((column, index) => [
@@ -134,7 +145,7 @@ export function Grid({ table, shows, sorting, link = linkOf, shortcut }: GridPro
               onKeyDown={(event) => moveFocus(event, event.currentTarget)}
             >
               {shown.map((column, index) => [
-                <Value key={column.name} column={column} cell={row[column.name] ?? null} />,
+                <Value key={column.name} column={column} row={row} />,
                 shortcut && !index && <ShortcutCell key="shortcut" shortcut={shortcut} row={row} />,
               ])}
               <td class="filler" />

@@ -1,6 +1,6 @@
 // All that is known of the selected call and its command.
-import { type Answer, type Cell, type Table, useTable } from "../api";
-import { cellText, columnTitle, valueText } from "../format";
+import { type Answer, type Cell, type Row, type Table, useTable } from "../api";
+import { cellText, columnTitle, time, valueText } from "../format";
 import type { Run } from "../session";
 import { go, openKernelSource, openPanel, openSource } from "../state";
 import { type Pair, Pairs } from "../table/Pairs";
@@ -15,20 +15,25 @@ function fieldsOf({ columns, rows: [row] }: Table): Pair[] {
     .filter(({ name }) => name !== "status" || (row?.status && !row.status_name))
     .map((column) => ({
       name: columnTitle(column),
-      value: valueText(column, row?.[column.name]),
+      value:
+        column.type === "time"
+          ? time(Number(row?.[column.name]), 1)
+          : valueText(column, row?.[column.name]),
       help: column.help,
     }));
 }
 
 /** From text such as `size=4096, origin={0, 0, 0} -> Buffer#3`. */
-function argumentsOf(text: string): Pair[] {
-  return text
+function argumentsOf({ args, pid }: Row): Pair[] {
+  return `${args}`
     .replace(/(^| )-> (?=[^"]*$)/, ", result=")
     .split(/, (?=\w+=(?:[^"]*"[^"]*")*[^"]*$)/)
     .filter(Boolean)
     .map((piece) => {
-      const [name = "", ...value] = piece.split("=");
-      return { name, value: value.join("=") };
+      const [name = "", ...rest] = piece.split("=");
+      const value = rest.join("=");
+      const follow = () => openPanel("object", { object: `${pid}:${value}`, selected: null });
+      return { name, value, follow: /^[A-Z]\w+#\d+$/.test(value) ? follow : undefined };
     });
 }
 
@@ -69,12 +74,11 @@ function Stack({ id }: { id: Cell }) {
 function Record({
   table,
   subject,
-  isChosen,
   hasKernelSource,
 }: {
   table: Table;
   subject: string;
-  isChosen: boolean;
+
   hasKernelSource: boolean;
 }) {
   const [row] = table.rows;
@@ -86,19 +90,13 @@ function Record({
           <h2>
             {row.name} <span class="dim">{cellText("duration", row.duration_ns)}</span>
           </h2>
-          {isChosen ? (
-            <button
-              type="button"
-              class="link"
-              onClick={() => openPanel("tables", { table: subject, find: row.id })}
-            >
-              Find in the table
-            </button>
-          ) : (
-            <button type="button" class="link" onClick={() => select(`${subject}:${row.id}`)}>
-              {subject === "calls" ? "Go to the call" : "Go to the command"}
-            </button>
-          )}
+          <button
+            type="button"
+            class="link"
+            onClick={() => openPanel("tables", { table: subject, find: row.id })}
+          >
+            In its table
+          </button>
         </div>
         {hasKernelSource && row.kind === "kernel" && (
           <button type="button" class="link" onClick={() => openKernelSource(`${row.name}`)}>
@@ -111,7 +109,7 @@ function Record({
       {row.args && (
         <section>
           <h2 class="heading">Arguments</h2>
-          <Pairs pairs={argumentsOf(`${row.args}`)} />
+          <Pairs pairs={argumentsOf(row)} />
         </section>
       )}
     </>
@@ -127,12 +125,11 @@ function Records({ selection, run }: { selection: Selection; run: Run }) {
       : (["commands", "calls"] as const);
   return (
     <>
-      {order.map((subject, index) => (
+      {order.map((subject) => (
         <Record
           key={subject}
           table={selection[subject]}
           subject={subject}
-          isChosen={!index}
           hasKernelSource={run.has_line_counts + run.has_faults > 0}
         />
       ))}
@@ -141,10 +138,18 @@ function Records({ selection, run }: { selection: Selection; run: Run }) {
 }
 
 export function Details({ answer, run }: { answer: Answer<Selection>; run: Run }) {
+  const isCommand = answer.value?.subject === "commands";
+  const otherSubject = isCommand ? "calls" : "commands";
+  const other = answer.value?.[otherSubject].rows[0];
   return (
     <aside class="details" aria-label="Selection">
       <div class="heading">
-        <b>{answer.value?.subject === "commands" ? "Device command" : "API call"}</b>
+        <b class="wide">{isCommand ? "Device command" : "API call"}</b>
+        {other && (
+          <button type="button" class="link" onClick={() => select(`${otherSubject}:${other.id}`)}>
+            {isCommand ? "Go to the call" : "Go to the command"}
+          </button>
+        )}
         <button
           type="button"
           class="icon"

@@ -1,12 +1,12 @@
 // The whole capture in miniature, above the ruler of what is in view.
 import { useTable } from "../api";
 import { duration, time } from "../format";
-import { go } from "../state";
+import { go, type Range } from "../state";
 import { palette } from "../theme";
 import { type Pen, usePaint, useSize } from "../ui/canvas";
 import { paintRange, TICK_SPACING } from "./paint";
-import { dragRange, shownRange } from "./pointer";
-import { Scale, viewport, whole } from "./viewport";
+import { draggedRange, dragRange, type RangeField, shownRange } from "./pointer";
+import { Scale, whole as wholeRun } from "./viewport";
 
 /** How many threads and queues were busy during one pixel. */
 interface Activity {
@@ -26,16 +26,28 @@ function paintActivity(pen: Pen, activity: Activity[], height: number) {
   }
 }
 
-export function Strip({ width }: { width: number }) {
+interface StripProps {
+  label: string;
+  capture: string;
+  whole: Range;
+  width: number;
+  /** What a drag sets. */
+  field: RangeField;
+  range: Range | null;
+  /** Gets a frame, unless it is the whole. */
+  view?: Range;
+}
+
+export function Strip({ label, capture, whole, width, field, range, view = whole }: StripProps) {
   const { ref, height } = useSize<HTMLCanvasElement>();
-  const scale = new Scale(whole.value, width);
-  const parameters = { to: scale.range.to, width };
+  const scale = new Scale(whole, width);
+  const parameters = { capture, to: whole.to, width };
   const activity = useTable<Activity>(width ? { path: "activity", parameters } : null);
-  const [range, view, colours] = [shownRange.value, viewport.value, palette.value];
+  const [shown, colours] = [draggedRange(field) ?? range, palette.value];
   usePaint(ref, (pen) => {
     paintActivity(pen, activity.value?.rows ?? [], height);
-    if (range) paintRange(pen, scale, range, 0, height);
-    if (view === scale.range) return;
+    if (shown) paintRange(pen, scale, shown, 0, height);
+    if (view === whole) return;
     pen.strokeStyle = colours.text;
     const left = Math.round(scale.x(view.from));
     pen.strokeRect(
@@ -50,8 +62,8 @@ export function Strip({ width }: { width: number }) {
       class="strip"
       ref={ref}
       style={{ width }}
-      aria-label="Host and device activity over the whole capture"
-      onPointerDown={(event) => dragRange(event, scale, () => go({ range: null }))}
+      aria-label={label}
+      onPointerDown={(event) => dragRange(event, scale, field, () => go({ [field]: null }))}
     />
   );
 }
@@ -65,7 +77,7 @@ export function Ruler({ scale }: { scale: Scale }) {
     <div class="ruler">
       {moments.map((moment, index) => (
         <span key={index} style={{ left: Math.round(scale.x(moment)) }}>
-          {time(moment, stepNs)}
+          {time(moment, stepNs, wholeRun.value.to)}
         </span>
       ))}
       {range && right > left && (

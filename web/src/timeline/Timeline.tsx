@@ -3,7 +3,7 @@ import { ask, useLoad, useTable } from "../api";
 import { type Shortcut, useShortcuts } from "../keys";
 import type { Run } from "../session";
 import { chosenRange, field, go } from "../state";
-import { palette } from "../theme";
+
 import { usePaint, useSize } from "../ui/canvas";
 import { Empty, Loaded } from "../ui/Loaded";
 import { Labels } from "./Labels";
@@ -79,11 +79,7 @@ export function Timeline({ run, height, selection }: TimelineProps) {
     buckets: buckets.value ?? [],
     range: shownRange.value,
   };
-  const { font } = palette.value;
-  usePaint(canvas.ref, (pen) => {
-    pen.font = font;
-    paintScene(pen, scene);
-  });
+  usePaint(canvas.ref, (pen) => paintScene(pen, scene));
   const wanted = layout.byId.get(wantedTrack.value?.id ?? -1);
   useEffect(() => {
     if (!wanted) return;
@@ -93,7 +89,7 @@ export function Timeline({ run, height, selection }: TimelineProps) {
   });
   return (
     <section
-      class={`timeline ${height ? "" : "fitted"}`}
+      class={`timeline ${field("folded") ? "folded" : height ? "" : "fitted"}`}
       style={{ height }}
       aria-label="Timeline"
       aria-busy={tracks.isLoading || buckets.isLoading}
@@ -106,7 +102,15 @@ export function Timeline({ run, height, selection }: TimelineProps) {
             <span class="device">Device</span>
           </div>
         </div>
-        <Strip width={canvas.width} />
+        <Strip
+          label="Host and device activity over the whole capture"
+          capture={field("capture")}
+          whole={whole.value}
+          width={canvas.width}
+          field="range"
+          range={chosenRange.value}
+          view={viewport.value}
+        />
         <Ruler scale={scale} />
       </div>
       <div

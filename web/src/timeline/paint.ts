@@ -74,7 +74,9 @@ function paintSelection(pen: Pen, { scale, layout, selection }: Scene) {
   pen.strokeStyle = pen.fillStyle = palette.value.text;
   pen.lineWidth = 1.5;
   const [call, command] = [outline(selection?.callPlace), outline(selection?.commandPlace)];
-  if (call && command) paintArrow(pen, call, command);
+  // An end that is out of sight is drawn at the edge, or the arrow would miss its track.
+  const inSight = (box: Box) => ({ ...box, x: Math.max(-8, Math.min(box.x, scale.width + 8)) });
+  if (call && command) paintArrow(pen, inSight(call), inSight(command));
 }
 
 /** Veils what lies outside the range. */

@@ -8,15 +8,23 @@ import type { Scene } from "./paint";
 import { around, pan, type Scale, show, zoom } from "./viewport";
 
 const REACH = 4;
-const dragged = signal<Range | null>(null);
+
+/** A field of the address that holds a range. */
+export type RangeField = "range" | "before";
+
+const dragged = signal<(Range & { field: RangeField }) | null>(null);
+
+export function draggedRange(field: RangeField): Range | null {
+  return dragged.value?.field === field ? dragged.value : null;
+}
 
 /** The chosen range, or the one being dragged out. */
-export const shownRange = computed(() => dragged.value ?? chosenRange.value);
+export const shownRange = computed(() => draggedRange("range") ?? chosenRange.value);
 
 /** Where the pointer last was, from 0 to 1: the keyboard zooms there too. */
 export const anchor = { share: 0.5 };
 
-export function dragRange(press: PointerEvent, scale: Scale, click: () => void) {
+export function dragRange(press: PointerEvent, scale: Scale, field: RangeField, click: () => void) {
   const left = press.clientX - press.offsetX;
   function rangeTo({ clientX }: PointerEvent): Range {
     const ends = [scale.time(press.offsetX), scale.time(clientX - left)];
@@ -24,10 +32,10 @@ export function dragRange(press: PointerEvent, scale: Scale, click: () => void) 
   }
   drag(press, {
     move: (event) => {
-      dragged.value = rangeTo(event);
+      dragged.value = { ...rangeTo(event), field };
     },
     end: (event) => {
-      go({ range: rangeText(rangeTo(event)), page: null });
+      go({ [field]: rangeText(rangeTo(event)), page: null });
       dragged.value = null;
     },
     click,
@@ -75,7 +83,7 @@ export function pointerHandlers(scene: Scene) {
       const found = hit(scene, event);
       const selected = found?.kind.selects ? `${found.kind.selects}:${found.bucket.id}` : null;
       if (event.shiftKey || event.button === 1) dragView(event, scale);
-      else if (event.button === 0) dragRange(event, scale, () => go({ selected }));
+      else if (event.button === 0) dragRange(event, scale, "range", () => go({ selected }));
     },
     onPointerMove(event: PointerEvent) {
       anchor.share = event.offsetX / scale.width;

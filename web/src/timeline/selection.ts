@@ -30,7 +30,7 @@ export function reveal(range: Range, change: Change = {}) {
 
 export function revealPlace(place: Place, selected: string | null) {
   wantedTrack.value = { id: place.track };
-  reveal({ from: place.start_ns, to: place.end_ns }, { selected });
+  reveal({ from: place.start_ns, to: place.end_ns }, { selected, folded: null });
 }
 
 async function locate(subject: string, id: unknown): Promise<Place | undefined> {

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { palette } from "../theme";
 
 export type Pen = CanvasRenderingContext2D;
 
@@ -19,6 +20,8 @@ export function useSize<Kind extends HTMLElement>() {
 
 /** Paints afresh after every render, in CSS pixels, sharp at any pixel density. */
 export function usePaint(canvas: { current: HTMLCanvasElement | null }, paint: (pen: Pen) => void) {
+  // Read while rendering, so that a change of theme renders again.
+  const { font } = palette.value;
   useLayoutEffect(() => {
     const element = canvas.current;
     const pen = element?.getContext("2d");
@@ -27,6 +30,7 @@ export function usePaint(canvas: { current: HTMLCanvasElement | null }, paint: (
     element.height = Math.round(element.clientHeight * devicePixelRatio);
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.textBaseline = "middle";
+    pen.font = font;
     paint(pen);
   });
 }

@@ -1,20 +1,16 @@
 // OpenCL C in CodeMirror. An editor lives in a shadow root, where CodeMirror can style itself under
 // a policy that allows no inline styles.
+
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { clike } from "@codemirror/legacy-modes/mode/clike";
 import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-
-const KEYWORDS = `if else for while do switch case default break continue return goto sizeof typedef
-  struct union enum static inline const volatile restrict kernel global local constant private
-  __kernel __global __local __constant __private read_only write_only __attribute__`;
-const TYPES =
-  /^(void|bool|unsigned|size_t|image\w+_t|(u?(char|short|int|long)|half|float|double)\d*)$/;
+import { isKeyword, isType } from "./words";
 
 const openCl = clike({
   name: "opencl",
-  keywords: Object.fromEntries(KEYWORDS.split(/\s+/).map((word) => [word, true])),
-  types: ((word: string) => TYPES.test(word)) as never,
+  keywords: isKeyword as never,
+  types: isType as never,
   hooks: {
     "#": (stream: { skipToEnd(): void }) => {
       stream.skipToEnd();
@@ -22,6 +18,13 @@ const openCl = clike({
     },
   },
 });
+
+const token: typeof openCl.token = (stream, state) => {
+  const style = openCl.token(stream, state);
+  const isName =
+    style === "keyword" && !isKeyword(stream.current(), stream.string.slice(stream.pos));
+  return isName ? "variable" : style;
+};
 
 const colours = HighlightStyle.define([
   { tag: tags.keyword, color: "var(--accent)" },
@@ -39,4 +42,8 @@ const look = EditorView.theme({
   "& .cm-tooltip": { background: "var(--raised)", border: "1px solid var(--line)" },
 });
 
-export const codeLook = [StreamLanguage.define(openCl), syntaxHighlighting(colours), look];
+export const codeLook = [
+  StreamLanguage.define({ ...openCl, token }),
+  syntaxHighlighting(colours),
+  look,
+];

@@ -20,7 +20,14 @@ export function OpenGlState() {
       {title}
     </button>
   ));
-  return <DebugTable key={view} view={view} controls={choices} />;
+  return (
+    <DebugTable
+      key={view}
+      view={view}
+      controls={choices}
+      empty={view === "changes" ? "No state has changed since the stop before" : undefined}
+    />
+  );
 }
 
 async function analyze(shader: string) {

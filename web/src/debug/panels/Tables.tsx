@@ -47,6 +47,7 @@ interface DebugTableProps {
   parameters?: Parameters;
   stamp?: ReadonlySignal<string>;
   caption?: string;
+  empty?: string;
   controls?: ComponentChildren;
 }
 
