@@ -10,7 +10,8 @@
 
 #define SAMPLE_NS 20000
 
-// Both the sensors and the length of the run grow, so each is read a fixed number of times.
+// Both the sensors and the length of the run grow, so each is read a fixed number of times. Two
+// components have energy and power; the rest are cores.
 static void add_sensors(struct crowd *crowd)
 {
     static const char *const kinds[][2] = {{"energy", UNIT_JOULES},
@@ -19,6 +20,8 @@ static void add_sensors(struct crowd *crowd)
                                            {"throttle", UNIT_THROTTLED}};
     int64_t reading_count = LESSER(crowd->round_count, 1000);
     for (int64_t id = 0; id < 4 * one_in(crowd, 2000); id++) {
+        if (id >= 8 && id % 4 < 2)
+            continue;
         ADD_ROW(crowd, sensors, {id + 1}, TEXT(id < 4 ? "gpu0" : numbered("cpu", id / 4)),
                 TEXT(kinds[id % 4][0]), TEXT(kinds[id % 4][1]), TEXT("hwmon"),
                 TEXT(id < 4 ? "gpu" : "cpu"));

@@ -172,6 +172,7 @@ struct advice advice_find(struct model *model, const struct filter *filter)
     coverage_free(&advisor.excused_coverage);
     map_free(&advisor.sites);
     free(advisor.launch_costs_ns);
+    replayed_kernels_free(&advisor.replayed);
     return advice;
 }
 

@@ -96,10 +96,9 @@ void advisor_each_kernel(struct advisor *advisor, enum kernel_rule_scope scope,
                          void (*check)(struct kernel_advisor *advisor,
                                        const struct replayed_kernel *kernel))
 {
-    AUTO(replayed_kernels_free)
-    replayed_kernels kernels =
-        replayed_kernels_find(advisor->model, advisor->filter, group_by_kernel);
-    FOR_EACH (kernel, &kernels) {
+    if (!advisor->replayed.count)
+        advisor->replayed = replayed_kernels_find(advisor->model, advisor->filter, group_by_kernel);
+    FOR_EACH (kernel, &advisor->replayed) {
         if (!kernel->replayed_count || (scope == FOR_GPUS && !kernel->replay->bank_count))
             continue;
         struct kernel_advisor heard = {0};

@@ -10,7 +10,7 @@ struct sync {
 
 typedef ARRAY(struct sync) sync_list;
 
-struct thread_state {
+struct thread_history {
     const struct device_command *last;
     const struct sync *sync; // the first that waited for it
     bool is_done;            // a wait has seen it end
@@ -20,7 +20,7 @@ struct thread_state {
 struct checker {
     struct advisor *advisor;
     struct map places; // in `threads`, by tid
-    ARRAY(struct thread_state) threads;
+    ARRAY(struct thread_history) threads;
     struct map last_by_queue;
     struct evidence_set empty;    // nothing was left to wait for
     struct evidence_set needless; // the queue's order would have served
@@ -48,14 +48,14 @@ static sync_list read_syncs(struct advisor *advisor)
     return syncs;
 }
 
-static struct thread_state *state_of(struct checker *checker, int64_t tid)
+static struct thread_history *state_of(struct checker *checker, int64_t tid)
 {
-    return MAP_ITEM(&checker->places, &checker->threads, tid, (struct thread_state){0});
+    return MAP_ITEM(&checker->places, &checker->threads, tid, (struct thread_history){0});
 }
 
 static void take_sync(struct checker *checker, const struct sync *sync)
 {
-    struct thread_state *thread = state_of(checker, sync->call.tid);
+    struct thread_history *thread = state_of(checker, sync->call.tid);
     const struct device_command *last = thread->last;
     const struct object *queue = last ? last->operation->queue : NULL;
     if (!last || !sync->number ||
@@ -77,7 +77,7 @@ static void take_sync(struct checker *checker, const struct sync *sync)
 static void take_command(struct checker *checker, const struct device_command *next)
 {
     const struct operation *operation = next->operation;
-    struct thread_state *thread = state_of(checker, operation->tid);
+    struct thread_history *thread = state_of(checker, operation->tid);
     const struct call *call = thread->sync ? &thread->sync->call : NULL;
     if (call && thread->last->operation->queue == operation->queue &&
         advisor_follows_at_once(checker->advisor, (struct span){call->start_ns, call->end_ns},
@@ -89,7 +89,7 @@ static void take_command(struct checker *checker, const struct device_command *n
     // A write too: the host may be waiting to fill its copy anew.
     bool involves_host = operation->kind == KIND_READ || operation->kind == KIND_MAP ||
                          operation->kind == KIND_WRITE;
-    *thread = (struct thread_state){next, NULL, operation->is_blocking,
+    *thread = (struct thread_history){next, NULL, operation->is_blocking,
                                     !operation->is_blocking &&
                                         (thread->has_result_pending || involves_host)};
     advisor_exchange(&checker->last_by_queue, operation->queue->id, next);

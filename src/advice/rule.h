@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advice/advice.h"
+#include "inspection/replayed_kernels.h"
 #include "model/command_groups.h"
 #include "model/spans.h"
 #include "table/units.h"
@@ -26,6 +27,7 @@ struct advisor {
     struct coverage excused_coverage;
     struct map sites;         // by stack
     int64_t *launch_costs_ns; // by device
+    replayed_kernels replayed; // found by the first rule that needs them
 
     const char *rule;
     struct advice *advice;

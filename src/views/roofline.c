@@ -61,23 +61,28 @@ static const struct precision *main_precision(const double *counts, const struct
     return main;
 }
 
-// The mean over the dispatches of this shape whose traffic the hardware counted; else NaN.
-static double measured_traffic(struct model *model, const struct replayed_kernel *kernel)
+// Over the dispatches of one operation whose traffic the hardware counted.
+struct traffic {
+    double bytes;
+    double count;
+};
+
+// By the operation's index. The caller frees it.
+static struct traffic *sum_traffic(struct model *model)
 {
-    double total = 0;
-    double count = 0;
+    struct traffic *sums = memory_allocate(model_commands(model)->operations.count, sizeof *sums);
     FOR_EACH (dispatch, &model_counted_dispatches(model)->all) {
-        if (dispatch->command->operation != kernel->group.first->operation ||
-            dispatch->doubt != COUNTS_MEASURED)
+        if (dispatch->doubt != COUNTS_MEASURED)
             continue;
         double bytes = dispatch->values[KNOWN_DRAM_READ] + dispatch->values[KNOWN_DRAM_WRITE];
-        total += isnan(bytes) ? 0 : bytes;
-        count += !isnan(bytes);
+        struct traffic *sum = &sums[dispatch->command->operation->index];
+        sum->bytes += isnan(bytes) ? 0 : bytes;
+        sum->count += !isnan(bytes);
     }
-    return total > 0 ? total / count : NAN;
+    return sums;
 }
 
-static bool add_row(struct model *model, const struct replayed_kernel *kernel, struct table *table)
+static bool add_row(struct model *model, const struct replayed_kernel *kernel, struct traffic traffic, struct table *table)
 {
     const struct operation *operation = kernel->group.first->operation;
     const double *counts = kernel->mean.values;
@@ -85,7 +90,7 @@ static bool add_row(struct model *model, const struct replayed_kernel *kernel, s
     const struct precision *precision = main_precision(counts, &ceilings);
     double peak_flops = ceilings.values[precision->ceiling];
     double peak_bandwidth = ceilings.values[CEILING_GLOBAL];
-    double measured = kernel->replayed_count ? measured_traffic(model, kernel) : NAN;
+    double measured = kernel->replayed_count && traffic.bytes > 0 ? traffic.bytes / traffic.count : NAN;
     double bytes = isnan(measured)
                        ? counts[COUNTER_GLOBAL_READ_BYTES] + counts[COUNTER_GLOBAL_WRITE_BYTES]
                        : measured;
@@ -132,8 +137,9 @@ static bool fill_roofline(struct model *model, const struct filter *filter, stru
     replays_add_notes(model, filter, table);
     AUTO(replayed_kernels_free)
     replayed_kernels kernels = replayed_kernels_find(model, filter, group_by_kernel_and_shape);
+    AUTO_FREE struct traffic *traffic = kernels.count ? sum_traffic(model) : NULL;
     FOR_EACH (kernel, &kernels)
-        if (!add_row(model, kernel, table))
+        if (!add_row(model, kernel, traffic[kernel->group.first->operation->index], table))
             break;
     return true;
 }

@@ -138,9 +138,10 @@ static void repair_checksums(uint8_t *data, size_t size)
     for (size_t offset = sizeof(struct file_header); offset + sizeof header <= size;
          offset += sizeof header + header.payload_bytes) {
         memcpy(&header, data + offset, sizeof header);
-        if (header.payload_bytes <= size - offset - sizeof header)
-            header.payload_checksum =
-                chunk_payload_checksum(data + offset + sizeof header, header.payload_bytes);
+        header.payload_bytes =
+            (uint32_t)LESSER((size_t)header.payload_bytes, size - offset - sizeof header);
+        header.payload_checksum =
+            chunk_payload_checksum(data + offset + sizeof header, header.payload_bytes);
         header.header_checksum = chunk_header_checksum(&header);
         memcpy(data + offset, &header, sizeof header);
     }
