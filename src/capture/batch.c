@@ -1,5 +1,7 @@
 #include "capture/batch.h"
 
+#include "base/cleanup.h"
+#include "base/map.h"
 #include "base/memory.h"
 
 // A cache line between columns keeps a row's values out of the same cache set.
@@ -79,4 +81,38 @@ void batch_pack(struct batch *batch, struct codec *codec, struct chunk_header *h
         memcpy(payload->data + start - sizeof block_bytes, &block_bytes, sizeof block_bytes);
     }
     batch->row_count = batch->text_bytes = 0;
+}
+
+void batch_rewrite_column(struct buffer *chunk, size_t row_count, size_t column,
+                          int64_t (*rewrite)(void *context, int64_t value), void *context)
+{
+    struct cursor rest = cursor_over(chunk->data, chunk->size), block;
+    cursor_take(&rest, sizeof(struct chunk_header));
+    uint32_t block_bytes;
+    size_t start;
+    do {
+        block_bytes = CURSOR_READ(&rest, uint32_t);
+        start = chunk->size - rest.remaining;
+        block = cursor_over(cursor_take(&rest, block_bytes), block_bytes);
+    } while (column--);
+    AUTO_FREE struct codec *codec = NEW(struct codec);
+    AUTO_FREE int64_t *values = memory_allocate(row_count, sizeof *values);
+    codec_unpack_integers(codec, &block, row_count, false, values);
+    AUTO(map_free) struct map rewritten = {0};
+    for (size_t row = 0; row < row_count; row++) {
+        size_t known_count = rewritten.count;
+        uint64_t *value = map_insert(&rewritten, (uint64_t)values[row]);
+        if (rewritten.count != known_count)
+            *value = (uint64_t)rewrite(context, values[row]);
+        values[row] = (int64_t)*value;
+    }
+    struct buffer out = {0};
+    buffer_append(&out, chunk->data, start);
+    codec_pack_integers(codec, values, row_count, false, &out);
+    block_bytes = (uint32_t)(out.size - start);
+    memcpy(out.data + start - sizeof block_bytes, &block_bytes, sizeof block_bytes);
+    buffer_append(&out, rest.next, rest.remaining);
+    codec_free(codec);
+    buffer_free(chunk);
+    *chunk = out;
 }

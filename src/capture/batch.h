@@ -49,3 +49,7 @@ static inline bool batch_is_full(const struct batch *batch)
 // Appends the chunk's payload, fills in its row count and time bounds, and empties the batch.
 void batch_pack(struct batch *batch, struct codec *codec, struct chunk_header *header,
                 struct buffer *payload);
+
+// Changes each value of a STORED_INTEGER column in a chunk that batch_pack made behind a header.
+void batch_rewrite_column(struct buffer *chunk, size_t row_count, size_t column,
+                          int64_t (*rewrite)(void *context, int64_t value), void *context);

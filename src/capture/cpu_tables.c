@@ -23,7 +23,7 @@ DEFINE_STORED_TABLE(samples_table, "cpu_samples",
     [SAMPLE_CPU] = {"cpu", STORED_INTEGER},
     [SAMPLE_EVENT] = {"event", STORED_INTEGER},
     [SAMPLE_WEIGHT] = {"weight", STORED_INTEGER},
-    [SAMPLE_STACK] = {"stack", STORED_INTEGER},
+    [SAMPLE_STACK] = {"stack", STORED_INTEGER, ROLE_STACK},
     [SAMPLE_DATA_ADDRESS] = {"data_address", STORED_INTEGER},
     [SAMPLE_LATENCY] = {"latency_cycles", STORED_INTEGER},
     [SAMPLE_DATA_SOURCE] = {"data_source", STORED_INTEGER},
@@ -89,7 +89,7 @@ DEFINE_STORED_TABLE(waits_table, "thread_waits",
     [WAIT_TIME] = {"time_ns", STORED_SEQUENCE, ROLE_TIME},
     [WAIT_PID] = {"pid", STORED_INTEGER},
     [WAIT_TID] = {"tid", STORED_INTEGER},
-    [WAIT_STACK] = {"stack", STORED_INTEGER});
+    [WAIT_STACK] = {"stack", STORED_INTEGER, ROLE_STACK});
 
 DEFINE_STORED_TABLE(tasks_table, "tasks",
     [TASK_TIME] = {"time_ns", STORED_SEQUENCE},

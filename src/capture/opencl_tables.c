@@ -22,7 +22,7 @@ DEFINE_STORED_TABLE(calls_table, "calls",
     [CALL_START] = {"start_ns", STORED_SEQUENCE, ROLE_TIME},
     [CALL_DURATION] = {"duration_ns", STORED_INTEGER, ROLE_DURATION},
     [CALL_STATUS] = {"status", STORED_INTEGER},
-    [CALL_STACK] = {"stack_id", STORED_INTEGER},
+    [CALL_STACK] = {"stack_id", STORED_INTEGER, ROLE_STACK},
     [CALL_ARGUMENTS] = {"arguments", STORED_BYTES});
 
 DEFINE_STORED_TABLE(commands_table, "commands",

@@ -16,11 +16,12 @@ enum stored_type {
     STORED_BYTES = 4,    // text or binary; never NULL
 };
 
-// Columns with a role give each chunk its time bounds, by which a scan skips it.
+// Times and durations give each chunk its time bounds, by which a scan skips it.
 enum stored_role {
     ROLE_NONE,
     ROLE_TIME,
     ROLE_DURATION, // from the time on; NULL lasts to the end of the capture
+    ROLE_STACK,    // a stack's identifier
 };
 
 struct stored_column {

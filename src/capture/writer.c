@@ -17,6 +17,7 @@ struct declared_table {
 
 struct held_chunk {
     int64_t given_clock_ns;
+    const struct stored_table *table;
     struct chunk_header header;
     struct buffer bytes;
 };
@@ -29,10 +30,8 @@ struct capture_writer {
     uint64_t size_bytes;
     ARRAY(struct declared_table) tables;
     struct codec codec;
-    const struct stored_table *begun; // NULL unless rows are being held
-    const struct stored_table *ended;
-    const struct stored_table *appended;
-    int64_t ended_surplus; // rows of `ended` that have left, less those of `begun`
+    struct holding holding; // all zeros unless rows are being held
+    int64_t ended_surplus;  // rows of `ended` that have left, less those of `begun`
     ARRAY(struct held_chunk) held;
 };
 
@@ -85,8 +84,8 @@ static uint16_t table_number(struct capture_writer *writer, const struct stored_
 static void hold_chunk(struct capture_writer *writer, struct chunk_header header,
                        const struct buffer *chunk)
 {
-    buffer_append(&array_push(&writer->held, (struct held_chunk){clock_now_ns(), header})->bytes,
-                  chunk->data, chunk->size);
+    struct held_chunk held = {clock_now_ns(), writer->tables.items[header.table].table, header};
+    buffer_append(&array_push(&writer->held, held)->bytes, chunk->data, chunk->size);
 }
 
 static void write_shared_rows(struct capture_writer *writer)
@@ -98,7 +97,8 @@ static void write_shared_rows(struct capture_writer *writer)
         struct chunk_header header = {.kind = CHUNK_ROWS, .table = (uint16_t)number};
         AUTO(buffer_free) struct buffer chunk = start_chunk();
         batch_pack(rows, &writer->codec, &header, &chunk);
-        if (rows->table == writer->appended)
+        if (rows->table == writer->holding.appended[0] ||
+            rows->table == writer->holding.appended[1])
             hold_chunk(writer, header, &chunk);
         else
             write_chunk(writer, header, &chunk);
@@ -131,6 +131,13 @@ void capture_writer_free(struct capture_writer *writer)
 void capture_append(struct capture_writer *writer, const struct stored_table *table,
                     const union stored_value *values)
 {
+    if (!writer->holding.divert || !writer->holding.divert(writer->holding.context, table, values))
+        capture_append_now(writer, table, values);
+}
+
+void capture_append_now(struct capture_writer *writer, const struct stored_table *table,
+                        const union stored_value *values)
+{
     pthread_mutex_lock(&writer->lock);
     uint16_t number = table_number(writer, table);
     struct batch *rows = &writer->tables.items[number].shared_rows;
@@ -152,7 +159,7 @@ void capture_write_batch(struct capture_writer *writer, struct batch *batch, str
     pthread_mutex_lock(&writer->lock);
     write_shared_rows(writer);
     header.table = table_number(writer, batch->table);
-    if (writer->begun)
+    if (writer->holding.begun)
         hold_chunk(writer, header, &chunk);
     else
         write_chunk(writer, header, &chunk);
@@ -181,18 +188,14 @@ bool capture_writer_copy_table(struct capture_writer *writer, const struct captu
     return true;
 }
 
-void capture_writer_hold(struct capture_writer *writer, const struct stored_table *begun,
-                         const struct stored_table *ended, const struct stored_table *appended)
+void capture_writer_hold(struct capture_writer *writer, struct holding holding)
 {
-    writer->appended = appended;
-    writer->begun = begun;
-    writer->ended = ended;
+    writer->holding = holding;
 }
 
 static void release_held(struct capture_writer *writer, struct held_chunk *chunk)
 {
-    const struct stored_table *table = writer->tables.items[chunk->header.table].table;
-    int sign = (table == writer->ended) - (table == writer->begun);
+    int sign = (chunk->table == writer->holding.ended) - (chunk->table == writer->holding.begun);
     writer->ended_surplus += sign * (int64_t)chunk->header.row_count;
     buffer_free(&chunk->bytes);
 }
@@ -201,8 +204,7 @@ static void release_held(struct capture_writer *writer, struct held_chunk *chunk
 static bool is_unfinished(struct capture_writer *writer, const struct held_chunk *chunk,
                           int64_t limit_ns)
 {
-    if (writer->tables.items[chunk->header.table].table != writer->begun ||
-        writer->ended_surplus >= chunk->header.row_count)
+    if (chunk->table != writer->holding.begun || writer->ended_surplus >= chunk->header.row_count)
         return false;
     if (chunk->given_clock_ns >= limit_ns - UNFINISHED_PATIENCE_NS)
         return true;
@@ -231,11 +233,21 @@ void capture_writer_write_held(struct capture_writer *writer)
 {
     pthread_mutex_lock(&writer->lock);
     write_shared_rows(writer);
-    FOR_EACH (chunk, &writer->held) {
+    AUTO(array_free) __auto_type chunks = writer->held;
+    memset(&writer->held, 0, sizeof writer->held);
+    pthread_mutex_unlock(&writer->lock);
+    // Saving a stack appends rows, which take the lock and must come first.
+    FOR_EACH (chunk, &chunks)
+        for (size_t column = 0; column < chunk->table->column_count; column++)
+            if (chunk->table->columns[column].role == ROLE_STACK)
+                batch_rewrite_column(&chunk->bytes, chunk->header.row_count, column,
+                                     writer->holding.save_stack, writer->holding.context);
+    pthread_mutex_lock(&writer->lock);
+    write_shared_rows(writer);
+    FOR_EACH (chunk, &chunks) {
         write_chunk(writer, chunk->header, &chunk->bytes);
         release_held(writer, chunk);
     }
-    writer->held.count = 0;
     pthread_mutex_unlock(&writer->lock);
 }
 

@@ -35,11 +35,25 @@ bool capture_writer_copy_table(struct capture_writer *writer, const struct captu
 // Writes the rows from capture_append.
 void capture_writer_flush(struct capture_writer *writer);
 
+// How rows are held back, for --keep-last.
+struct holding {
+    // A row of `begun` is completed by a later one of `ended`, and stays as long as that does.
+    const struct stored_table *begun, *ended;
+    // These are held although they come through capture_append.
+    const struct stored_table *appended[2];
+    // Sees all other rows of capture_append first, on their threads. Gives true for one it takes.
+    bool (*divert)(void *context, const struct stored_table *table,
+                   const union stored_value *values);
+    // Gives the capture's identifier for a stack in a held row, when that is written.
+    int64_t (*save_stack)(void *context, int64_t stack);
+    void *context;
+};
+
 // From here on, what capture_write_batch is given stays in memory until it is dropped or written.
-// A row of `begun` is completed by a later one of `ended`, and stays as long as that does. Rows of
-// `appended` are held although they come through capture_append.
-void capture_writer_hold(struct capture_writer *writer, const struct stored_table *begun,
-                         const struct stored_table *ended, const struct stored_table *appended);
+void capture_writer_hold(struct capture_writer *writer, struct holding holding);
+// For a row that was diverted.
+void capture_append_now(struct capture_writer *writer, const struct stored_table *table,
+                        const union stored_value *values);
 // Gives the time before which nothing is held now: an earlier one, where unfinished rows stayed.
 int64_t capture_writer_drop_held(struct capture_writer *writer, int64_t given_before_clock_ns);
 void capture_writer_write_held(struct capture_writer *writer);

@@ -82,8 +82,12 @@ struct counted_kernels counted_kernels_make(struct model *model, const struct fi
     FOR_EACH (dispatch, &dispatches->all) {
         if (!command_matches(dispatch->command, filter))
             continue;
-        uint64_t key = intern_text(&names, dispatch->command->operation->name) << 8 |
-                       (dispatch->device ? dispatch->device - samples->devices.items + 1 : 0);
+        // The ranks of a job count together where their GPUs are alike.
+        const struct counted_device *device = dispatch->device;
+        uint64_t key =
+            intern_text(&names, dispatch->command->operation->name) << 32 |
+            (!device ? 0
+                     : 1 + (device->member ? intern_text(&names, device->name) : device->index));
         struct counted_kernel *kernel =
             MAP_ITEM(&places, &kernels.all, key,
                      (struct counted_kernel){dispatch, .total_ns = NULL_INTEGER, dispatch->doubt});

@@ -37,13 +37,14 @@ static double positive(struct scan *scan, size_t column, size_t row)
     return value > 0 ? (double)value : NAN;
 }
 
-static void read_devices(struct capture *capture, struct counter_samples *samples,
-                         struct map *by_id)
+static void read_devices(struct model *model, struct counter_samples *samples, struct map *by_id)
 {
-    AUTO(scan_close) struct scan scan = scan_open(capture, &counter_devices_table);
+    size_t capture_count = model->merge ? model->merge->members.count : 1;
+    AUTO(scan_close) struct scan scan = scan_open(model->capture, &counter_devices_table);
     SCAN_EACH_ROW (row, &scan) {
-        if (samples->devices.count == COUNTED_DEVICE_LIMIT)
-            return;
+        uint64_t id = scan_integer(&scan, COUNTER_DEVICE_ID, row);
+        if (id / COUNTED_DEVICE_LIMIT >= capture_count || map_find(by_id, id))
+            continue;
         struct counted_device device = {
             arena_copy_text(&samples->texts, scan_text(&scan, COUNTER_DEVICE_NAME, row)),
             arena_copy_text(&samples->texts, scan_text(&scan, COUNTER_DEVICE_ADDRESS, row)),
@@ -51,10 +52,12 @@ static void read_devices(struct capture *capture, struct counter_samples *sample
             positive(&scan, COUNTER_DEVICE_UNITS, row),
             positive(&scan, COUNTER_DEVICE_WARPS_PER_UNIT, row),
             positive(&scan, COUNTER_DEVICE_PEAK_BANDWIDTH, row),
+            model->merge ? &model->merge->members.items[id / COUNTED_DEVICE_LIMIT] : NULL,
         };
+        FOR_EACH (earlier, &samples->devices)
+            device.index += earlier->member == device.member;
+        *map_insert(by_id, id) = samples->devices.count;
         array_push(&samples->devices, device);
-        *map_insert(by_id, scan_integer(&scan, COUNTER_DEVICE_ID, row)) =
-            samples->devices.count - 1;
     }
 }
 
@@ -102,7 +105,7 @@ static void drop_if_stunted(tick_list *ticks, double paces[static 2], double nex
 static void read_ticks(struct capture *capture, struct counter_samples *samples,
                        const struct map *by_id)
 {
-    double paces[COUNTED_DEVICE_LIMIT][2] = {0};
+    AUTO_FREE double(*paces)[2] = memory_allocate(samples->devices.count, sizeof *paces);
     AUTO(scan_close) struct scan scan = scan_open(capture, &counter_samples_table);
     SCAN_EACH_ROW (row, &scan) {
         const uint64_t *place = map_find(by_id, scan_integer(&scan, COUNTER_SAMPLE_DEVICE, row));
@@ -131,10 +134,23 @@ static void read_ticks(struct capture *capture, struct counter_samples *samples,
 const struct counted_device *counter_device_of(const struct counter_samples *samples,
                                                const struct device_command *command)
 {
+    const uint64_t *place = map_find(&samples->by_object, (uintptr_t)command->operation->device);
+    return place && *place ? &samples->devices.items[*place - 1] : NULL;
+}
+
+// Hosts have GPUs at the same addresses, so a capture's samples serve only its own commands.
+static uint64_t find_device(const struct model *model, const struct counter_samples *samples,
+                            const struct object *object)
+{
+    const struct member *member =
+        model->merge ? merge_member_of(model->merge, object->process->pid) : NULL;
+    size_t own_count = 0;
     FOR_EACH (device, &samples->devices)
-        if (gpu_is_device(device->address, samples->devices.count == 1, command->operation->device))
-            return device;
-    return NULL;
+        own_count += device->member == member;
+    FOR_EACH (device, &samples->devices)
+        if (device->member == member && gpu_is_device(device->address, own_count == 1, object))
+            return (uint64_t)(device - samples->devices.items) + 1;
+    return 0;
 }
 
 static int compare_starts(const void *first, const void *second)
@@ -145,12 +161,13 @@ static int compare_starts(const void *first, const void *second)
 
 static void find_work(struct model *model, struct counter_samples *samples)
 {
-    const struct object *last_device = NULL;
-    struct counted_device *device = NULL;
     FOR_EACH (command, &model_commands(model)->all) {
-        if (command->operation->device != last_device)
-            device = (struct counted_device *)counter_device_of(samples, command);
-        last_device = command->operation->device;
+        const struct object *object = command->operation->device;
+        if (object && !map_find(&samples->by_object, (uintptr_t)object))
+            *map_insert(&samples->by_object, (uintptr_t)object) =
+                find_device(model, samples, object);
+        struct counted_device *device =
+            (struct counted_device *)counter_device_of(samples, command);
         if (device && command_is_timed_work(command))
             array_push(&device->work, command);
     }
@@ -162,7 +179,7 @@ static void build(struct model *model, void *part)
     AUTO(map_free) struct map by_id = {0};
     for (size_t index = 0; index < KNOWN_COUNTER_COUNT; index++)
         counter_named(samples, known_names[index]);
-    read_devices(model->capture, samples, &by_id);
+    read_devices(model, samples, &by_id);
     if (!samples->devices.count)
         return;
     read_slots(model->capture, samples, &by_id);
@@ -188,6 +205,7 @@ static void free_samples(void *part)
     }
     array_free(&samples->devices);
     array_free(&samples->counters);
+    map_free(&samples->by_object);
     intern_free(&samples->names);
     arena_free(&samples->texts);
 }

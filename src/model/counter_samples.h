@@ -5,10 +5,10 @@
 #include "capture/sensor_tables.h"
 #include "model/commands.h"
 #include "model/counter_clock.h"
+#include "model/merge.h"
 
 #define COUNTER_LIMIT 400
 #define COUNTER_PASS_LIMIT 16
-#define COUNTED_DEVICE_LIMIT 64
 
 // The counters that the model derives figures from. Others follow them in `counters`.
 enum known_counter {
@@ -43,6 +43,8 @@ struct counted_device {
     double unit_count;
     double warps_per_unit;
     double peak_bytes_per_second;
+    const struct member *member; // of a merged run, the capture whose commands it counts; else NULL
+    size_t index;                // among that capture's
     size_t pass_count;
     uint16_t slots[COUNTER_PASS_LIMIT][COUNTER_SLOT_LIMIT]; // a counter's index plus 1, or 0
 
@@ -53,6 +55,7 @@ struct counted_device {
 struct counter_samples {
     ARRAY(struct counter) counters;
     ARRAY(struct counted_device) devices;
+    struct map by_object; // a device's index plus 1, or 0
     struct intern_set names;
     struct arena texts;
 };

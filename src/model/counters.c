@@ -35,7 +35,9 @@ const char *counted_reason(const struct counted_dispatches *dispatches, enum cou
         [COUNTS_NOT_ALIGNED] = "the samples at its time show no work, so they may be another "
                                "moment's; record again, with a pause between some kernels",
         [COUNTS_UNTIMED] = "it has no device times; the gaps view says why",
-        [COUNTS_OTHER_DEVICE] = "its device's counters were not sampled; only NVIDIA's GPUs can be",
+        [COUNTS_OTHER_DEVICE] =
+            "its device's counters were not sampled; only NVIDIA's GPUs can be, "
+            "each by one recording at a time",
     };
     return dispatches->refusal ?: reasons[doubt];
 }

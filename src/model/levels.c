@@ -3,6 +3,7 @@
 #include "model/counter_figures.h"
 #include "model/readings.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static void visit_series(const struct series *series, struct level_sink *sink)
@@ -98,12 +99,15 @@ static void visit_counters(const char *component, const struct counted_device *d
 }
 
 // As its sensors call it: CUDA and NVML number GPUs in different orders.
-static char *name_device(struct model *model, const struct counted_device *device, ptrdiff_t index)
+static char *name_device(struct model *model, const struct counted_device *device)
 {
-    FOR_EACH (series, &model_readings(model)->series)
+    const struct member *member = device->member;
+    AUTO_FREE char *rank =
+        member ? memory_format("rank%" PRId64 "/", member->rank) : memory_copy_text("");
+    FOR_EACH (series, &model_readings(member ? member->model : model)->series)
         if (*device->address && strcasecmp(series->address, device->address) == 0)
-            return memory_copy_text(series->component);
-    return memory_format("gpu%td", index);
+            return memory_format("%s%s", rank, series->component);
+    return memory_format("%sgpu%zu", rank, device->index);
 }
 
 void levels_visit(struct model *model, struct level_sink *sink)
@@ -114,7 +118,7 @@ void levels_visit(struct model *model, struct level_sink *sink)
     const struct counter_samples *samples = model_counter_samples(model);
     FOR_EACH (device, &samples->devices) {
         AUTO(array_free) counted_span_list spans = join_samples(model, samples, device);
-        AUTO_FREE char *component = name_device(model, device, device - samples->devices.items);
+        AUTO_FREE char *component = name_device(model, device);
         for (size_t index = 0; index < LENGTH(counter_tracks); index++)
             visit_counters(component, device, &spans, &counter_tracks[index], sink);
     }

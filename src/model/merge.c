@@ -157,6 +157,7 @@ static void place_identifiers(struct merge *merge)
         member->process_offset = process_offset;
         member->call_offset = call_offset;
         member->replay_offset = replay_offset;
+        member->counter_device_offset = (member - merge->members.items) * COUNTED_DEVICE_LIMIT;
         replay_offset += largest(member, &replays_table, STORED_REPLAY_ID, CALL_ID_LIMIT);
         process_offset += largest(member, &processes_table, PROCESS_ID, PROCESS_ID_LIMIT) + 1;
         // A command may outlast its call, in a capture that was cut short.

@@ -10,6 +10,9 @@
 // Process and thread ids that another capture has too get a multiple of this added.
 #define MERGE_ID_STEP 10000000
 
+// Each capture has this many ids for the GPUs whose counters it sampled.
+#define COUNTED_DEVICE_LIMIT 64
+
 // The kinds of identifier that are numbered anew.
 enum merge_dictionary {
     DICTIONARY_API_FUNCTIONS,
@@ -35,6 +38,7 @@ struct member {
     int64_t process_offset;
     int64_t call_offset;
     int64_t replay_offset;
+    int64_t counter_device_offset;
     ARRAY(uint32_t) new_ids[DICTIONARY_COUNT]; // by its own
 
     int64_t uncertainty_ns; // of offset_ns; NULL where its host's clock was not synchronized

@@ -7,6 +7,7 @@ enum meaning {
     MEANS_PROCESS,
     MEANS_CALL,
     MEANS_REPLAY,
+    MEANS_COUNTER_DEVICE,
     MEANS_NOTHING,
 };
 
@@ -26,6 +27,9 @@ static const struct {
     {"line_counts", "file", DICTIONARY_KERNEL_FILES},
     {"kernel_faults", "file", DICTIONARY_KERNEL_FILES},
     {"kernel_faults", "other_file", DICTIONARY_KERNEL_FILES},
+    {"counter_devices", "id", MEANS_COUNTER_DEVICE},
+    {"counter_slots", "device", MEANS_COUNTER_DEVICE},
+    {"counter_samples", "device", MEANS_COUNTER_DEVICE},
     {NULL, "time_ns", MEANS_TIME},
     {NULL, "start_ns", MEANS_TIME},
     {NULL, "call_start_ns", MEANS_TIME},
@@ -75,6 +79,10 @@ void merge_translate(const struct member *member, const char *table, const char 
         shift(values, count, 1, member->call_offset);
     else if (meaning == MEANS_REPLAY)
         shift(values, count, 1, member->replay_offset);
+    for (size_t row = 0; meaning == MEANS_COUNTER_DEVICE && row < count; row++)
+        values[row] = (uint64_t)values[row] < COUNTED_DEVICE_LIMIT
+                          ? values[row] + member->counter_device_offset
+                          : NULL_INTEGER;
     for (size_t row = 0; meaning < DICTIONARY_COUNT && row < count; row++)
         values[row] = member_new_id(member, meaning, values[row]);
 }

@@ -19,12 +19,15 @@
 
 // Their rows stay in the members' files.
 static const struct stored_table *const lent_tables[] = {
-    &thread_names_table,  &processes_table,   &calls_table,         &commands_table,
-    &timings_table,       &objects_table,     &releases_table,      &properties_table,
-    &builds_table,        &stalls_table,      &samples_table,       &switches_table,
-    &waits_table,         &tasks_table,       &markers_table,       &readings_table,
-    &sensor_faults_table, &work_table,        &work_times_table,    &snapshots_table,
-    &replays_table,       &line_counts_table, &kernel_faults_table,
+    &thread_names_table,  &processes_table,       &calls_table,
+    &commands_table,      &timings_table,         &objects_table,
+    &releases_table,      &properties_table,      &builds_table,
+    &stalls_table,        &samples_table,         &switches_table,
+    &waits_table,         &tasks_table,           &markers_table,
+    &readings_table,      &sensor_faults_table,   &work_table,
+    &work_times_table,    &snapshots_table,       &replays_table,
+    &line_counts_table,   &kernel_faults_table,   &counter_devices_table,
+    &counter_slots_table, &counter_samples_table,
 };
 
 // Equal rows become one. Each comes after those that it refers to. In a dictionary, the first
@@ -241,10 +244,11 @@ static void note_left_out(struct uniter *uniter)
                         is_among(name, other_tables, LENGTH(other_tables));
         for (size_t index = 0; index < LENGTH(united_tables); index++)
             is_known |= is_among(name, &united_tables[index].table, 1);
-        if (!is_known && table->row_count)
-            capture_add_gap(uniter->writer, "counters",
-                            "hardware counters, and any tables of a newer hetscope, are not merged",
-                            "open one capture, or report with --apart", NULL_INTEGER);
+        if (is_known || !table->row_count)
+            continue;
+        AUTO_FREE char *reason = memory_format("the table %s is unknown, and not merged", name);
+        capture_add_gap(uniter->writer, GAP_OF_CAPTURE, reason, "use the hetscope that recorded it",
+                        NULL_INTEGER);
     }
 }
 

@@ -1,5 +1,5 @@
 // --keep-last: the rows that grow with the run are held in memory for some seconds, and written
-// only when a save is asked for. So are objects; stacks, each of which is stored once, are
+// only when a save is asked for. So are stacks, threads and objects; only what names code is
 // written as always. In the capture, the time between saved stretches is a pause.
 #pragma once
 
@@ -15,7 +15,8 @@ struct window {
     int64_t length_ns; // 0 where everything is kept
     int64_t asked_ns;  // when a save was asked for; 0 for none
     int64_t saved_until_ns;
-    bool was_paused; // before the first of the changes
+    int64_t generation_ns; // when the newest generation of stacks began
+    bool was_paused;       // before the first of the changes
     ARRAY(struct pause_change) changes;
 };
 

@@ -1,20 +1,18 @@
 #include "symbols/stack_store.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "symbols/stack_tree.h"
 #include "symbols/symbolizer.h"
 
-#define MARK_BITS 3
-#define MARK_MASK ((1u << MARK_BITS) - 1)
-#define PREFETCH_NODES 8
+// No generation has this many nodes, so identifiers may start again when fewer are left.
+#define GENERATION_LIMIT (UINT32_C(1) << 28)
 
-// Most nodes have few children, and finding one in its parent saves a miss in the cache.
-struct stored_node {
-    uint32_t key; // the frame, then the marks
-    uint32_t depth;
-    struct near_child {
-        uint32_t key; // 0 where free
-        uint32_t node;
-    } children[3];
+// The stacks of some stretch of time. A stack's identifier is its node plus `base`.
+struct generation {
+    struct stack_tree tree;
+    uint32_t base;
+    int64_t ended_clock_ns;
 };
 
 // The node last found at some depth. Checking a deep stack against these reads memory in order.
@@ -32,8 +30,9 @@ struct stack_store {
     pthread_mutex_t lock;
     uint32_t module_count;
     ARRAY(bool) frame_is_sampled;     // by identifier less one
-    ARRAY(struct stored_node) nodes;  // likewise
-    struct map far_children;          // by parent and key
+    struct generation current;        // the only one, and the capture's own, unless stacks are held
+    ARRAY(struct generation) past;    // oldest first
+    struct stack_tree saved;          // the capture's own, if they are
     ARRAY(struct recent_node) recent; // by depth
     ARRAY(struct frame_request) requests;
 };
@@ -41,7 +40,7 @@ struct stack_store {
 struct stack_store *stack_store_new(struct capture_writer *writer)
 {
     struct stack_store *store = NEW(struct stack_store);
-    store->writer = writer;
+    store->writer = store->current.tree.writer = writer;
     store->symbolizer = symbolizer_new(writer);
     pthread_mutex_init(&store->lock, NULL);
     pthread_mutex_init(&store->flush_lock, NULL);
@@ -59,8 +58,10 @@ void stack_store_free(struct stack_store *store)
     symbolizer_free(store->symbolizer);
     module_set_free(&store->modules);
     array_free(&store->frame_is_sampled);
-    array_free(&store->nodes);
-    map_free(&store->far_children);
+    stack_store_forget(store, INT64_MAX);
+    array_free(&store->past);
+    stack_tree_free(&store->current.tree);
+    stack_tree_free(&store->saved);
     array_free(&store->recent);
     array_free(&store->requests);
     free(store);
@@ -89,48 +90,26 @@ static uint32_t find_frame(struct stack_store *store, struct module *module, uin
     return frame;
 }
 
-static uint32_t depth_of(const struct stack_store *store, uint32_t node)
+static bool has_stack(const struct generation *generation, uint32_t stack)
 {
-    return node ? store->nodes.items[node - 1].depth : 0;
+    return stack - generation->base - 1 < generation->tree.nodes.count;
 }
 
-static uint32_t add_node(struct stack_store *store, uint32_t parent, uint32_t key)
+// Gives 0 for a stack that has been forgotten.
+static uint32_t node_in(struct stack_store *store, uint32_t stack, struct stack_tree *tree)
 {
-    array_push(&store->nodes, (struct stored_node){key, depth_of(store, parent) + 1});
-    CAPTURE_APPEND(store->writer, &stack_nodes_table, {(int64_t)store->nodes.count}, {parent},
-                   {key >> MARK_BITS}, {key & MARK_MASK});
-    return (uint32_t)store->nodes.count;
+    const struct generation *home = has_stack(&store->current, stack) ? &store->current : NULL;
+    if (home && tree == &home->tree)
+        return stack - home->base;
+    FOR_EACH (generation, &store->past)
+        home = !home && has_stack(generation, stack) ? generation : home;
+    return home ? stack_tree_copy(&home->tree, stack - home->base, tree) : 0;
 }
 
-static uint32_t find_node(struct stack_store *store, uint32_t parent,
-                          const struct stack_frame *wanted)
+static void note_sample(struct stack_store *store, const struct stack_frame *innermost,
+                        uint32_t node)
 {
-    uint32_t key = find_frame(store, wanted->module, wanted->address) << MARK_BITS | wanted->marks;
-    if (parent) {
-        struct stored_node *outer = &store->nodes.items[parent - 1];
-        // The nodes of a stack were mostly made one after another.
-        __builtin_prefetch(outer + PREFETCH_NODES);
-        key |= outer->key & MARK_MASK;
-        for (size_t index = 0; index < LENGTH(outer->children); index++) {
-            struct near_child *child = &outer->children[index];
-            if (child->key == key)
-                return child->node;
-            if (!child->key) {
-                // Adding a node moves the others.
-                *child = (struct near_child){key, (uint32_t)store->nodes.count + 1};
-                return add_node(store, parent, key);
-            }
-        }
-    }
-    uint64_t *id = map_insert(&store->far_children, (uint64_t)parent << 32 | key);
-    if (!*id)
-        *id = add_node(store, parent, key);
-    return (uint32_t)*id;
-}
-
-static void note_sample(struct stack_store *store, const struct stack_frame *innermost)
-{
-    uint32_t frame = store->nodes.items[innermost->node - 1].key >> MARK_BITS;
+    uint32_t frame = store->current.tree.nodes.items[node - 1].key >> STACK_MARK_BITS;
     if (store->frame_is_sampled.items[frame - 1])
         return;
     store->frame_is_sampled.items[frame - 1] = true;
@@ -146,7 +125,10 @@ uint32_t stack_store_add(struct stack_store *store, uint32_t parent, struct stac
                          size_t count, bool is_sampled)
 {
     pthread_mutex_lock(&store->lock);
-    size_t depth = depth_of(store, parent);
+    struct stack_tree *tree = &store->current.tree;
+    const uint32_t base = store->current.base;
+    parent = parent ? node_in(store, parent, tree) : 0;
+    size_t depth = stack_tree_depth(tree, parent);
     while (store->recent.count < depth + count)
         array_push(&store->recent, (struct recent_node){0});
     for (size_t index = count; index-- > 0; depth++) {
@@ -155,14 +137,17 @@ uint32_t stack_store_add(struct stack_store *store, uint32_t parent, struct stac
         if (recent->parent != parent || recent->frame.address != frame->address ||
             recent->frame.module != frame->module || recent->frame.marks != frame->marks) {
             *recent = (struct recent_node){*frame, parent};
-            recent->frame.node = find_node(store, parent, frame);
+            uint32_t id = find_frame(store, frame->module, frame->address);
+            recent->frame.node =
+                stack_tree_child(tree, parent, id << STACK_MARK_BITS | frame->marks);
         }
-        parent = frames[index].node = recent->frame.node;
+        parent = recent->frame.node;
+        frames[index].node = base + parent;
     }
     if (is_sampled && count)
-        note_sample(store, frames);
+        note_sample(store, frames, parent);
     pthread_mutex_unlock(&store->lock);
-    return parent;
+    return parent ? base + parent : 0;
 }
 
 uint32_t stack_store_caller(struct stack_store *store, const char *module_path,
@@ -187,4 +172,48 @@ void stack_store_flush(struct stack_store *store, bool is_last)
     pthread_mutex_unlock(&store->lock);
     symbolizer_run(store->symbolizer, requests, count, is_last);
     pthread_mutex_unlock(&store->flush_lock);
+}
+
+void stack_store_hold(struct stack_store *store)
+{
+    store->saved.writer = TAKE(store->current.tree.writer);
+}
+
+void stack_store_begin_generation(struct stack_store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    store->current.ended_clock_ns = clock_now_ns();
+    map_free(&store->current.tree.far_children);
+    array_push(&store->past, store->current);
+    uint32_t base = store->current.base + (uint32_t)store->current.tree.nodes.count;
+    store->current = (struct generation){.base = base < UINT32_MAX - GENERATION_LIMIT ? base : 0};
+    store->recent.count = 0;
+    pthread_mutex_unlock(&store->lock);
+}
+
+void stack_store_forget(struct stack_store *store, int64_t ended_before_clock_ns)
+{
+    pthread_mutex_lock(&store->lock);
+    size_t kept_count = 0;
+    FOR_EACH (generation, &store->past) {
+        if (generation->ended_clock_ns < ended_before_clock_ns)
+            stack_tree_free(&generation->tree);
+        else
+            store->past.items[kept_count++] = *generation;
+    }
+    store->past.count = kept_count;
+    pthread_mutex_unlock(&store->lock);
+}
+
+uint32_t stack_store_renew(struct stack_store *store, uint32_t stack)
+{
+    return stack_store_add(store, stack, NULL, 0, false);
+}
+
+uint32_t stack_store_save(struct stack_store *store, uint32_t stack)
+{
+    pthread_mutex_lock(&store->lock);
+    uint32_t node = node_in(store, stack, &store->saved);
+    pthread_mutex_unlock(&store->lock);
+    return node;
 }

@@ -38,5 +38,15 @@ struct stack_frame {
 uint32_t stack_store_add(struct stack_store *store, uint32_t parent, struct stack_frame *frames,
                          size_t count, bool is_sampled);
 
+// For --keep-last, before the first stack: from here on, stacks stay in memory, in generations that
+// are forgotten one by one. An identifier is then of this store, and not the capture's.
+void stack_store_hold(struct stack_store *store);
+void stack_store_begin_generation(struct stack_store *store);
+void stack_store_forget(struct stack_store *store, int64_t ended_before_clock_ns);
+
+// The same stack in the newest generation, and in the capture. Both give 0 for a forgotten one.
+uint32_t stack_store_renew(struct stack_store *store, uint32_t stack);
+uint32_t stack_store_save(struct stack_store *store, uint32_t stack);
+
 // The modules of this store: for address spaces.
 struct module_set *stack_store_modules(struct stack_store *store);

@@ -1,5 +1,6 @@
 """Many captures as one: real ranks under Open MPI, and made-up ones whose figures are known."""
 
+import re
 import subprocess
 
 import pytest
@@ -115,6 +116,16 @@ def test_modelled_counters_and_snapshots_stay_with_their_rank(hetscope):
         assert all(apart)
         assert sorted(hetscope.rows("query", *files, sql), key=str) == \
             sorted(sum(apart, []), key=str)
+
+
+def test_merging_knows_every_stored_table(hetscope):
+    sources = "".join(path.read_text() for path in ROOT.glob("src/capture/*_tables.c"))
+    tables = re.findall(r'DEFINE_STORED_TABLE\(\w+, "(\w+)"', sources)
+    assert "counter_samples" in tables
+    full = made_rank(0)
+    for table in set(tables) - {"gaps"}:
+        full.add(table)
+    assert hetscope.rows("query", *save(hetscope, full, made_rank(1)), "SELECT * FROM gaps") == []
 
 
 def test_imbalance_is_the_most_less_the_mean(hetscope):

@@ -69,6 +69,16 @@ def test_chrome_gives_any_number_of_overlapping_commands_a_lane_each(hetscope):
     assert len({event["tid"] for event in events if event["name"] == "step"}) == 100
 
 
+def test_chrome_starts_no_two_commands_together_on_one_lane(hetscope):
+    """Perfetto ties an arrow to the innermost slice at its time."""
+    made = MadeCapture()
+    made.command("instant", 0, start_ns=5000)
+    made.command("next", 1000, start_ns=5000)
+    events = json.loads(export(hetscope, made, "chrome").read_text())["traceEvents"]
+    ends = [(event["tid"], event["ts"]) for event in events if event["ph"] == "f"]
+    assert len(set(ends)) == 2 and len({time for _, time in ends}) == 1
+
+
 def test_chrome_tells_of_what_is_missing(hetscope):
     made = scene()
     made.command("unfinished", None)

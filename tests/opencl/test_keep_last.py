@@ -32,3 +32,23 @@ def test_objects_and_readings_between_two_saves_are_forgotten(hetscope):
                           "(ORDER BY time_ns) AS step_ns FROM readings)") > 2e9
     # Two stretches of 0.5 s at 50 W; a line drawn across the time between would add 175 J.
     assert 0 < hetscope.report("power")[0]["energy_joules"] < 150
+
+
+def test_threads_and_stacks_from_before_the_window_are_forgotten(hetscope):
+    with hetscope.start("record", "-o", "run.hets", "--quiet", "--no-power", "--call-stacks",
+                        "--frequency", 10000, "--keep-last", 0.5, "--",
+                        program("opencl/restless")) as recorder:
+        reach_checkpoint(recorder)
+        go_on(recorder)
+        time.sleep(4.6)  # so that the first generation of stacks is gone
+        recorder.communicate("", TIMEOUT_SECONDS)
+    assert hetscope.query("SELECT folded FROM stacks WHERE folded LIKE '%early_work%'") == []
+    names = {row["name"] for row in hetscope.query("SELECT name FROM threads")}
+    assert {"restless", "waiter", "late"} <= names and "early" not in names
+    assert hetscope.value("SELECT count(*) FROM samples JOIN stacks s ON s.id = stack_id "
+                          "WHERE complete AND folded LIKE '%serve;turn;%;late_work'") > 0
+    callers = hetscope.query("SELECT DISTINCT name, folded FROM calls "
+                             "LEFT JOIN stacks s ON s.id = stack_id")
+    assert {(row["name"], row["folded"].split(";")[-1]) for row in callers} == {
+        ("clCreateBuffer", "late_work"), ("clReleaseMemObject", "late_work"),
+        ("clWaitForEvents", "await_event"), ("clSetUserEventStatus", "main")}

@@ -54,7 +54,8 @@ def test_an_h100_agrees_with_counts_by_hand(hetscope, skew_ns):
         <= {"banks", "chase"}
 
 
-def dispatches(hetscope, kernels, strangers=(), skew_ns=0, end_ns=30000 * US, **device):
+def dispatches(hetscope, kernels, strangers=(), skew_ns=0, end_ns=30000 * US, file="run.hets",
+               **device):
     """Kernels are (name, start, duration, bytes read a nanosecond); times are in microseconds.
     Strangers are the same of another process. The clock runs at 1 GHz."""
     made = MadeCapture(**device)
@@ -72,9 +73,9 @@ def dispatches(hetscope, kernels, strangers=(), skew_ns=0, end_ns=30000 * US, **
                         INTERVAL_NS, switches, sum(ns * rate for ns, rate in work)])
     add_samples(made, ["busy_cycles", "elapsed_cycles", "context_switch_cycles", "dram_read_bytes"],
                 samples, skew_ns)
-    made.save(hetscope.folder / "run.hets")
+    made.save(hetscope.folder / file)
     return hetscope.query("select value, source, reason from metrics "
-                          "where name = 'dram_read_bytes' order by command_id")
+                          "where name = 'dram_read_bytes' order by command_id", file)
 
 
 @pytest.mark.parametrize("skew_ns", [0, -70 * US, 2500 * US])
@@ -130,3 +131,19 @@ def test_counters_that_were_refused_are_null_with_the_reason(hetscope):
     made.save(hetscope.folder / "run.hets")
     assert hetscope.query("select distinct value, source, reason from metrics") \
         == [{"value": None, "source": "unavailable", "reason": "no permission; ask root"}]
+
+
+def test_each_of_many_captures_keeps_its_own_counters(hetscope):
+    """All three run the same kernel at the same time, on GPUs that look the same."""
+    for rate in (3, 5):
+        dispatches(hetscope, [("a", 14130, 700, rate)], skew_ns=rate * 20 * US, file=f"{rate}.hets")
+    unsampled = MadeCapture()
+    unsampled.command("a", 700 * US, 14130 * US)
+    files = ["3.hets", unsampled.save(hetscope.folder / "none.hets"), "5.hets"]
+    rows = hetscope.rows("query", *files, "select value, m.source from metrics m join commands c "
+                         "on c.id = command_id where m.name = 'dram_read_bytes' order by pid")
+    assert [tuple(row.values()) for row in rows] == [(pytest.approx(2_100_000), "measured"),
+                                                     (None, "unavailable"),
+                                                     (pytest.approx(3_500_000), "measured")]
+    rows = hetscope.rows("query", *files, "select dram_read_bytes from counters order by 1")
+    assert [row["dram_read_bytes"] for row in rows] == [None, pytest.approx(2_800_000)]

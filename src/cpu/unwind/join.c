@@ -163,7 +163,8 @@ static uint32_t join_live(struct joiner *joiner, struct stack_store *store, stru
     walk->frames[walk->count - 1].marks = STACK_COMPLETE;
     stack_store_add(store, 0, walk->frames + 1, walk->count - 1, false);
     uint32_t node = walk->frames[anchor + 1].node;
-    if (known.node && known.node != node && age_ms(known, time_ns) <= RECENT_MS) {
+    if (known.node && known.node != node && age_ms(known, time_ns) <= RECENT_MS &&
+        stack_store_renew(store, known.node) != stack_store_renew(store, node)) {
         joiner->doubt = LESSER(joiner->doubt + DOUBT_PER_CHANGE, DOUBT_LIMIT);
         joiner->changed_ns = joiner->outer_time_ns;
     } else if (joiner->doubt) {

@@ -6,6 +6,7 @@
 #include "capture/opencl_tables.h"
 #include "capture/run_tables.h"
 #include "protocol/channel.h"
+#include "record/held_objects.h"
 #include "record/snapshots/desk.h"
 #include "record/trace/debugger_link.h"
 
@@ -81,6 +82,8 @@ static void retire(struct agents *agents, size_t index)
         capture_add_gap(agents->writer, "opencl", DAMAGE_REASON, DAMAGE_REMEDY, NULL_INTEGER);
     munmap(TAKE(process->control), sizeof *process->control);
     process->is_gone = true;
+    if (agents->trace->recording->held_objects)
+        held_objects_end_process(agents->trace->recording->held_objects, process->id);
 }
 
 static void greet(struct agents *agents, int socket_fd, pid_t pid, const struct message *hello,

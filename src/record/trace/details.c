@@ -9,7 +9,6 @@
 #include "capture/opencl_tables.h"
 #include "capture/opengl_tables.h"
 #include "capture/run_tables.h"
-#include "record/held_objects.h"
 
 #define FUNCTION_LIMIT 65536
 #define MARKER_DEPTH_LIMIT 256
@@ -171,16 +170,6 @@ static bool take_work_times(struct detail *detail)
     return true;
 }
 
-static void describe_object(struct detail *detail, const struct stored_table *table,
-                            const union stored_value *row)
-{
-    struct held_objects *held = detail->rows->trace->recording->held_objects;
-    if (held)
-        held_objects_add(held, table, row);
-    else
-        capture_append(detail->writer, table, row);
-}
-
 // Events come by the million, like calls. Other objects go ahead of whatever any thread writes
 // next, which may refer to them.
 static void add_object_row(struct detail *detail, size_t table, const union stored_value *row)
@@ -188,7 +177,7 @@ static void add_object_row(struct detail *detail, size_t table, const union stor
     if (detail->value == OBJECT_EVENT)
         rows_add(detail->rows, table, row);
     else
-        describe_object(detail, detail->rows->batches[table].table, row);
+        capture_append(detail->writer, detail->rows->batches[table].table, row);
 }
 
 static bool take_object(struct detail *detail)
@@ -227,7 +216,7 @@ static bool take_property(struct detail *detail)
         [PROPERTY_NUMBER] = {property.number},  [PROPERTY_DEVICE] = {property.device},
         [PROPERTY_NAME] = {.bytes = name},      [PROPERTY_VALUE] = {.bytes = value},
     };
-    describe_object(detail, &properties_table, row);
+    capture_append(detail->writer, &properties_table, row);
     return true;
 }
 
@@ -251,7 +240,7 @@ static bool take_build(struct detail *detail)
         [BUILD_OPTIONS] = {.bytes = options},
         [BUILD_LOG] = {.bytes = log},
     };
-    describe_object(detail, &builds_table, row);
+    capture_append(detail->writer, &builds_table, row);
     return true;
 }
 

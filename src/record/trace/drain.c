@@ -92,6 +92,14 @@ static void drain_all(struct drain *drain, bool is_last)
     rows_return_call_ids(drain->rows);
 }
 
+static void flush(struct drain *drain)
+{
+    const struct recording *recording = drain->rows->trace->recording;
+    rows_flush(drain->rows);
+    for (struct ring *ring = drain->rings; ring && recording->held_objects; ring = ring->next)
+        stream_renew_stacks(&ring->stream, recording->stacks);
+}
+
 static void *run_drain(void *argument)
 {
     struct drain *drain = argument;
@@ -103,7 +111,7 @@ static void *run_drain(void *argument)
         unsigned asked_flushes = drain->asked_flushes;
         drain_all(drain, is_last);
         if (is_last || asked_flushes != drain->done_flushes || clock_now_ns() >= flush_at_ns) {
-            rows_flush(drain->rows);
+            flush(drain);
             flush_at_ns = clock_now_ns() + FLUSH_INTERVAL_NS;
         }
         if (atomic_exchange(&drain->done_flushes, asked_flushes) != asked_flushes)

@@ -179,6 +179,17 @@ void stream_end_thread(struct stream *stream, struct rows *rows)
     stream->last_call = (struct traced_call){0};
 }
 
+void stream_renew_stacks(struct stream *stream, struct stack_store *store)
+{
+    for (struct call_site *site = stream->sites; site < stream->sites + SITE_LIMIT; site++)
+        if (site->stack)
+            site->stack = stack_store_renew(store, site->stack);
+    for (size_t depth = 0; depth < stream->open_count; depth++) {
+        struct call_site *site = &stream->open_calls[depth].call.site;
+        site->stack = stack_store_renew(store, site->stack);
+    }
+}
+
 void stream_free(struct stream *stream)
 {
     for (size_t depth = 0; depth < NESTING_LIMIT; depth++)

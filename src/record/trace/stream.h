@@ -87,6 +87,9 @@ bool stream_decode(struct stream *stream, struct rows *rows, const char *ring, u
 void stream_end_thread(struct stream *stream, struct rows *rows);
 void stream_free(struct stream *stream);
 
+// With --keep-last, keeps the stacks that later rows will need from being forgotten.
+void stream_renew_stacks(struct stream *stream, struct stack_store *store);
+
 // For details.c: any record but a call's entry or exit.
 bool stream_take_detail(struct stream *stream, struct rows *rows, struct record_header header,
                         const void *words);

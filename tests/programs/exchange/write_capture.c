@@ -4,21 +4,63 @@
 #include "capture/cpu_tables.h"
 #include "capture/marker_tables.h"
 #include "capture/opencl_tables.h"
+#include "capture/opengl_tables.h"
+#include "capture/replay_tables.h"
 #include "capture/run_tables.h"
 #include "capture/sensor_tables.h"
+#include "capture/snapshot_tables.h"
 
 #include <err.h>
 #include <jansson.h>
 #include <math.h>
 
 static const struct stored_table *const tables[] = {
-    &facts_table,       &anchors_table,         &pauses_table,        &thread_names_table,
-    &gaps_table,        &processes_table,       &functions_table,     &calls_table,
-    &commands_table,    &timings_table,         &objects_table,       &properties_table,
-    &builds_table,      &markers_table,         &cpu_events_table,    &samples_table,
-    &stack_nodes_table, &frames_table,          &frame_symbols_table, &code_functions_table,
-    &modules_table,     &source_files_table,    &source_texts_table,  &sensors_table,
-    &readings_table,    &counter_devices_table, &counter_slots_table, &counter_samples_table,
+    &facts_table,
+    &anchors_table,
+    &pauses_table,
+    &thread_names_table,
+    &gaps_table,
+    &processes_table,
+    &functions_table,
+    &calls_table,
+    &commands_table,
+    &timings_table,
+    &objects_table,
+    &properties_table,
+    &builds_table,
+    &markers_table,
+    &cpu_events_table,
+    &samples_table,
+    &stack_nodes_table,
+    &frames_table,
+    &frame_symbols_table,
+    &code_functions_table,
+    &modules_table,
+    &source_files_table,
+    &source_texts_table,
+    &sensors_table,
+    &readings_table,
+    &counter_devices_table,
+    &counter_slots_table,
+    &counter_samples_table,
+    &releases_table,
+    &stalls_table,
+    &cpu_totals_table,
+    &code_table,
+    &code_lines_table,
+    &switches_table,
+    &waits_table,
+    &tasks_table,
+    &sensor_faults_table,
+    &work_table,
+    &work_times_table,
+    &snapshots_table,
+    &snapshot_blocks_table,
+    &ceilings_table,
+    &replays_table,
+    &replay_files_table,
+    &line_counts_table,
+    &kernel_faults_table,
 };
 
 static struct bytes bytes_of(const json_t *text)
