@@ -10,7 +10,10 @@
 #include <CL/cl.h>
 
 #define BUFFER_BYTES 4096
-#define WORDS(...) {.bytes = {(uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__})}}
+#define WORDS(...)                                                                                 \
+    {                                                                                              \
+        .bytes = {(uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}) }                   \
+    }
 
 enum function {
     CREATE = 1,
@@ -31,11 +34,20 @@ enum function {
 
 static void add_functions(struct crowd *crowd)
 {
-    static const char *const names[] = {
-        "clCreateBuffer",   "clSetKernelArg",     "clEnqueueWriteBuffer", "clEnqueueNDRangeKernel",
-        "clGetEventInfo",   "clWaitForEvents",    "clFinish",             "clReleaseEvent",
-        "clReleaseMemObject", "glDrawArrays",     "glEnable",             "glPushDebugGroup",
-        "glPopDebugGroup",  "eglSwapBuffers"};
+    static const char *const names[] = {"clCreateBuffer",
+                                        "clSetKernelArg",
+                                        "clEnqueueWriteBuffer",
+                                        "clEnqueueNDRangeKernel",
+                                        "clGetEventInfo",
+                                        "clWaitForEvents",
+                                        "clFinish",
+                                        "clReleaseEvent",
+                                        "clReleaseMemObject",
+                                        "glDrawArrays",
+                                        "glEnable",
+                                        "glPushDebugGroup",
+                                        "glPopDebugGroup",
+                                        "eglSwapBuffers"};
     for (int64_t id = CREATE; id <= SWAP; id++) {
         const char *name = names[id - 1];
         const char *parameters = id < DRAW ? opencl_call_named(name)->parameters

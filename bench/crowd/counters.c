@@ -57,9 +57,9 @@ static void add_replay(struct crowd *crowd, int64_t id, int64_t round, int64_t f
     const char *kernel = numbered("kernel", scatter(round, crowd->kernel_count));
     bool is_check = id % 4 == 0;
     ADD_ROW(crowd, snapshots, {1}, {2 * round}, TEXT(kernel), {id}, {false}, {4096}, {true});
-    ADD_ROW(crowd, replays, {id}, {1}, {2 * round}, TEXT(kernel), {id}, {is_check},
-            [STORED_REPLAY_WAVE_SIZE] = {32}, {64}, {32}, {1024}, {32}, {16}, {16}, TEXT(""),
-            {4096}, TEXT("exact"));
+    ADD_ROW(crowd, replays, {id}, {1}, {2 * round}, TEXT(kernel), {id},
+            {is_check}, [STORED_REPLAY_WAVE_SIZE] = {32}, {64}, {32}, {1024}, {32}, {16}, {16},
+            TEXT(""), {4096}, TEXT("exact"));
     if (is_check)
         ADD_ROW(crowd, kernel_faults, {id}, TEXT("data-race"), TEXT("two writes"), TEXT("a"), {1},
                 {file}, {1}, TEXT("0"), {file}, {2}, TEXT("1"));

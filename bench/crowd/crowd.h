@@ -5,7 +5,10 @@
 
 #define ROUND_NS 100000
 #define CROWD_PID 1000
-#define TEXT(text) {STORED_TEXT(text)}
+#define TEXT(text)                                                                                 \
+    {                                                                                              \
+        STORED_TEXT(text)                                                                          \
+    }
 
 struct crowd {
     struct capture_writer *writer;

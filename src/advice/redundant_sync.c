@@ -90,8 +90,8 @@ static void take_command(struct checker *checker, const struct device_command *n
     bool involves_host = operation->kind == KIND_READ || operation->kind == KIND_MAP ||
                          operation->kind == KIND_WRITE;
     *thread = (struct thread_history){next, NULL, operation->is_blocking,
-                                    !operation->is_blocking &&
-                                        (thread->has_result_pending || involves_host)};
+                                      !operation->is_blocking &&
+                                          (thread->has_result_pending || involves_host)};
     advisor_exchange(&checker->last_by_queue, operation->queue->id, next);
 }
 

@@ -25,8 +25,8 @@ struct advisor {
     span_list excused; // those; or a device worked, or a program was built
     struct coverage stall_coverage;
     struct coverage excused_coverage;
-    struct map sites;         // by stack
-    int64_t *launch_costs_ns; // by device
+    struct map sites;          // by stack
+    int64_t *launch_costs_ns;  // by device
     replayed_kernels replayed; // found by the first rule that needs them
 
     const char *rule;

@@ -133,7 +133,7 @@ static void read_answer(struct analysis *analysis, struct compilation *build,
     AUTO(intern_free) struct intern_set headers = {0};
     cache_list_headers(&build->answer, &headers);
     FOR_EACH (header, &headers.entries)
-                if (!build->job->headers.count) // or the path may be one that a capture made up
+        if (!build->job->headers.count) // or the path may be one that a capture made up
             source_set_load(&analysis->sources, header->data);
 
     size_t first = analysis->kernels.count;

@@ -25,7 +25,8 @@ struct choice {
 struct variants {
     ARRAY(struct variant) all;
     struct intern_set keys;
-    struct intern_set dispatched; // each variant's kernels that ran
+    struct intern_set dispatched; // each variant's kernels that ran, and then any asked about
+    size_t dispatched_count;
 
     // For each kernel of each variant, the first dispatch of the shape that ran most often.
     struct intern_set kernel_keys;
@@ -90,6 +91,7 @@ static void note_run(struct variants *variants, const struct operation *operatio
         return;
     AUTO_FREE char *key = memory_format("%td %s", variant - variants->all.items, operation->name);
     intern_text(&variants->dispatched, key);
+    variants->dispatched_count = variants->dispatched.entries.count;
     variant->has_run = true;
 }
 
@@ -178,13 +180,10 @@ static char *name_variant(const struct variants *variants, const struct variant 
                           : memory_format("program-%lld.cl", number);
 }
 
-static bool has_run(const struct variants *variants, size_t variant, const char *kernel)
+static bool has_run(struct variants *variants, size_t variant, const char *kernel)
 {
     AUTO_FREE char *key = memory_format("%zu %s", variant, kernel);
-    FOR_EACH (entry, &variants->dispatched.entries)
-        if (!strcmp(entry->data, key))
-            return true;
-    return false;
+    return intern_text(&variants->dispatched, key) < variants->dispatched_count;
 }
 
 static void leave_out(struct kernel *kernel)
@@ -197,8 +196,7 @@ static void leave_out(struct kernel *kernel)
 }
 
 // Libraries build dozens of kernels for each that they run. Gives whether any was dropped.
-static bool drop_idle_kernels(struct analysis *analysis, size_t first,
-                              const struct variants *variants, size_t variant)
+static bool drop_idle_kernels(struct analysis *analysis, size_t first, struct variants *variants, size_t variant)
 {
     size_t count = analysis->kernels.count;
     analysis->kernels.count = first;

@@ -26,7 +26,8 @@ static size_t intern_span(struct parser *parser, const char *start, size_t lengt
     return intern_bytes(&parser->listing->texts, start, length);
 }
 
-// The line's quoted name, after its quoted folder if it has one, with the assembler's escapes undone.
+// The line's quoted name, after its quoted folder if it has one, with the assembler's escapes
+// undone.
 static size_t read_file_name(struct parser *parser, const char *line)
 {
     AUTO(buffer_free) struct buffer name = {0};

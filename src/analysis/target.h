@@ -13,7 +13,7 @@ enum vendor {
 
 // What one compute unit (an SM, or a work-group processor on RDNA) has to share out.
 struct compute_unit {
-        int wave_size; // 0 on Intel, where the compiler chooses for each kernel
+    int wave_size; // 0 on Intel, where the compiler chooses for each kernel
 
     int simds;
     int waves_per_simd;
@@ -24,7 +24,7 @@ struct compute_unit {
     int lds_bytes;          // local memory
     int lds_granule_bytes;  // a group's share is a multiple of this
     int lds_reserved_bytes; // what the system adds to each group's share
-        bool has_scarce_sgprs;
+    bool has_scarce_sgprs;
 
     // Intel's, where a unit is an Xe core, a SIMD a vector engine, and a wave a hardware thread.
     int groups_with_barriers;

@@ -68,8 +68,8 @@ static void fill(struct analysis *analysis, const struct analysis_query *query, 
             continue;
         const struct compute_unit *unit = &kernel->model.unit;
         const struct curve curves[] = {
-            {"group_size", offsetof(struct resource_use, group_size), unit->largest_group ?: GROUP_SIZE_LIMIT,
-             unit->wave_size},
+            {"group_size", offsetof(struct resource_use, group_size),
+             unit->largest_group ?: GROUP_SIZE_LIMIT, unit->wave_size},
             {"vgprs", offsetof(struct resource_use, vgprs), unit->vgprs_per_item},
             {"lds_bytes", offsetof(struct resource_use, lds_bytes), 65536},
         };

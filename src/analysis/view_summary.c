@@ -1,5 +1,7 @@
 #include "analysis/liveness.h"
 #include "analysis/views.h"
+#include "base/cleanup.h"
+#include "base/memory.h"
 
 static const struct column columns[] = {
     KERNEL_COLUMNS,
@@ -43,16 +45,26 @@ static struct cell cell_if(bool is_known, int64_t value)
     return is_known ? cell_integer(value) : cell_null();
 }
 
-static bool has_namesake(const struct analysis *analysis, const struct kernel *kernel)
+// For each kernel, whether another source has one of its name. The caller frees it.
+static bool *find_namesakes(const struct analysis *analysis)
 {
-    FOR_EACH (other, &analysis->kernels)
-        if (other->build->job != kernel->build->job && !strcmp(other->name, kernel->name))
-            return true;
-    return false;
+    AUTO(intern_free) struct intern_set names = {0};
+    AUTO_FREE const struct job **only_job =
+        memory_allocate(analysis->kernels.count, sizeof(void *));
+    FOR_EACH (kernel, &analysis->kernels) {
+        size_t known_count = names.entries.count;
+        size_t name = intern_text(&names, kernel->name);
+        only_job[name] =
+            name == known_count || only_job[name] == kernel->build->job ? kernel->build->job : NULL;
+    }
+    bool *has_namesake = memory_allocate(analysis->kernels.count, sizeof *has_namesake);
+    FOR_EACH (kernel, &analysis->kernels)
+        has_namesake[kernel - analysis->kernels.items] =
+            !only_job[intern_text(&names, kernel->name)];
+    return has_namesake;
 }
 
-static bool add_row(const struct analysis *analysis, const struct kernel *kernel,
-                    struct table *table)
+static bool add_row(const struct kernel *kernel, bool has_namesake, struct table *table)
 {
     const struct compilation *build = kernel->build;
     const struct routine *routine = kernel->routine;
@@ -83,7 +95,7 @@ static bool add_row(const struct analysis *analysis, const struct kernel *kernel
         cell_if(routine, mix[UNIT_BRANCH]), cell_if(has_units, mix[UNIT_WAIT]),
         cell_if(has_units, mix[UNIT_OTHER]), cell_text(kernel->file), cell_positive(kernel->line),
         cell_integer(build->is_cached), cell_text(kernel->failure),
-        cell_text(has_namesake(analysis, kernel) ? build->job->name : NULL));
+        cell_text(has_namesake ? build->job->name : NULL));
 }
 
 static void fill(struct analysis *analysis, const struct analysis_query *query, struct table *table)
@@ -91,11 +103,12 @@ static void fill(struct analysis *analysis, const struct analysis_query *query, 
     bool has_assumed_group = false;
     bool has_host = false;
     const char *noted = "";
+    AUTO_FREE bool *namesakes = find_namesakes(analysis);
     FOR_EACH (kernel, &analysis->kernels) {
         if (!analysis_query_has(query, kernel->name))
             continue;
         analysis_count_live(kernel->build);
-        if (!add_row(analysis, kernel, table))
+        if (!add_row(kernel, namesakes[kernel - analysis->kernels.items], table))
             break;
         has_assumed_group |= kernel->is_group_assumed && kernel->occupancy.limited_by;
         has_host |= kernel->build->target->vendor == VENDOR_HOST;

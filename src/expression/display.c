@@ -44,8 +44,14 @@ static void add_sampler(uint64_t bits, struct buffer *out)
 static void add_integer(struct display *display, const struct datatype *type, union scalar value)
 {
     uint64_t bits = value.bits & UINT64_MAX >> (64 - 8 * type->size_bytes);
-    if (display->format == 'x' || display->format == 't') {
-        buffer_format(display->out, display->format == 'x' ? "0x%lx" : "0b%lb", bits);
+    if (display->format == 'x') {
+        buffer_format(display->out, "0x%lx", bits);
+        return;
+    }
+    if (display->format == 't') {
+        buffer_append_text(display->out, "0b");
+        for (int bit = 63 - __builtin_clzll(bits | 1); bit >= 0; bit--)
+            buffer_append_byte(display->out, bits >> bit & 1 ? '1' : '0');
         return;
     }
     if (!strcmp(type->name, "sampler_t")) {

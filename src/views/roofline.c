@@ -82,7 +82,8 @@ static struct traffic *sum_traffic(struct model *model)
     return sums;
 }
 
-static bool add_row(struct model *model, const struct replayed_kernel *kernel, struct traffic traffic, struct table *table)
+static bool add_row(struct model *model, const struct replayed_kernel *kernel,
+                    struct traffic traffic, struct table *table)
 {
     const struct operation *operation = kernel->group.first->operation;
     const double *counts = kernel->mean.values;
@@ -90,7 +91,8 @@ static bool add_row(struct model *model, const struct replayed_kernel *kernel, s
     const struct precision *precision = main_precision(counts, &ceilings);
     double peak_flops = ceilings.values[precision->ceiling];
     double peak_bandwidth = ceilings.values[CEILING_GLOBAL];
-    double measured = kernel->replayed_count && traffic.bytes > 0 ? traffic.bytes / traffic.count : NAN;
+    double measured =
+        kernel->replayed_count && traffic.bytes > 0 ? traffic.bytes / traffic.count : NAN;
     double bytes = isnan(measured)
                        ? counts[COUNTER_GLOBAL_READ_BYTES] + counts[COUNTER_GLOBAL_WRITE_BYTES]
                        : measured;

@@ -1,5 +1,5 @@
-// What a worker answers, to a replay or to a stepper. It runs others' kernels, so it may say anything.
-// The first byte chooses the question.
+// What a worker answers, to a replay or to a stepper. It runs others' kernels, so it may say
+// anything. The first byte chooses the question.
 #include "fuzz/driver/target.h"
 
 #include "inspection/faults.h"

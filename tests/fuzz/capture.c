@@ -1,5 +1,5 @@
-// An input is a capture and one more byte, which chooses a share of the views, pictures and exports.
-// The reader ignores that byte, so `hetscope report` opens a failing input too.
+// An input is a capture and one more byte, which chooses a share of the views, pictures and
+// exports. The reader ignores that byte, so `hetscope report` opens a failing input too.
 //
 // Changed bytes would seldom get past checksums and compression. So most mutations unpack one
 // chunk, change its cells and rows, and pack it again.
@@ -162,8 +162,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t limit, unsigne
     AUTO_FREE char *path = file_descriptor_path(fd);
     AUTO(capture_close_at_exit) struct capture *capture = NULL;
     AUTO(buffer_free) struct buffer mutated = {0};
-    if (below(32) && capture_open(path, &capture, &(struct error){0}) &&
-        capture->tables.count)
+    if (below(32) && capture_open(path, &capture, &(struct error){0}) && capture->tables.count)
         mutate_chunk(capture, (struct bytes){data, size}, &mutated);
     if (mutated.size && mutated.size <= limit) {
         memcpy(data, mutated.data, size = mutated.size);

@@ -179,32 +179,35 @@ static void append_location(struct buffer *out, struct intern_set *files, LLVMVa
     buffer_format(out, ".loc %zu %u\n", file, LLVMGetDebugLocLine(instruction));
 }
 
-// Printing instructions one by one would number the whole function anew for each. So the function
+// Printing an instruction or a function would number the whole module anew for each. So the module
 // is printed once, and the lines that start an instruction are matched with them in order.
-static void append_function(struct buffer *out, struct intern_set *files, LLVMValueRef function)
+static void append_function(struct buffer *out, struct intern_set *files, LLVMValueRef function,
+                            char **rest)
 {
     buffer_format(out, ".type %s,@function\n", module_name_of(function));
-    char *printed = LLVMPrintValueToString(function);
-    char *rest = strstr(printed, "{\n");
+    for (char *line; (line = text_next_line(rest)) && !text_after(line, "define ");)
+        continue;
     LLVMValueRef instruction = module_first_instruction(function);
-    for (char *line; (line = text_next_line(&rest));) {
+    for (char *line; (line = text_next_line(rest)) && *line != '}';) {
         if (instruction && strspn(line, " ") == 2 && line[2] != ']') {
             append_location(out, files, instruction);
             instruction = module_next_instruction(instruction);
         }
         char *metadata = strstr(line, ", !");
-        if (!strchr("{}", *line))
+        if (*line)
             buffer_format(out, "%.*s\n", (int)(metadata ? metadata - line : INT32_MAX), line);
     }
-    LLVMDisposeMessage(printed);
-}
+    }
 
 bool inspect_write_il(const struct step *step, LLVMModuleRef module, struct error *error)
 {
     AUTO(buffer_free) struct buffer text = {0};
     AUTO(intern_free) struct intern_set files = {0};
+    char *printed = LLVMPrintModuleToString(module);
+    char *rest = printed;
     FOR_EACH_FUNCTION (function, module)
         if (!LLVMIsDeclaration(function))
-            append_function(&text, &files, function);
+            append_function(&text, &files, function, &rest);
+    LLVMDisposeMessage(printed);
     return step_write(step, PART_IL, text.data, text.size, error);
 }
