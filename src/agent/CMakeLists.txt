@@ -3,7 +3,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 add_library(hetscope-agent SHARED ${sources} ../api/opencl_calls.c ../api/signature.c
             ../protocol/channel.c ../base/error.c ../snapshot/includes.c ../snapshot/layout.c
-            ../snapshot/macros.c ../snapshot/option_words.c ../snapshot/pool.c
+            ../snapshot/holes.c ../snapshot/macros.c ../snapshot/option_words.c ../snapshot/pool.c
             ../api/opengl_calls.c)
 add_dependencies(hetscope-agent opengl_tables)
 target_compile_options(hetscope-agent PRIVATE -ftls-model=initial-exec -fno-plt)

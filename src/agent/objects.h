@@ -28,7 +28,7 @@ struct object {
 
     // For snapshots/tracking.h.
     atomic_uchar tracking;
-    atomic_ullong written_bytes;
+    atomic_ullong dispatch_count; // of those that were given this memory while it had holes
     struct notes *notes;
 };
 

@@ -9,12 +9,17 @@
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
+static int compare_times(const void *first, const void *second)
+{
+    return COMPARE((uintptr_t)((const struct waiting_dispatch *)first)->entry,
+                   (uintptr_t)((const struct waiting_dispatch *)second)->entry);
+}
+
 static int compare_ranks(const void *first_item, const void *second_item)
 {
     const struct waiting_dispatch *first = first_item;
     const struct waiting_dispatch *second = second_item;
-    return COMPARE(first->rank, second->rank)
-               ?: COMPARE((uintptr_t)first->entry, (uintptr_t)second->entry);
+    return COMPARE(first->rank, second->rank) ?: compare_times(first, second);
 }
 
 static void put_in_order(struct waiting_dispatches *dispatches)
@@ -129,6 +134,9 @@ size_t dispatches_replay(const struct waiting_dispatches *dispatches, struct ins
     struct place place = {0, dispatches->all.count};
     inspector->replayer.goes_on = show_progress;
     inspector->replayer.context = &place;
+    // A whole replay hands on what its kernel left, to the one that came after it.
+    if (inspector->purpose == REPLAY_CHECK || inspector->counts_every_group)
+        array_sort(&dispatches->all, compare_times);
     size_t left_count = 0;
     FOR_EACH (dispatch, &dispatches->all) {
         AUTO(snapshot_free) struct snapshot snapshot = {0};

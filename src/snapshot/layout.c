@@ -39,7 +39,12 @@ static void walk_memory(struct snapshot_walk *walk, struct snapshot_memory *memo
     walk->text(walk, &memory->name);
     WORDS(walk, memory->size_bytes);
     WORDS(walk, memory->svm_address);
-    WORDS(walk, memory->unwritten_bytes);
+    // An older file has, in place of the holes, how much of the end is unwritten.
+    uint64_t end_bytes = 0;
+    WORDS(walk, end_bytes);
+    if (end_bytes)
+        holes_add(&memory->holes,
+                  (struct hole){memory->size_bytes - end_bytes, memory->size_bytes});
     walk->contents(walk, &memory->before, memory->size_bytes);
     walk->contents(walk, &memory->after, memory->size_bytes);
 }
@@ -56,6 +61,21 @@ static void walk_argument(struct snapshot_walk *walk, struct snapshot_argument *
     WORDS(walk, argument->sampler);
     if (argument->kind == SNAPSHOT_VALUE)
         walk->value(walk, &argument->value, argument->size_bytes);
+}
+
+static void walk_history(struct snapshot_walk *walk, struct snapshot *snapshot)
+{
+    FOR_EACH (memory, &snapshot->memories) {
+        WORDS(walk, memory->holes);
+        WORDS(walk, memory->earlier_dispatches);
+        WORDS(walk, memory->identity);
+    }
+    WORDS(walk, snapshot->program_identity);
+    COUNT(walk, snapshot->earlier_runs);
+    FOR_EACH (runs, &snapshot->earlier_runs) {
+        walk->text(walk, &runs->kernel);
+        WORDS(walk, runs->count);
+    }
 }
 
 void snapshot_walk(struct snapshot_walk *walk, struct snapshot *snapshot)
@@ -82,6 +102,8 @@ void snapshot_walk(struct snapshot_walk *walk, struct snapshot *snapshot)
         FOR_EACH (header, &unit->headers)
             walk_file(walk, header);
     }
+    if (!walk->is_at_end || !walk->is_at_end(walk))
+        walk_history(walk, snapshot);
 }
 
 struct placing {

@@ -22,6 +22,8 @@ struct snapshot_walk {
     void (*file)(struct snapshot_walk *walk, const char **text, size_t *size);
     void (*contents)(struct snapshot_walk *walk, const uint8_t **contents, uint64_t size_bytes);
     void (*value)(struct snapshot_walk *walk, const void **value, uint64_t size_bytes);
+    // A reader's: an older file ends sooner.
+    bool (*is_at_end)(struct snapshot_walk *walk);
 };
 
 // The walk itself changes nothing.

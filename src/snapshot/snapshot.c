@@ -154,10 +154,15 @@ static void read_contents(struct snapshot_walk *walk, const uint8_t **contents, 
     *contents = offset ? find_piece(reading, offset, size_bytes, PAGE_BYTES) : NULL;
 }
 
+static bool is_at_end(struct snapshot_walk *walk)
+{
+    return !((struct reading *)walk)->words.remaining;
+}
+
 static const char *read_description(struct snapshot *snapshot)
 {
     struct reading reading = {
-        {read_word, read_count, read_text, read_file, read_contents, read_value},
+        {read_word, read_count, read_text, read_file, read_contents, read_value, is_at_end},
         snapshot,
         cursor_over(snapshot->mapping->data, snapshot->mapping->size_bytes),
     };
@@ -226,6 +231,7 @@ void snapshot_free(struct snapshot *snapshot)
     array_free(&snapshot->units);
     array_free(&snapshot->memories);
     array_free(&snapshot->arguments);
+    array_free(&snapshot->earlier_runs);
     arena_free(&snapshot->arena);
     if (snapshot->mapping) {
         munmap(snapshot->mapping->data, snapshot->mapping->size_bytes);

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "snapshot/holes.h"
 
 #include <stdint.h>
 
@@ -42,10 +43,19 @@ struct snapshot_memory {
     const char *name; // as in Buffer#3
     uint64_t size_bytes;
     uint64_t svm_address; // where the program has it, if it is shared virtual memory; else 0
-    // So much at its end has had no contents from a host pointer, transfer, mapping or kernel.
-    uint64_t unwritten_bytes;
     const uint8_t *before;
     const uint8_t *after; // NULL where the device's result is not known
+    // What no host pointer, transfer or mapping has filled. So many dispatches were given it
+    // before, and may have. The identity is the same in their snapshots, and in no other process's.
+    struct holes holes;
+    uint64_t earlier_dispatches;
+    uint64_t identity;
+};
+
+// How often one of the program's kernels has been dispatched before.
+struct snapshot_runs {
+    const char *kernel;
+    uint64_t count;
 };
 
 enum snapshot_argument_kind {
@@ -102,6 +112,9 @@ struct snapshot {
     ARRAY(struct snapshot_unit) units;
     ARRAY(struct snapshot_memory) memories;
     ARRAY(struct snapshot_argument) arguments;
+    // What may have changed the program-scope variables. The identity is 0 where that is not known.
+    uint64_t program_identity;
+    ARRAY(struct snapshot_runs) earlier_runs;
     struct arena arena;
     struct snapshot_mapping *mapping; // where snapshot_map made it
 };

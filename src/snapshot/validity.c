@@ -70,6 +70,10 @@ const char *snapshot_find_fault(const struct snapshot *snapshot)
     FOR_EACH (memory, &snapshot->memories)
         if (!memory->before || memory->svm_address > UINT64_MAX - memory->size_bytes)
             return "a memory has no contents, or an impossible address";
+    FOR_EACH (memory, &snapshot->memories)
+        FOR_EACH_HOLE (hole, &memory->holes)
+            if (hole->start > hole->end || hole->end > memory->size_bytes)
+                return "an unwritten part lies outside its memory";
     FOR_EACH (unit, &snapshot->units)
         if (strchr(unit->source.name, '/'))
             return "a source's name is not a plain one";

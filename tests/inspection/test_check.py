@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import signal
 from pathlib import Path
 
@@ -62,6 +63,42 @@ def test_a_short_transfer_is_a_fault_and_padding_is_none(hetscope):
     assert "work-item 16 reads element 16 of in, which neither the host" in short.stderr
     assert "48 times" in short.stderr
     assert "no findings" in check(hetscope, "unwritten_buffer 64 64 p:64 z:64").stderr
+    head = check(hetscope, "unwritten_buffer 64 64 h:64 z:64", status=1)
+    assert "reads element 0 of in" in head.stderr and "16 times" in head.stderr
+
+
+STAGES = """kernel void fill(global float *a, int start, int end) { int i = get_global_id(0);
+    if (i >= start && i < end) a[i] = i; }
+kernel void copy(global float *a, global float *b, int start) { int i = get_global_id(0);
+    float value = a[i];
+    b[i] = i >= start ? value : 0; }
+kernel void sum(global float *a, global float *b) { for (int i = 0; i < 256; i++) *b += a[i]; }"""
+
+
+@pytest.mark.parametrize("fills, reader, found", [
+    ([(1, 256)], "copy 256 64 k:256 z:256 i:0", [(4, "element 0 of a", 1)]),
+    ([(1, 256)], "copy 256 64 k:256 z:256 i:1", []),  # the value is dropped
+    ([(0, 250)], "copy 256 64 k:256 z:256 i:0", []),  # padding stays padding
+    ([(0, 255)], "sum 1 1 k:256 z:1", [(6, "element 255 of a", 1)]),
+    ([(0, 100), (110, 256)], "sum 1 1 k:256 z:1", [(6, "element 100 of a", 10)]),
+    ([(0, 100), (100, 256)], "sum 1 1 k:256 z:1", []),
+])
+def test_what_earlier_kernels_left_unwritten(hetscope, fills, reader, found):
+    source = hetscope.folder / "k.cl"
+    source.write_text(STAGES)
+    launches = [f"fill 256 64 k:256 i:{start} i:{end}" for start, end in fills]
+    check(hetscope, *launches, reader, source=source, flags=["--all", "-o", "run.hets"],
+          status=len(found))
+    assert [(row["line"], re.search(r"element \d+ of a", row["message"])[0], row["count"])
+            for row in hetscope.report("faults")] == found
+
+
+def test_a_dispatch_that_was_not_checked_may_have_filled_anything(hetscope):
+    source = hetscope.folder / "k.cl"
+    source.write_text(STAGES)
+    result = check(hetscope, "fill 256 64 k:256 i:0 i:9", "fill 256 64 k:256 i:9 i:256",
+                   "sum 1 1 k:256 z:1", source=source)
+    assert "Checked 2 of 3" in result.stderr
 
 
 def test_an_unwritten_buffer_in_constant_memory(hetscope):

@@ -7,6 +7,10 @@ import pytest
 
 HEAD = """void wait_here(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 int some(int x) { if (x > 5) return 1; }
+typedef struct { char tag; int set, unset; } pair;
+pair make(int x) { pair p; p.set = x; return p; }
+int set_of(pair p) { return p.set; }
+int unset_of(pair p) { return p.unset; }
 kernel void k(global int *a, global int *b) { int i = get_global_id(0), l = get_local_id(0);
 local int t[64], s, rows[8][8]; global atomic_int *flags = (global atomic_int *)a;
 """
@@ -43,6 +47,33 @@ FAULTS = {
         "out-of-bounds"),
     "an index past a vector": ("int4 v = 1; b[i] = v[l];", "out-of-bounds"),
     "a function that returns nothing": ("b[i] = some(i);", "uninitialized"),
+    "one barrier in two turns of a loop": (
+        "for (int j = 0; j < 2; j++) if (j == l % 2) barrier(0);", "barrier-divergence"),
+    "a call in two turns of an outer loop": (
+        "for (int j = 0; j < 2; j++) for (int m = 0; m < 3; m++) if (j == l / 32) wait_here();",
+        "barrier-divergence"),
+    "a turn that one work-item skips": (
+        "int j = 0; while (j++ < 4) { if (j == (l ? 1 : 2)) continue; barrier(0); }",
+        "barrier-divergence"),
+    "a field of a copy": ("pair p, q; p.set = i; q = p; b[i] = q.unset;", "uninitialized"),
+    "a field of a result": ("b[i] = make(i).unset;", "uninitialized"),
+    "a field of a parameter": ("pair p = make(i); b[i] = unset_of(p);", "uninitialized"),
+    "a field that a copy has made unset": (
+        "pair p = {1, 2, 3}; p = make(i); b[i] = p.unset;", "uninitialized"),
+    "a field that went through an array": (
+        "pair all[4]; all[l % 4] = make(i); pair q = all[l % 4]; b[i] = q.unset;", "uninitialized"),
+    "a field that went through local memory": (
+        "local pair all[64]; all[l] = make(i); wait_here(); b[i] = all[63 - l].unset;",
+        "uninitialized"),
+    "a field that came from local memory": (
+        "local pair all[64]; all[l].set = i; pair q = all[l]; b[i] = q.unset;", "uninitialized"),
+    "a field that went through a buffer": (
+        "global pair *g = (global pair *)a; if (!i) { *g = make(i); pair q = *g; *b = q.unset; }",
+        "uninitialized"),
+    "reading .y of a misaligned vector": ("b[i] = ((global int4 *)(a + 1))->y;", "misaligned"),
+    "writing .zw of one": ("if (!i) ((global int4 *)(a + 2))->zw = 1;", "misaligned"),
+    "indexing one": ("b[i] = (*(global int4 *)(a + 3))[l % 4];", "misaligned"),
+    "one in local memory": ("if (!l) ((local int2 *)(t + 1))->y = 1;", "misaligned"),
 }
 
 IDIOMS = {
@@ -67,6 +98,18 @@ IDIOMS = {
         b[atomic_inc(a)] = l < 5 ? y + i : i;""",
     "a copy with its barrier and wait": """t[l] = i; wait_here();
         event_t e = async_work_group_copy(b + i - l, t, 64, 0); wait_group_events(1, &e);""",
+    "a barrier in the same turn": "for (int j = 0; j < 4; j++) if (j == i / 64 % 4) wait_here();",
+    "a barrier after loops of any length": """for (int j = 0; j < 2; j++) {
+        for (int m = 0; m < l; m++) if (*a) wait_here();
+        wait_here(); }""",
+    "the set field of a copy": """pair p = make(i), q = p; local pair all[64]; all[l] = q;
+        wait_here(); b[i] = set_of(all[63 - l]) + all[l].set;""",
+    "a field that is set after the copy": """pair p = make(i), q = p; q.unset = 1;
+        b[i] = unset_of(q);""",
+    "unset fields copied out, beside a dropped read": """pair p = make(i); int x = p.unset;
+        if (i < 64) ((global pair *)a)[i] = p; b[i] = i < 0 ? x : 1;""",
+    "components of an aligned vector": """global int4 *v = (global int4 *)(a + 4);
+        b[i] = v->y + v->zw.x + (*v)[l % 4] + vload4(0, a + 1).y;""",
 }
 
 
@@ -79,7 +122,7 @@ def run(engine, body, items=8192):
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_is_found(engine, name):
     body, rule = FAULTS[name]
-    rules = re.findall("data-race|barrier-divergence|out-of-bounds|uninitialized",
+    rules = re.findall("data-race|barrier-divergence|out-of-bounds|uninitialized|misaligned",
                        run(engine, body, 128))
     assert set(rules) == {rule}
 
@@ -96,7 +139,21 @@ def test_assembly_in_another_kernel_does_no_harm(engine):
     assert (engine.run(source, result), result[0]) == ("", 3)
 
 
-def test_a_finding_names_the_state_that_a_replay_lacks(engine):
-    source = "global int n; kernel void k(global int *a) { a[n - 1] = 0; }"
-    report = engine.run(source, numpy.zeros(4, numpy.int32), options="-cl-std=CL2.0")
-    assert "program-scope variables such as n" in report
+def test_a_divergence_says_that_the_turns_differ(engine):
+    assert "work-item 1 reaches in another turn of a loop" in run(
+        engine, FAULTS["one barrier in two turns of a loop"][0], 64)
+
+
+# More granules than keep their records at once.
+@pytest.mark.parametrize("last, words", [
+    ("a[0] = 2;", "element 0 of a, which work-item 0 of another group writes"),
+    ("b[0] = a[0];", "element 0 of a, which work-item 0 of another group writes"),
+    ("a[0] = 1;", ""),
+])
+def test_groups_that_are_far_apart(engine, last, words):
+    items = 160 << 10
+    source = f"""kernel void k(global char *a, global char *b) {{ size_t i = get_global_id(0);
+        a[64 * i] = 1; if (i == {items - 1}) {last} }}"""
+    report = engine.run(source, numpy.zeros(64 * items, numpy.int8), numpy.zeros(1, numpy.int8),
+                        size=(items,), group=(64,))
+    assert words in report and bool(report) == bool(words)

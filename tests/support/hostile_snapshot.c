@@ -18,8 +18,10 @@ struct snapshot hostile_snapshot_sample(void)
         array_push(&snapshot.units, (struct snapshot_unit){{"program-1.cl", "source", 6}, "-DX"});
     array_push(&unit->headers, (struct snapshot_file){"inc/a.h", "", 0});
     array_push(&unit->headers, (struct snapshot_file){"b.h", "header", 6});
-    array_push(&snapshot.memories, (struct snapshot_memory){"Buffer#1", 5000, 0, 0, before, after});
-    array_push(&snapshot.memories, (struct snapshot_memory){"Image#2", 96, 0, 1, before});
+    array_push(&snapshot.earlier_runs, (struct snapshot_runs){"first", 3});
+    array_push(&snapshot.memories, (struct snapshot_memory){"Buffer#1", 5000, 0, before, after});
+    array_push(&snapshot.memories, (struct snapshot_memory){"Image#2", 96, 0, before,
+                                                            .holes = {{{8, 16}, {95, 96}}}, 2, 7});
     array_push(&snapshot.arguments, (struct snapshot_argument){SNAPSHOT_VALUE, 3, "abc"});
     array_push(&snapshot.arguments,
                (struct snapshot_argument){SNAPSHOT_BUFFER, 4000, .offset_bytes = 1000});

@@ -1,6 +1,7 @@
 #include "agent/snapshots/builds.h"
 
 #include "agent/manners.h"
+#include "agent/snapshots/runs.h"
 #include "snapshot/includes.h"
 
 #include <inttypes.h>
@@ -148,6 +149,8 @@ void builds_follow(const struct call *call, struct object *program)
     else if (link_has_option(LINK_TRACKS_OBJECTS))
         add_linked_units(call, build);
     keep(build, program);
+    if (link_has_option(LINK_TRACKS_OBJECTS))
+        runs_follow_build(program);
     thread_write_overhead(call->thread, call->end_ticks);
 }
 

@@ -1,5 +1,6 @@
 #include "agent/snapshots/survey.h"
 
+#include "agent/snapshots/runs.h"
 #include "protocol/parcels.h"
 
 #include <inttypes.h>
@@ -139,6 +140,7 @@ static bool survey_program(const struct call *call, bool may_lack_source, struct
                                                (void *)program->handle, CL_PROGRAM_KERNEL_NAMES));
     for (size_t index = 0; build && index < build->units.count; index++)
         POOL_PUSH(&survey->pool, &snapshot->units, build->units.items[index]);
+    runs_describe(program, survey->device, &survey->pool, snapshot);
     return true;
 }
 

@@ -3,6 +3,11 @@
 #include "agent/manners.h"
 #include "agent/properties.h"
 #include "agent/snapshots/builds.h"
+#include "agent/snapshots/runs.h"
+#include "base/clock.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #define SLOT_OF(name) (int)(offsetof(cl_icd_dispatch, name) / sizeof(void *))
 #define VIEW_DEPTH_LIMIT 4
@@ -11,10 +16,13 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ARRAY(struct allocation) allocations;
 static atomic_int pending_event_count;
 static atomic_bool has_unseen_writes;
+static int64_t process_stamp;
 
 void tracking_reset_after_fork(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    process_stamp = 0;
+    runs_reset_after_fork();
 }
 
 static void free_notes(struct notes *notes)
@@ -25,6 +33,7 @@ static void free_notes(struct notes *notes)
         free(notes->arguments);
         free(notes->pointers);
         builds_free(notes->builds);
+        runs_free(notes->program_runs);
     }
     free(notes);
 }
@@ -56,6 +65,15 @@ struct object *tracked_object(enum object_kind kind, uint64_t number)
     return NULL;
 }
 
+static void mark_unwritten(struct object *made)
+{
+    struct notes *notes = tracking_notes(made);
+    if (!notes)
+        return;
+    notes->holes = (struct holes){{{0, UINT64_MAX}}};
+    made->tracking |= TRACKED_UNWRITTEN;
+}
+
 static void add_allocation(const struct call *call)
 {
     int flags_index = signature_index(&call->plan->signature, "flags");
@@ -64,7 +82,7 @@ static void add_allocation(const struct call *call)
                                     (cl_context)call_known(call, KNOWN_CONTEXT, 0)};
     // The host writes to other kinds without telling anyone.
     if (flags_index >= 0 && !(allocation.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
-        call->made->tracking |= TRACKED_UNWRITTEN;
+        mark_unwritten(call->made);
     pthread_mutex_lock(&lock);
     size_t kept = 0;
     FOR_EACH (old, &allocations)
@@ -119,11 +137,44 @@ bool tracking_has_pending_event(void)
 }
 
 // Behind a user event, a write that is enqueued later may still come first.
-uint64_t tracking_written_bytes(const struct object *root)
+bool tracking_knows_history(void)
 {
-    bool is_known = root && root->tracking & TRACKED_UNWRITTEN && !has_unseen_writes &&
-                    !recorder_link.untracked_links && !tracking_has_pending_event();
-    return is_known ? root->written_bytes : UINT64_MAX;
+    return !has_unseen_writes && !recorder_link.untracked_links && !tracking_has_pending_event();
+}
+
+uint64_t tracking_identity(const struct object *object, uint64_t start, uint64_t end)
+{
+    pthread_mutex_lock(&lock);
+    process_stamp = process_stamp ?: clock_now_ns();
+    const uint64_t facts[] = {(uint64_t)getpid(),
+                              (uint64_t)process_stamp,
+                              object->kind,
+                              object_number(object),
+                              start,
+                              end};
+    pthread_mutex_unlock(&lock);
+    return XXH3_64bits(facts, sizeof facts) | 1;
+}
+
+static struct notes *notes_of_unwritten(struct object *root)
+{
+    return root && root->tracking & TRACKED_UNWRITTEN ? tracking_notes(root) : NULL;
+}
+
+void tracking_describe_writes(struct object *root, uint64_t start, struct snapshot_memory *memory)
+{
+    const struct notes *notes = tracking_knows_history() ? notes_of_unwritten(root) : NULL;
+    if (!notes)
+        return;
+    uint64_t end = start + memory->size_bytes;
+    pthread_mutex_lock(&lock);
+    struct holes holes = holes_common(&notes->holes, &(struct holes){{{start, end}}});
+    pthread_mutex_unlock(&lock);
+    FOR_EACH_HOLE (hole, &holes)
+        if (hole->end)
+            holes_add(&memory->holes, (struct hole){hole->start - start, hole->end - start});
+    memory->earlier_dispatches = root->dispatch_count;
+    memory->identity = tracking_identity(root, start, end);
 }
 
 static void mark_written(struct object *root)
@@ -141,12 +192,25 @@ static void mark_handle_written(const struct call *call, uint64_t handle, enum o
             (uint64_t)tracking_root(call_driver(call), (cl_mem)handle, &(uint64_t){0}), kind));
 }
 
+static void count_dispatch(const struct noted_argument *arguments, size_t index)
+{
+    struct object *root = arguments[index].written;
+    if (!root || !(root->tracking & TRACKED_UNWRITTEN))
+        return;
+    while (index--)
+        if (arguments[index].written == root)
+            return;
+    root->dispatch_count++;
+}
+
 static void follow_dispatch(const struct call *call)
 {
-    const struct notes *notes =
+    struct notes *notes =
         tracking_notes(object_find(call_known(call, KNOWN_KERNEL, 0), OBJECT_KERNEL));
+    if (notes)
+        runs_follow_dispatch(call, notes);
     for (size_t index = 0; notes && index < notes->argument_count; index++)
-        mark_written(notes->arguments[index].written);
+        count_dispatch(notes->arguments, index);
     for (size_t index = 0; notes && index < notes->pointer_count; index++)
         mark_handle_written(call, notes->pointers[index], OBJECT_SVM);
 }
@@ -160,13 +224,20 @@ static bool mark_range_written(const struct call *call, uint64_t handle)
     int size_index = signature_index(signature, "size");
     if (offset_index < 0 || size_index < 0)
         return false;
-    uint64_t end;
+    uint64_t start;
     struct object *root = object_find(
-        (uint64_t)tracking_root(call_driver(call), (cl_mem)handle, &end), OBJECT_MEMORY);
-    end += *call_word(call, (size_t)offset_index) + *call_word(call, (size_t)size_index);
-    for (unsigned long long seen = 0; root && seen < end;)
-        if (atomic_compare_exchange_strong(&root->written_bytes, &seen, end))
-            break;
+        (uint64_t)tracking_root(call_driver(call), (cl_mem)handle, &start), OBJECT_MEMORY);
+    struct notes *notes = notes_of_unwritten(root);
+    if (!notes)
+        return true;
+    start += *call_word(call, (size_t)offset_index);
+    pthread_mutex_lock(&lock);
+    holes_fill(&notes->holes, start, start + *call_word(call, (size_t)size_index));
+    if (root->size_bytes)
+        holes_fill(&notes->holes, root->size_bytes, UINT64_MAX);
+    if (!holes_bytes(&notes->holes))
+        mark_written(root);
+    pthread_mutex_unlock(&lock);
     return true;
 }
 
@@ -239,11 +310,11 @@ static void follow_birth(const struct call *call)
 {
     struct object *made = call->made;
     made->tracking |= TRACKED_BIRTH;
-    made->written_bytes = 0;
+    made->dispatch_count = 0;
     if (made->kind == OBJECT_SVM)
         add_allocation(call);
     if (made->kind == OBJECT_MEMORY && starts_unwritten(call))
-        made->tracking |= TRACKED_UNWRITTEN;
+        mark_unwritten(made);
     if (call->binding->row->slot == SLOT_OF(clCreateUserEvent)) {
         made->tracking |= TRACKED_PENDING;
         pending_event_count++;

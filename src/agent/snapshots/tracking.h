@@ -4,12 +4,13 @@
 
 #include "agent/snapshots/on_demand.h"
 #include "snapshot/pool.h"
+#include "snapshot/snapshot.h"
 
 // Of `object.tracking`.
 enum {
     TRACKED_NOTES = 1 << 0,     // `notes` are its own, and not those of an earlier object
     TRACKED_BIRTH = 1 << 1,     // so `references` is exact
-    TRACKED_UNWRITTEN = 1 << 2, // past `written_bytes`; of memory that is part of no other
+    TRACKED_UNWRITTEN = 1 << 2, // in its notes' holes; of memory that is part of no other
     TRACKED_PENDING = 1 << 3,   // of a user event
 };
 
@@ -18,7 +19,8 @@ struct noted_argument {
     struct object *written; // the memory that a dispatch may write through it
 };
 
-// Of a kernel or a program. OpenCL has the program keep its threads from changing these at once.
+// Of a kernel, a program or memory. OpenCL has the program keep its threads from changing a
+// kernel's at once.
 struct notes {
     unsigned untracked_links;
     size_t argument_count;
@@ -27,6 +29,10 @@ struct notes {
     uint64_t *pointers;
     struct kernel_entry *entry;
     struct noted_build *builds; // newest first
+    struct kernel_runs *runs;   // of a kernel
+    uint64_t latest_queue;
+    struct program_runs *program_runs;
+    struct holes holes; // that transfers have left
 };
 
 // NULL when memory has run out, or for no object.
@@ -54,8 +60,14 @@ cl_mem tracking_root(const cl_icd_dispatch *driver, cl_mem memory, uint64_t *off
 // later.
 bool tracking_has_pending_event(void);
 
-// Nothing has written beyond so many of its bytes.
-uint64_t tracking_written_bytes(const struct object *root);
+// Whether every command that can come before one that is enqueued now has been seen.
+bool tracking_knows_history(void);
+
+// The same for one thing of this process, and for nothing else in any process.
+uint64_t tracking_identity(const struct object *object, uint64_t start, uint64_t end);
+
+// Fills in what is known of the writes to a memory that starts so far into `root`.
+void tracking_describe_writes(struct object *root, uint64_t start, struct snapshot_memory *memory);
 
 static inline bool tracking_is_released(const struct object *object)
 {

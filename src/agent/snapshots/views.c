@@ -193,15 +193,14 @@ static void add_memory(struct survey *survey, const struct memory_view *whole)
     enum object_kind kind = whole->is_svm ? OBJECT_SVM : OBJECT_MEMORY;
     const struct object *named =
         object_find(whole->is_svm ? whole->root : (uint64_t)origin.handle, kind);
-    uint64_t written_bytes = tracking_written_bytes(object_find(whole->root, kind));
+
     struct snapshot_memory memory = {pool_format(&survey->pool, "%s#%" PRIu64,
                                                  whole->is_svm      ? "Svm"
                                                  : origin.region[0] ? "Image"
                                                                     : "Buffer",
                                                  object_number(named)),
-                                     origin.size_bytes, whole->is_svm ? whole->root : 0,
-                                     whole->end -
-                                         LESSER(GREATER(written_bytes, whole->start), whole->end)};
+                                     origin.size_bytes, whole->is_svm ? whole->root : 0};
+    tracking_describe_writes(object_find(whole->root, kind), whole->start, &memory);
     POOL_PUSH(&survey->pool, &survey->snapshot.memories, memory);
     POOL_PUSH(&survey->pool, &survey->origins, origin);
 }

@@ -1,6 +1,7 @@
 #include "kernel/debug/machine.h"
 
 #include "base/clock.h"
+#include "kernel/replay/history.h"
 
 #include <poll.h>
 #include <sys/mman.h>
@@ -245,6 +246,13 @@ bool machine_start(struct machine *machine, struct error *error)
         if (variable->space == SPACE_GLOBAL)
             array_push(&machine->variables,
                        (struct stretch){(uint8_t *)variable->start, variable->size_bytes});
+    const struct variable *unknown =
+        history_find_unknown(&machine->build, machine->outline.snapshot);
+    if (unknown)
+        buffer_format(&machine->notices,
+                      "The program-scope variable %s starts at its first value here. An earlier "
+                      "dispatch may have changed it on the device, and OpenCL cannot tell.\n",
+                      unknown->name);
     start_saving(machine);
     buffer_append(&machine->first_variables, machine->saved.data, machine->saved.size);
     return true;

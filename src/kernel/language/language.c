@@ -9,6 +9,7 @@
 #include "kernel/module.h"
 #include "snapshot/keys.h"
 
+#include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 
 #define KEPT_PROGRAM_LIMIT 64
@@ -79,6 +80,18 @@ static const struct program *find_program(const struct snapshot *snapshot, LLVMC
     if (compile_program(snapshot, context, &program->bitcode, program->failure))
         free(TAKE(program->failure));
     return program;
+}
+
+LLVMModuleRef language_open_program(const struct snapshot *snapshot, LLVMContextRef context)
+{
+    const struct buffer *bitcode = &find_program(snapshot, context)->bitcode;
+    LLVMMemoryBufferRef memory =
+        LLVMCreateMemoryBufferWithMemoryRange(bitcode->data, bitcode->size, "", false);
+    LLVMModuleRef module;
+    if (LLVMParseBitcodeInContext2(context, memory, &module))
+        abort();
+    LLVMDisposeMemoryBuffer(memory);
+    return module;
 }
 
 static bool take_kernel(LLVMModuleRef module, const struct program *program, const char *name,

@@ -21,5 +21,8 @@ enum language_space {
 bool language_compile(const struct snapshot *snapshot, LLVMContextRef context,
                       LLVMModuleRef *module, struct error *error);
 
+// All of a program that language_compile has accepted, as clang made it. It ends with the context.
+LLVMModuleRef language_open_program(const struct snapshot *snapshot, LLVMContextRef context);
+
 // Whether the program was built with -cl-denorms-are-zero, which the engine must see to.
 bool language_flushes_denormals(const struct snapshot *snapshot);

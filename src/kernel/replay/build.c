@@ -157,7 +157,7 @@ static bool compile(struct build *build, const struct snapshot *snapshot, struct
     setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     LLVMDisposeBuilder(TAKE(build->builder));
     LLVMContextDispose(TAKE(build->context));
-    build->module = NULL;
+    build->module = build->program = NULL;
     build->snapshot = NULL;
     array_free(&build->functions);
     return is_compiled;

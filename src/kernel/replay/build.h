@@ -3,6 +3,7 @@
 
 #include "base/intern.h"
 #include "kernel/language/language.h"
+#include "kernel/language/sharing.h"
 #include "replay/compare.h"
 #include "replay/replay.h"
 
@@ -30,7 +31,8 @@ struct variable {
     int space;
     uint64_t size_bytes;
     uint64_t element_bytes;
-    uintptr_t start; // within private or local memory; for the other spaces, an address
+    uintptr_t start;        // within private or local memory; for the other spaces, an address
+    struct sharing sharing; // of one in global memory
 };
 
 enum site_kind {
@@ -80,6 +82,7 @@ struct build {
     const struct snapshot *snapshot;
     LLVMContextRef context;
     LLVMModuleRef module;
+    LLVMModuleRef program; // all of it, once that is needed
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
     LLVMValueRef kernel;

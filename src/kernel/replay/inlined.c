@@ -165,3 +165,7 @@ void inlined_check_vector(uint64_t start, uint64_t alignment, uint64_t site)
     if (UNLIKELY(start & (alignment - 1)))
         check_misaligned_vector(start, alignment, site);
 }
+
+void inlined_keep(UNUSED uint64_t pointer)
+{
+}

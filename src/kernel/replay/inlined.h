@@ -27,6 +27,9 @@ void inlined_move(uint64_t distance);
 void inlined_move_path(uint64_t step, uint64_t turns);
 void inlined_trap(void);
 
+// Does nothing, but a variable that is passed to it stays in memory.
+void inlined_keep(uint64_t pointer);
+
 // Waits where the trace is full. Up to TRACE_SLACK events may follow each such call.
 #define TRACE_SLACK 16
 void inlined_make_room(void);

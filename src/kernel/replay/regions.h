@@ -43,3 +43,9 @@ static inline bool region_holds(const struct region *region, uint64_t offset, ui
 {
     return offset < region->size_bytes && size_bytes <= region->size_bytes - offset;
 }
+
+// Of one that has a `memory`.
+static inline uint64_t region_offset_in_memory(const struct region *region)
+{
+    return region->start - (uintptr_t)region->memory->before;
+}

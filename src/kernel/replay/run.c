@@ -141,7 +141,7 @@ static void *take_turns(void *context)
     struct runner *runner = context;
     struct run *run = runner->run;
     uint64_t count = turn_count(run);
-    for (uint64_t turn; !run->is_ending && (turn = run->next_turn++) < count;) {
+    for (uint64_t turn; !run->is_ending && !run->wants_rest && (turn = run->next_turn++) < count;) {
         uint64_t first =
             (uint64_t)((__uint128_t)turn * run->turn_stride % count) * run->turn_groups;
         uint64_t end = LESSER(first + run->turn_groups, run->group_count);
@@ -164,6 +164,19 @@ static uint64_t scattering_stride(uint64_t count)
     }
 }
 
+// A turn that has been taken is run to its end, since later groups may be waiting for it.
+static void run_until_rest(struct run *run, struct runner **runners)
+{
+    pthread_t threads[THREAD_LIMIT];
+    unsigned started = 1;
+    while (started < run->thread_count &&
+           !pthread_create(&threads[started], NULL, take_turns, runners[started]))
+        started++;
+    take_turns(runners[0]);
+    while (--started)
+        pthread_join(threads[started], NULL);
+}
+
 void run_groups(struct run *run, unsigned thread_count, bool is_scattered)
 {
     cpu_set_t cores;
@@ -179,12 +192,10 @@ void run_groups(struct run *run, unsigned thread_count, bool is_scattered)
     size_t first = run->runners.count;
     for (unsigned index = 0; index < run->thread_count; index++)
         run_add_runner(run);
-    pthread_t threads[THREAD_LIMIT];
-    unsigned started = 1;
-    while (started < run->thread_count && !pthread_create(&threads[started], NULL, take_turns,
-                                                          run->runners.items[first + started]))
-        started++;
-    take_turns(run->runners.items[first]);
-    while (--started)
-        pthread_join(threads[started], NULL);
+    run_until_rest(run, run->runners.items + first);
+    while (atomic_exchange(&run->wants_rest, false) && !run->is_ending &&
+           run->next_turn < turn_count(run)) {
+        run->build->tool->rest(run);
+        run_until_rest(run, run->runners.items + first);
+    }
 }

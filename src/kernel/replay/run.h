@@ -108,6 +108,7 @@ struct run {
     uint64_t turn_groups;
     uint64_t turn_stride;
     atomic_uint_fast64_t next_turn;
+    atomic_bool wants_rest;
     atomic_bool is_ending;    // no further group starts
     atomic_bool is_abandoned; // and those under way stop, because one met the time limit
     struct arena arena;

@@ -4,7 +4,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "kernel/replay/check/check.h"
+#include "kernel/replay/check/unfilled.h"
 #include "kernel/replay/count/count.h"
+#include "kernel/replay/history.h"
 #include "kernel/replay/sandbox.h"
 #include "replay/answer.h"
 #include "replay/link.h"
@@ -22,6 +24,7 @@ struct request {
     int64_t compile_ns;
     int64_t start_ns;
     struct check_plan *plan; // shared with the children
+    struct legacy legacy;
 };
 
 static bool find_build(struct request *request, struct error *error)
@@ -30,8 +33,21 @@ static bool find_build(struct request *request, struct error *error)
     return build_find(tool, &request->snapshot, &request->build, &request->compile_ns, error);
 }
 
+static void leave_legacy(const struct request *request, const struct run *run,
+                         const struct replay_result *result)
+{
+    if (result->totals.replayed_groups < result->totals.groups)
+        return;
+    history_leave_variables(request->build, &request->legacy);
+    // After a fault, the device may have written anywhere.
+    if (request->settings.purpose == REPLAY_CHECK && !result->findings.count)
+        unfilled_list(run, request->legacy.holes);
+    *request->legacy.is_whole = true;
+}
+
 static void replay(struct request *request, struct buffer *answer)
 {
+    history_set_variables(request->build, &request->snapshot);
     struct error error;
     struct run run = {.original = &request->original};
     struct replay_result result = {.totals.compile_ns = request->compile_ns};
@@ -41,6 +57,8 @@ static void replay(struct request *request, struct buffer *answer)
                                                    : count_run(&run, &result, &error));
     if (request->plan->needs_another_run)
         return;
+    if (is_done)
+        leave_legacy(request, &run, &result);
     result.totals.run_ns = clock_now_ns() - request->start_ns;
     if (is_done)
         answer_encode(&result, answer);
@@ -80,15 +98,18 @@ static bool replay_confined(struct request *request, struct buffer *answer, stru
 
 static bool replay_to_the_end(struct request *request, struct buffer *answer, struct error *error)
 {
+    request->start_ns = clock_now_ns();
+    if (!history_recall(request->build, &request->snapshot, &request->legacy, error))
+        return false;
     request->plan = mmap(NULL, sizeof *request->plan, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (request->plan == MAP_FAILED)
         return fail(error, "cannot start the replay: %m");
-    request->start_ns = clock_now_ns();
     bool is_answered = replay_confined(request, answer, error);
     for (int run = 1; run < CHECK_RUN_LIMIT && request->plan->needs_another_run; run++)
         is_answered = replay_confined(request, answer, error);
     munmap(request->plan, sizeof *request->plan);
+    history_keep(request->build, &request->snapshot, &request->legacy);
     return is_answered;
 }
 

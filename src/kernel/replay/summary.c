@@ -12,7 +12,7 @@ static void compare_region(const struct run *run, size_t number, const struct sn
     else if (argument)
         type = run->build->parameters.items[argument - run->snapshot->arguments.items].element;
     size_t memory = (size_t)(region->memory - run->snapshot->memories.items);
-    size_t offset = region->start - (uintptr_t)region->memory->before;
+    size_t offset = region_offset_in_memory(region);
     compare_memory(comparison,
                    &(struct compared_memory){
                        .name = region->name,
@@ -22,27 +22,6 @@ static void compare_region(const struct run *run, size_t number, const struct sn
                        .expected = region->memory->after + offset,
                        .before = original ? original->memories.items[memory].before + offset : NULL,
                    });
-}
-
-// OpenCL has no way to read these, so a replay starts them at their first values.
-static const char *find_program_variable(const struct build *build)
-{
-    FOR_EACH (variable, &build->variables)
-        if (variable->space == SPACE_GLOBAL)
-            return variable->name;
-    return NULL;
-}
-
-static void add_doubt(struct run *run, const char **text)
-{
-    const char *variable = find_program_variable(run->build);
-    if (!variable)
-        return;
-    AUTO_FREE char *doubtful = memory_format(
-        "%s; but the replay cannot see what earlier dispatches left in program-scope variables "
-        "such as %s",
-        *text, variable);
-    *text = arena_copy_text(&run->arena, doubtful);
 }
 
 static const char *compare_output(struct run *run, struct replay_totals *totals)
@@ -87,8 +66,4 @@ void run_summarize(struct run *run, struct replay_result *result)
     result->printed = arena_copy_text(&run->arena, buffer_text(&printed));
     result->comparison = compare_output(run, totals);
     findings_collect(run, result);
-    if (totals->agreement == AGREEMENT_NONE)
-        add_doubt(run, &result->comparison);
-    FOR_EACH (finding, &result->findings)
-        add_doubt(run, &finding->message);
 }

@@ -33,6 +33,8 @@ struct tool {
     void (*start_runner)(struct runner *runner);
     void (*start_group)(struct runner *runner);
     void (*finish_group)(struct runner *runner);
+    // Once the tool has set the run's `wants_rest`, and no group is under way.
+    void (*rest)(struct run *run);
 
     // Comes before the access, and returns what run_access would. `value` is what will be written,
     // where `watches_writes` is set and that is known: not for atomic updates, nor memset.

@@ -3,18 +3,25 @@
 //     KERNEL GLOBAL LOCAL ARGUMENT...     sizes as in 64x64; a local size of 0 leaves it open
 //
 // Arguments: f:N is N floats, z:N zeros, u:N unwritten, r:N read-only, w:N write-only, m:N an image
-// of N by N, q:N with its first quarter written and p:N all but its last, l:N that many floats of
-// local memory, and i:N an int. With FROM_BINARY in the environment, the program is made again from
-// its binary.
+// of N by N, q:N with its first quarter written, p:N all but its last and h:N all but its first,
+// l:N that many floats of local memory, and i:N an int. k:N starts unwritten, and is the same
+// buffer in every launch. BUILD_OPTIONS in the environment are the compiler's. With FROM_BINARY
+// there, the program is made again from its binary.
 #include "../opencl/support.h"
 
 static cl_mem make_memory(const struct setup *setup, char kind, size_t count)
 {
-    if (kind == 'u' || kind == 'q' || kind == 'p') {
+    static cl_mem kept;
+    if (kind == 'k') {
+        kept = kept ?: make_memory(setup, 'u', count);
+        CHECK(clRetainMemObject(kept));
+        return kept;
+    }
+    if (strchr("uqph", kind)) {
         size_t size_bytes = count * sizeof(float);
         cl_mem empty = MADE(clCreateBuffer(setup->context, 0, size_bytes, NULL, &status));
         if (kind != 'u')
-            CHECK(clEnqueueFillBuffer(setup->queue, empty, "", 1, 0,
+            CHECK(clEnqueueFillBuffer(setup->queue, empty, "", 1, kind == 'h' ? count : 0,
                                       kind == 'q' ? count : size_bytes - count, 0, NULL, NULL));
         return empty;
     }
@@ -88,7 +95,7 @@ static cl_program rebuild_from_binary(const struct setup *setup)
 int main(int argc, char **argv)
 {
     struct setup setup = set_up(0);
-    setup.program = build_file(&setup, argv[1], "-w");
+    setup.program = build_file(&setup, argv[1], getenv("BUILD_OPTIONS") ?: "-w");
     if (getenv("FROM_BINARY"))
         setup.program = rebuild_from_binary(&setup);
     for (int index = 2; index < argc; index++)

@@ -21,6 +21,7 @@ struct _cl_mem {
 
 struct _cl_program {
     ARRAY(struct snapshot_unit) units;
+    ARRAY(struct snapshot_runs) runs;
 };
 
 struct _cl_kernel {

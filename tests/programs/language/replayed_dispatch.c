@@ -31,13 +31,22 @@ static void add_arguments(struct snapshot *snapshot, cl_kernel kernel)
             argument->memory++;
         if (argument->memory == snapshot->memories.count)
             array_push(&snapshot->memories,
-                       (struct snapshot_memory){.name = "Buffer",
-                                                .size_bytes = argument->size_bytes,
-                                                .unwritten_bytes =
-                                                    memory->is_written ? 0 : argument->size_bytes,
-                                                .before = memory->contents});
+                       (struct snapshot_memory){
+                           .name = "Buffer",
+                           .size_bytes = argument->size_bytes,
+                           .holes = {{{0, memory->is_written ? 0 : argument->size_bytes}}},
+                           .before = memory->contents});
         memory->is_written = true;
     }
+}
+
+static struct snapshot_runs *runs_of(cl_kernel kernel)
+{
+    FOR_EACH (runs, &kernel->program->runs)
+        if (strcmp(runs->kernel, kernel->name) == 0)
+            return runs;
+    return array_push(&kernel->program->runs,
+                      (struct snapshot_runs){memory_copy_text(kernel->name)});
 }
 
 static bool replay(struct snapshot *snapshot, struct error *error)
@@ -76,6 +85,8 @@ cl_int clEnqueueNDRangeKernel(UNUSED cl_command_queue queue, cl_kernel kernel, c
         .dimensions = dimensions,
         .device = replayed_device(),
         .units = {kernel->program->units.items, kernel->program->units.count},
+        .program_identity = (uintptr_t)kernel->program,
+        .earlier_runs = {kernel->program->runs.items, kernel->program->runs.count},
     };
     for (cl_uint axis = 0; axis < 3; axis++) {
         snapshot.global_offset[axis] = offset && axis < dimensions ? offset[axis] : 0;
@@ -86,6 +97,7 @@ cl_int clEnqueueNDRangeKernel(UNUSED cl_command_queue queue, cl_kernel kernel, c
     buffer_truncate(&report, 0);
     struct error error;
     bool has_run = replay(&snapshot, &error);
+    runs_of(kernel)->count++;
     if (!has_run)
         buffer_format(&report, "%s\n", error.message);
     fputs(buffer_text(&report), stderr);

@@ -34,7 +34,8 @@ static void add_snapshot(struct buffer *out, const struct snapshot *snapshot)
     FOR_EACH (memory, &snapshot->memories) {
         buffer_format(out, "%s{\"name\": \"%s\", \"size\": %lu, \"unwritten_bytes\": %lu",
                       memory > snapshot->memories.items ? "," : "", memory->name,
-                      memory->size_bytes, memory->unwritten_bytes);
+                      memory->size_bytes,
+                      memory->earlier_dispatches ? 0 : holes_bytes(&memory->holes));
         add_words(out, "before", memory->before, memory->size_bytes);
         add_words(out, "after", memory->after, memory->size_bytes);
         buffer_append_byte(out, '}');

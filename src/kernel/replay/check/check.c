@@ -1,5 +1,6 @@
 #include "kernel/replay/check/check.h"
 
+#include "kernel/replay/check/copies.h"
 #include "kernel/replay/check/definedness.h"
 #include "kernel/replay/check/guesses.h"
 #include "kernel/replay/check/indexes.h"
@@ -109,6 +110,8 @@ static uint8_t *check_access(struct item *item, const struct site *site, uint64_
         report_misuse(item, site, region, offset, size_bytes, "read-only");
     if (UNLIKELY(!region->can_read) && site->kind != SITE_WRITE)
         report_misuse(item, site, region, offset, size_bytes, "write-only");
+    if (UNLIKELY(site->is_copy) && site->size_bytes && is_aligned)
+        return copies_access(item, site, region, offset, value);
     if (region->private_mask)
         definedness_check(item, site, region, offset, size_bytes);
     else if (region->tool_data && is_aligned)
@@ -118,6 +121,8 @@ static uint8_t *check_access(struct item *item, const struct site *site, uint64_
 
 const struct tool check_tool = {
     .symbols = (const struct tool_symbol[]){{"definedness_forget", definedness_forget},
+                                            {"copies_return", copies_return},
+                                            {"copies_receive", copies_receive},
                                             {"check_undefined", check_undefined},
                                             {"check_stray_index", check_stray_index},
                                             {"check_misaligned_vector", check_misaligned_vector},
@@ -131,6 +136,7 @@ const struct tool check_tool = {
     .start_run = start_run,
     .start_runner = races_start_runner,
     .start_group = start_group,
+    .rest = races_rest,
     .access = check_access,
     .pass_barrier = races_pass_barrier,
 };

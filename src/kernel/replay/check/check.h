@@ -1,12 +1,14 @@
 // The tool behind `hetscope check`.
 #pragma once
 
+#include "kernel/replay/check/shadow.h"
 #include "kernel/replay/tool.h"
 
 extern const struct tool check_tool;
 
 // Correct programs read unwritten variables and throw the value away. So where a private or local
-// one is read, trials fill them all with junk, and the read counts only if the result changes.
+// one is read, or a part of a buffer, trials fill them all with junk, and the read counts only if
+// the result changes.
 enum check_stage {
     CHECK_FIRST,
     CHECK_WITH_ONES,  // -1, or NaN
@@ -15,8 +17,9 @@ enum check_stage {
     CHECK_READS_ARE_HARMLESS,
 };
 
-// Each stage once but for one of the last two, and one of them again in turn.
-#define CHECK_RUN_LIMIT 5
+// Each stage once but for one of the last two, one of them again in turn, and some
+// with more pins.
+#define CHECK_RUN_LIMIT 10
 
 // A check may take several runs, each in a fresh process. This is what one leaves for the next; the
 // first finds all zeros.
@@ -28,6 +31,8 @@ struct check_plan {
     bool needs_another_run; // it holds even where the run crashed
     uint64_t digest;        // of the first run's result
     int64_t first_run_seconds;
+    unsigned pinning_runs;
+    struct pins pins;
 };
 
 // Gives no result where it sets `needs_another_run`.

@@ -1,12 +1,12 @@
 #include "kernel/replay/check/definedness.h"
 
+#include "kernel/replay/check/copies.h"
+#include "kernel/replay/check/unfilled.h"
 #include "kernel/replay/findings.h"
 #include "kernel/replay/inlined.h"
 #include "kernel/replay/lower/values.h"
 
 #include <llvm-c/DebugInfo.h>
-
-#define UNDEFINED 0xff
 
 struct definedness_policy definedness_policy;
 
@@ -143,6 +143,7 @@ static void instrument_declaration(struct build *build, LLVMValueRef declaration
 
 void definedness_instrument(struct build *build)
 {
+    copies_instrument(build);
     AUTO(array_free) value_list instructions = values_list_instructions(build);
     FOR_EACH (function, &build->functions)
         instrument_result(build, *function);
@@ -155,7 +156,7 @@ void definedness_forget(uint64_t pointer, uint64_t size_bytes)
     struct item *item = running_item;
     uint8_t *variable = run_address(item, pointer, size_bytes);
     memset(variable, definedness_policy.junk, size_bytes);
-    memset(variable + item->runner->run->build->private_bytes, UNDEFINED, size_bytes);
+    memset(definedness_shadow(item, variable), UNDEFINED, size_bytes);
 }
 
 static bool is_spared(void)
@@ -178,23 +179,27 @@ void definedness_report(struct item *item, const struct site *site, const struct
                         uint64_t offset, uint64_t size_bytes)
 {
     struct finding_kind kind = {"uninitialized", region->name, findings_place(item, site)};
-    if (site->is_copy || (!region->memory && is_spared()) || findings_is_repeat(item, &kind))
+    // Of a buffer, trials can put junk only in the holes; and one that is all hole needs none.
+    bool is_in_hole = unfilled_holds(region, offset, 1);
+    bool needs_trial = !region->memory || (is_in_hole && holes_bytes(&region->memory->holes) <
+                                                             region->memory->size_bytes);
+    if (site->is_copy || (needs_trial && is_spared()) || findings_is_repeat(item, &kind))
         return;
     AUTO(buffer_free) struct buffer deed = {0};
     buffer_format(&deed, "%s ", findings_verb(site->kind));
     findings_name_part(&deed, region, offset, size_bytes);
-    buffer_append_text(&deed, region->space == SPACE_PRIVATE ? ", which has not been given a value"
-                              : region->space == SPACE_LOCAL
-                                  ? ", which no work-item of its group has written"
-                                  : ", which neither the host nor a kernel has written");
+    buffer_append_text(
+        &deed, region->space == SPACE_PRIVATE ? ", which has not been given a value"
+               : region->space == SPACE_LOCAL ? ", which no work-item of its group has written"
+               : is_in_hole                   ? ", which neither the host nor a kernel has written"
+                            : ", which is a copy of what had not been given a value");
     findings_add(item, &kind, NULL, deed.data);
 }
 
 void definedness_check(struct item *item, const struct site *site, const struct region *region,
                        uint64_t offset, uint64_t size_bytes)
 {
-    uint8_t *shadow =
-        run_region_start(item, region) + offset + item->runner->run->build->private_bytes;
+    uint8_t *shadow = definedness_shadow(item, run_region_start(item, region) + offset);
     if (site->kind != SITE_READ)
         memset(shadow, 0, size_bytes);
     else if (UNLIKELY(*shadow) && !memchr(shadow, 0, size_bytes))

@@ -7,10 +7,18 @@
 
 #include "kernel/replay/tool.h"
 
+#define UNDEFINED 0xff
+
+// Of an address in the work-item's private memory.
+static inline uint8_t *definedness_shadow(const struct item *item, uint8_t *address)
+{
+    return address + item->runner->run->build->private_bytes;
+}
+
 // For this process's one run.
 extern struct definedness_policy {
     uint8_t junk;          // what a variable starts as
-    bool spares_variables; // private and local ones are not reported
+    bool spares_variables; // private and local ones, and parts of buffers, are not reported
     atomic_bool has_read_variable;
 } definedness_policy;
 

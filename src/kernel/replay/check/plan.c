@@ -3,6 +3,7 @@
 #include "kernel/replay/check/check.h"
 #include "kernel/replay/check/definedness.h"
 #include "kernel/replay/check/races.h"
+#include "kernel/replay/check/unfilled.h"
 #include "kernel/replay/findings.h"
 
 #include <xxhash.h>
@@ -39,6 +40,7 @@ static bool drop_echoes_of_races(struct replay_result *result)
 // Of all that a kernel can do: write, print and go wrong.
 static uint64_t digest_of(const struct run *run, const struct replay_result *result)
 {
+    unfilled_clear(run);
     uint64_t digest = 0;
     FOR_EACH (finding, &result->findings)
         digest = XXH3_64bits_withSeed(finding->rule, strlen(finding->rule),
@@ -49,6 +51,20 @@ static uint64_t digest_of(const struct run *run, const struct replay_result *res
     for (const char *letter = result->printed; *letter; letter++)
         digest += map_hash((unsigned char)*letter);
     return digest;
+}
+
+// Whether the run saw all that it needed to. If not, the plan says how the next one will.
+static bool run_watched(struct run *run, struct check_plan *plan)
+{
+    struct race_state *state = run->tool_data;
+    shadow_start(&state->shadow, &plan->pins);
+    run_groups(run, plan->is_in_turn, false);
+    if (state->shadow.has_folded)
+        races_rest(run);
+    // Which chunks are folded together depends on timing, unless the groups run in turn.
+    plan->pinning_runs += state->shadow.has_new_pins;
+    plan->is_in_turn |= state->needs_order || plan->pinning_runs > 1;
+    return !state->needs_order && (!state->shadow.has_new_pins || run->is_abandoned);
 }
 
 bool check_run(struct run *run, struct check_plan *plan, struct replay_result *result,
@@ -66,10 +82,10 @@ bool check_run(struct run *run, struct check_plan *plan, struct replay_result *r
     if (is_trial) {
         plan->stage = CHECK_READS_MATTER;
         run->settings.time_limit_seconds = 2 * plan->first_run_seconds + 1;
+        unfilled_put_junk(run, definedness_policy.junk);
     }
-    run_groups(run, plan->is_in_turn, false);
-    if (state->needs_order) {
-        plan->is_in_turn = plan->needs_another_run = true;
+    if (!run_watched(run, plan)) {
+        plan->needs_another_run = true;
         plan->stage = stage;
         return true;
     }
@@ -87,8 +103,10 @@ bool check_run(struct run *run, struct check_plan *plan, struct replay_result *r
             plan->is_in_turn = plan->needs_another_run = true;
             return true;
         }
-        *plan = (struct check_plan){CHECK_WITH_ONES, plan->is_in_turn, true, digest_of(run, result),
-                                    clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) / NS_PER_SECOND};
+        plan->stage = CHECK_WITH_ONES;
+        plan->needs_another_run = true;
+        plan->digest = digest_of(run, result);
+        plan->first_run_seconds = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) / NS_PER_SECOND;
     }
     return true;
 }

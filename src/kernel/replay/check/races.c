@@ -1,6 +1,7 @@
 #include "kernel/replay/check/races.h"
 
 #include "kernel/replay/check/definedness.h"
+#include "kernel/replay/check/unfilled.h"
 #include "kernel/replay/check/watcher.h"
 #include "kernel/replay/findings.h"
 
@@ -169,8 +170,8 @@ add_read(const struct item *item, const struct clock *clock, const struct granul
     return read;
 }
 
-// Whether anything had been written there.
-static inline __attribute__((always_inline)) bool
+// Gives the write that was there.
+static inline __attribute__((always_inline)) union access
 check_granule(const struct subject *subject, const struct clock *clock, bool is_local,
               struct granule *granule, union access own)
 {
@@ -202,7 +203,32 @@ check_granule(const struct subject *subject, const struct clock *clock, bool is_
             atomic_store_explicit(&granule->write, own.word, memory_order_relaxed);
         }
     }
-    return is_local ? is_of_group(clock, write) : write.interval != 0;
+    return write;
+}
+
+static inline struct shadow *shadow_of(const struct item *item)
+{
+    return &((struct race_state *)item->runner->run->tool_data)->shadow;
+}
+
+static inline __attribute__((always_inline)) struct granule *
+granule_at(const struct item *item, const struct region *region, bool is_local, uint64_t index)
+{
+    struct watcher *watcher = item->runner->tool_data;
+    return is_local ? (struct granule *)region->tool_data + index
+                    : shadow_granule(shadow_of(item), item->runner->run, &watcher->supply,
+                                     watcher_first_granule(region) + index);
+}
+
+static inline __attribute__((always_inline)) bool
+has_value(const struct item *item, const struct region *region, bool is_local,
+          const struct clock *clock, uint64_t index, union access write)
+{
+    if (is_local || write.interval)
+        return !write.is_unset && (!is_local || is_of_group(clock, write));
+    return !unfilled_holds(region, index << clock->granule_shift,
+                           UINT64_C(1) << clock->granule_shift) ||
+           shadow_was_written_before_fold(shadow_of(item), watcher_first_granule(region) + index);
 }
 
 static inline __attribute__((always_inline)) void check_space(const struct subject *subject,
@@ -213,14 +239,17 @@ static inline __attribute__((always_inline)) void check_space(const struct subje
     const struct watcher *watcher = subject->item->runner->tool_data;
     const struct clock *clock = &watcher->clocks[is_local ? LOCAL_CLOCK : GLOBAL_CLOCK];
     uint32_t place = findings_place(subject->item, site);
-    union access own = {{clock->now, place > UINT16_MAX ? 0 : place, subject->item->index,
-                         site->is_atomic || site->is_guess}};
-    struct granule *granules = region->tool_data;
+    union access own = {{clock->now, place < ACCESS_PLACE_LIMIT ? place : 0, false,
+                         subject->item->index, site->is_atomic || site->is_guess}};
+
     uint64_t last = (subject->offset + subject->size_bytes - 1) >> clock->granule_shift;
-    bool is_written = !is_local && watcher_was_given(region, subject->offset);
-    for (uint64_t index = subject->offset >> clock->granule_shift; index <= last; index++)
-        is_written |= check_granule(subject, clock, is_local, &granules[index], own);
-    if (UNLIKELY(!is_written) && site->kind != SITE_WRITE && !site->is_exchange)
+    bool is_written = site->kind == SITE_WRITE || site->is_exchange || site->is_copy;
+    for (uint64_t index = subject->offset >> clock->granule_shift; index <= last; index++) {
+        struct granule *granule = granule_at(subject->item, region, is_local, index);
+        union access write = check_granule(subject, clock, is_local, granule, own);
+        is_written = is_written || has_value(subject->item, region, is_local, clock, index, write);
+    }
+    if (UNLIKELY(!is_written))
         definedness_report(subject->item, site, region, subject->offset, subject->size_bytes);
 }
 
@@ -248,7 +277,7 @@ static bool is_repeated_read(const struct clock *clock, const struct granule *gr
     union access write = {.word = atomic_load_explicit(&granule->write, memory_order_relaxed)};
     union access read = {.word = atomic_load_explicit(&granule->read, memory_order_relaxed)};
     return write.interval - clock->group_start < clock->phase_start - clock->group_start &&
-           read.interval == clock->now && read.is_crowded && !read.is_atomic;
+           read.interval == clock->now && read.is_crowded && !read.is_atomic && !write.is_unset;
 }
 
 void races_check(struct item *item, const struct site *site, const struct region *region,
@@ -260,4 +289,36 @@ void races_check(struct item *item, const struct site *site, const struct region
         (offset + size_bytes - 1) >> clock->granule_shift != index ||
         !is_repeated_read(clock, (struct granule *)region->tool_data + index))
         check_fully(item, site, region, offset, size_bytes, value);
+}
+
+bool races_find_unset(struct item *item, const struct region *region, uint64_t offset,
+                      uint64_t size_bytes, uint8_t *unset)
+{
+    bool is_local = region->space == SPACE_LOCAL;
+    const struct clock *clock = &((struct watcher *)item->runner->tool_data)->clocks[!is_local];
+    bool is_any = false;
+    for (uint64_t done = 0, end; done < size_bytes; done = end) {
+        uint64_t index = (offset + done) >> clock->granule_shift;
+        end = LESSER(((index + 1) << clock->granule_shift) - offset, size_bytes);
+        union access write = {.word = granule_at(item, region, is_local, index)->write};
+        if (has_value(item, region, is_local, clock, index, write))
+            continue;
+        if (!is_any)
+            memset(unset, 0, size_bytes);
+        memset(unset + done, UNDEFINED, end - done);
+        is_any = true;
+    }
+    return is_any;
+}
+
+void races_note_unset(struct item *item, const struct region *region, uint64_t offset,
+                      uint64_t size_bytes, const uint8_t *unset)
+{
+    bool is_local = region->space == SPACE_LOCAL;
+    const struct clock *clock = &((struct watcher *)item->runner->tool_data)->clocks[!is_local];
+    uint64_t step = UINT64_C(1) << clock->granule_shift;
+    for (uint64_t done = 0; done + step <= size_bytes; done += step)
+        if (!memchr(unset + done, 0, step))
+            granule_at(item, region, is_local, (offset + done) >> clock->granule_shift)->write |=
+                (union access){.is_unset = true}.word;
 }

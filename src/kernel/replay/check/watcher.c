@@ -1,7 +1,5 @@
 #include "kernel/replay/check/watcher.h"
 
-#include <sys/mman.h>
-
 // Writes cover whole granules, so two of them in one granule do overlap.
 static void choose_granules(const struct run *run, struct race_state *state)
 {
@@ -17,23 +15,26 @@ static void choose_granules(const struct run *run, struct race_state *state)
         state->granule_shifts[clock] = (unsigned)__builtin_ctzll(bits[clock]);
 }
 
-static struct granule *make_granules(uint64_t size_bytes, unsigned shift)
+static void watch_region(struct run *run, struct region *region, uint64_t first_granule)
 {
-    size_t bytes = ((size_bytes >> shift) + 1) * sizeof(struct granule);
-    struct granule *granules = run_allocate(bytes);
-    madvise(granules, bytes, MADV_HUGEPAGE);
-    return granules;
+    struct watched_view *view = region->tool_data = arena_allocate(&run->arena, sizeof *view);
+    view->first_granule = first_granule;
 }
 
-static void watch_memory(struct run *run, const struct snapshot_memory *memory, unsigned shift)
+static void watch_memory(struct run *run, size_t index, unsigned shift)
 {
-    bool is_watched = watcher_unwritten_bytes(memory);
+    struct race_state *state = run->tool_data;
+    const struct snapshot_memory *memory = &run->snapshot->memories.items[index];
+    bool is_watched = holes_bytes(&memory->holes);
     for (size_t number = 0; number < run->regions.count; number++)
         is_watched |= run->regions.items[number].memory == memory && run_may_write(run, number);
-    struct granule *granules = is_watched ? make_granules(memory->size_bytes, shift) : NULL;
+    if (!is_watched)
+        return;
+    uint64_t first = shadow_reserve(&state->shadow, memory->size_bytes >> shift);
+    state->first_granules[index] = first;
     FOR_EACH (region, &run->regions)
-        if (granules && region->memory == memory)
-            region->tool_data = granules + ((region->start - (uintptr_t)memory->before) >> shift);
+        if (region->memory == memory)
+            watch_region(run, region, first + (region_offset_in_memory(region) >> shift));
 }
 
 void races_start_run(struct run *run)
@@ -42,14 +43,23 @@ void races_start_run(struct run *run)
     choose_granules(run, state);
     state->released_intervals = run_allocate(UINT32_MAX / 8);
     unsigned shift = state->granule_shifts[GLOBAL_CLOCK];
-    FOR_EACH (memory, &run->snapshot->memories)
-        watch_memory(run, memory, shift);
+    size_t count = run->snapshot->memories.count;
+    state->first_granules = arena_allocate(&run->arena, (count + 1) * sizeof(uint64_t));
+    for (size_t index = 0; index < count; index++)
+        watch_memory(run, index, shift);
     FOR_EACH (region, &run->regions) {
         if (region->space == SPACE_GLOBAL && !region->memory && region->size_bytes)
-            region->tool_data = make_granules(region->size_bytes, shift);
+            watch_region(run, region, shadow_reserve(&state->shadow, region->size_bytes >> shift));
         if (region->tool_data || region->space == SPACE_LOCAL)
             region->unwatched_read_bytes = 0;
     }
+}
+
+void races_rest(struct run *run)
+{
+    shadow_fold(&((struct race_state *)run->tool_data)->shadow);
+    FOR_EACH (runner, &run->runners)
+        ((struct watcher *)(*runner)->tool_data)->supply = (struct slot_supply){0};
 }
 
 void races_start_runner(struct runner *runner)
@@ -69,7 +79,8 @@ void races_start_runner(struct runner *runner)
         };
     }
     unsigned shift = state->granule_shifts[LOCAL_CLOCK];
-    watcher->local_granules = make_granules(run->local_bytes, shift);
+    watcher->local_granules =
+        run_allocate(((run->local_bytes >> shift) + 1) * sizeof(struct granule));
     watcher->synchronization = run_allocate(GROUP_ITEM_LIMIT);
     for (size_t number = 0; number < run->regions.count; number++)
         if (run->regions.items[number].space == SPACE_LOCAL)

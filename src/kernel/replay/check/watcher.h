@@ -15,24 +15,6 @@ enum {
     IS_SYNCHRONIZED = HAS_FENCED | HAS_UPDATED
 };
 
-// One word, so that other threads see it whole. Interval 0 is no access.
-union access {
-    struct {
-        uint32_t interval;
-        uint16_t place;
-        uint16_t index : 13;
-        uint16_t is_atomic : 1;
-        uint16_t is_shared : 1;  // a read that another group made too; a write that covers one
-        uint16_t is_crowded : 1; // or another work-item of its own; see `second_reads`
-    };
-    uint64_t word;
-};
-
-struct granule {
-    _Atomic uint64_t write;
-    _Atomic uint64_t read;
-};
-
 struct clock {
     uint32_t now;
     uint32_t group_start;
@@ -59,6 +41,7 @@ struct spilled {
 struct watcher {
     struct clock clocks[2];
     struct granule *local_granules;
+    struct slot_supply supply;
     ARRAY(struct group_start) group_starts; // on the global clock, where groups run in turn
     // A fence with an atomic may be a lock or a flag. Its work-item is taken to come after every
     // access that was followed by an atomic write; and towards other groups, all of its group is.
@@ -72,21 +55,15 @@ struct watcher {
     struct spilled covered_writes[SPILLED_COUNT];
 };
 
-// Programs pad a buffer to whole groups, and work on whatever is in the padding. But one that gives
-// a transfer's size in elements rather than bytes leaves half or more unwritten.
-static inline uint64_t watcher_unwritten_bytes(const struct snapshot_memory *memory)
-{
-    return memory->unwritten_bytes >= memory->size_bytes / 2
-               ? LESSER(memory->unwritten_bytes, memory->size_bytes)
-               : 0;
-}
+// A watched region's `tool_data` is, in local memory, its first granule. In global memory it is
+// this.
+struct watched_view {
+    uint64_t first_granule; // in the shadow
+};
 
-static inline bool watcher_was_given(const struct region *region, uint64_t offset)
+static inline uint64_t watcher_first_granule(const struct region *region)
 {
-    const struct snapshot_memory *memory = region->memory;
-    return !memory || LIKELY(!memory->unwritten_bytes) ||
-           region->start - (uintptr_t)memory->before + offset <
-               memory->size_bytes - watcher_unwritten_bytes(memory);
+    return ((const struct watched_view *)region->tool_data)->first_granule;
 }
 
 void watcher_note_synchronization(const struct item *item, unsigned what);

@@ -103,8 +103,8 @@ static void mark_function(LLVMValueRef function, bool is_large)
     if (LLVMIsDeclaration(function))
         return;
     if (text_after(name, "inlined_") &&
-        (!is_large || !strcmp(name, "inlined_known") || !strcmp(name, "inlined_read_byte") ||
-         !strcmp(name, "inlined_check_defined")))
+        (!is_large || !strcmp(name, "inlined_known") || !strcmp(name, "inlined_keep") ||
+         !strcmp(name, "inlined_read_byte") || !strcmp(name, "inlined_check_defined")))
         values_add_attribute(function, "alwaysinline");
     // A frame larger than the guard page must not step over it.
     LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");

@@ -83,6 +83,11 @@ static void lower_global(struct build *build, LLVMValueRef global, uint64_t *pro
         LLVMValueRef contents = LLVMAddGlobal(build->module, type, contents_name);
         LLVMSetInitializer(contents, LLVMGetInitializer(global) ?: LLVMConstNull(type));
     }
+    if (variable->space == SPACE_GLOBAL) {
+        build->program = build->program ?: language_open_program(build->snapshot, build->context);
+        variable->sharing = sharing_find(build->program, module_name_of(global),
+                                         build->snapshot->kernel, &build->arena);
+    }
     LLVMDeleteGlobal(global);
 }
 
