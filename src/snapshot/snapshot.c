@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 #define DESCRIPTION_LIMIT_BYTES ((uint64_t)16 << 20)
-#define ITEM_LEAST_WORDS 3
+#define ITEM_LEAST_WORDS 2
 
 struct snapshot_mapping {
     int fd;
