@@ -39,10 +39,12 @@ static bool run_once(const struct rig *rig, const struct trial *trial, struct ou
                                                  sizeof *stamps, &stamps[index], NULL);
     rig->cl.clReleaseEvent(event);
     *duration_ns = (int64_t)(stamps[1] - stamps[0]);
-    return rig_succeeds(status, "finish the kernel", &outcome->error) &&
-           (opencl_stamp_is_real(stamps[0]) ||
-            fail_with_remedy(&outcome->error, "update the driver",
-                             "the driver gives no device times"));
+    if (!rig_succeeds(status, "finish the kernel", &outcome->error)) {
+        strcpy(outcome->error.remedy, OUT_OF_BOUNDS_REMEDY);
+        return false;
+    }
+    return opencl_stamp_is_real(stamps[0]) || fail_with_remedy(&outcome->error, "update the driver",
+                                                               "the driver gives no device times");
 }
 
 static void compare_output(const struct rig *rig, size_t index, struct comparison *comparison)
