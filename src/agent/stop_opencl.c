@@ -5,7 +5,7 @@
 #include "agent/harvest.h"
 #include "agent/manners.h"
 #include "agent/opengl/stops.h"
-#include "agent/snapshots/job.h"
+#include "agent/snapshots/delivery.h"
 #include "agent/snapshots/on_demand.h"
 #include "base/clock.h"
 #include "protocol/channel.h"
@@ -13,6 +13,7 @@
 #include <fcntl.h>
 
 #define ARGUMENT_LIMIT 1024
+#define HELD_PATIENCE_NS NS_PER_SECOND
 
 static uint64_t *encode_arguments(const struct stop *stop, uint64_t *words)
 {
@@ -73,6 +74,8 @@ static uint64_t let_commands_finish(struct thread *thread, int64_t patience_ns)
         if (queue->pending_count && object && (object->references || recorder_link.is_attached))
             queue->driver->clFlush(queue->handle);
     }
+    if (tracking_has_pending_event() || delivery_waiting_count())
+        patience_ns = LESSER(patience_ns, HELD_PATIENCE_NS);
     int64_t deadline_ns = clock_now_ns() + patience_ns;
     while (count_pending(thread) && clock_now_ns() < deadline_ns)
         futex_sleep(NS_PER_MS);

@@ -10,6 +10,7 @@
 
 #define TEXT_LIMIT_BYTES 4096
 #define NAME_LIMIT 255
+#define UNCALLED_HELPER "no kernel that calls it has been entered"
 #define FORMS                                                                                      \
     "try a function such as clFinish, a kernel, KERNEL:LINE or FILE:LINE; see `help break`"
 
@@ -158,6 +159,20 @@ static char *after_word(char *text, const char *word)
                : NULL;
 }
 
+void breakpoint_resolve_name(struct debugger *debugger, struct breakpoint *breakpoint)
+{
+    if (!breakpoint->may_be_helper)
+        return;
+    int64_t line = sources_find_helper(debugger, breakpoint->pattern, &breakpoint->file);
+    breakpoint->may_be_helper = !line;
+    if (line > 0) {
+        breakpoint->kind = &line_breakpoint;
+        breakpoint->line = line;
+        free(TAKE(breakpoint->pattern));
+        breakpoint_set_note(breakpoint, UNCALLED_HELPER);
+    }
+}
+
 static bool parse_name(struct debugger *debugger, char *text, struct breakpoint *breakpoint,
                        struct error *error)
 {
@@ -177,12 +192,11 @@ static bool parse_name(struct debugger *debugger, char *text, struct breakpoint 
         return fail_with_remedy(error, "start the debugger with --opengl",
                                 "OpenGL calls such as %s are not traced", name);
     breakpoint->kind = call || is_opencl || is_opengl ? &call_breakpoint : &kernel_breakpoint;
-    if (breakpoint->kind == &kernel_breakpoint && !kernel &&
-        (breakpoint->line = sources_find_helper(debugger, name, &breakpoint->file))) {
-        breakpoint->kind = &line_breakpoint;
-        free(TAKE(breakpoint->pattern));
+    breakpoint->may_be_helper =
+        breakpoint->kind == &kernel_breakpoint && !kernel && !strpbrk(name, "*?[");
+    breakpoint_resolve_name(debugger, breakpoint);
+    if (breakpoint->kind == &line_breakpoint)
         return true;
-    }
     if (breakpoint->kind == &kernel_breakpoint)
         return check_kernel(debugger, name, error);
     return call || check_function(name, is_opengl, error);
@@ -191,7 +205,10 @@ static bool parse_name(struct debugger *debugger, char *text, struct breakpoint 
 static const char *why_pending(const struct debugger *debugger, const struct breakpoint *breakpoint)
 {
     if (!strchr(breakpoint->place, ':'))
-        return "no kernel that calls it has been entered";
+        return UNCALLED_HELPER;
+    const char *ending = strrchr(breakpoint->file ?: "", '.');
+    if (ending && fnmatch(".@(c|cc|cpp|cxx|py|rs)", ending, FNM_EXTMATCH) == 0)
+        return "only kernels have line breakpoints, and none has had this file among its sources";
     if (debugger->status.state == DEBUG_READY)
         return breakpoint->file ? "no dispatch has had this file among its sources"
                                 : "the kernel has not been dispatched";

@@ -7,6 +7,9 @@
 #define BREAKPOINT_LIMIT 1000
 #define LISTED_KERNEL_LIMIT 20
 
+// By then their source is known.
+#define MAKES_KERNELS "clCreateKernel*"
+
 struct breakpoint *breakpoints_find(struct breakpoints *breakpoints, int64_t id)
 {
     FOR_EACH (breakpoint, &breakpoints->all)
@@ -73,6 +76,9 @@ void breakpoints_arm(struct debugger *debugger)
     FOR_EACH (breakpoint, &debugger->breakpoints.all)
         if (breakpoint->is_enabled && breakpoint->kind->arm && breakpoint != lender)
             breakpoint->kind->arm(breakpoint, &wishes);
+    FOR_EACH (breakpoint, &debugger->breakpoints.all)
+        if (breakpoint->may_be_helper && !breakpoint->hits)
+            buffer_append(&wishes.functions, MAKES_KERNELS, sizeof MAKES_KERNELS);
     if (debugger->goal == GOAL_DISPATCH || debugger->goal == GOAL_KERNEL)
         buffer_append(&wishes.kernels, "*", 2);
     if (debugger->goal == GOAL_CALL || debugger->pause_since_ns || session_is_stopped(debugger))
@@ -104,7 +110,10 @@ struct breakpoint *breakpoints_try(struct debugger *debugger, struct hold *hold,
 {
     struct breakpoint *first = NULL;
     bool was_lent = collect_passes(debugger);
+    bool has_news = phase == PHASE_CALL && !fnmatch(MAKES_KERNELS, hold->report.function, 0);
     FOR_EACH (breakpoint, &debugger->breakpoints.all) {
+        if (has_news)
+            breakpoint_resolve_name(debugger, breakpoint);
         const struct breakpoint_kind *kind = breakpoint->kind;
         size_t size = details->size;
         if (breakpoint->is_enabled && kind->phase == phase && kind->fires &&
@@ -114,7 +123,7 @@ struct breakpoint *breakpoints_try(struct debugger *debugger, struct hold *hold,
         else
             buffer_truncate(details, size);
     }
-    if (was_lent)
+    if (was_lent || has_news)
         breakpoints_arm(debugger);
     return first;
 }

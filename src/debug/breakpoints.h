@@ -39,7 +39,8 @@ struct breakpoint {
     char *file;
     int64_t line;
     char *condition;
-    int64_t frame; // of a watch
+    int64_t frame;      // of a watch
+    bool may_be_helper; // a kernel's, by a name that no source is known to have yet
     bool is_enabled;
     bool is_temporary, is_spent; // the first stop spends it
     int64_t hits, ignore_count;
@@ -89,6 +90,9 @@ void breakpoints_free(struct breakpoints *breakpoints);
 // In breakpoint_text.c. The breakpoint is to be freed whether or not it fails.
 bool breakpoint_parse(struct debugger *debugger, const char *text, struct breakpoint *breakpoint,
                       struct error *error);
+
+// Makes a line's breakpoint of one that `may_be_helper`, once a source shows that it is.
+void breakpoint_resolve_name(struct debugger *debugger, struct breakpoint *breakpoint);
 
 // An empty one takes it away.
 bool breakpoint_set_condition(struct breakpoint *breakpoint, const char *text, struct error *error);

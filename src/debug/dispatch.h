@@ -34,6 +34,7 @@ struct kernel_parameter {
     const char *name;
     const char *type;
     const char *element; // what a pointer leads to, or the type itself, as in float4; else ""
+    const char *reals;   // as in struct stepper_argument
 };
 
 typedef ARRAY(struct kernel_parameter) kernel_signature;

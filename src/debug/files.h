@@ -47,8 +47,8 @@ struct replay_place files_shown(const struct files *files, const struct snapshot
 bool files_replayed(const struct files *files, const struct snapshot *snapshot,
                     struct replay_place *place);
 
-// In views/sources.c. The line where a source at hand defines a function that is no kernel, or 0.
-// The caller frees `file`.
+// In views/sources.c. The line where a source at hand defines a function that is no kernel; -1
+// for a kernel, and 0 for none. The caller frees `file`.
 int64_t sources_find_helper(struct debugger *debugger, const char *name, char **file);
 
 // Whether `name` is the path, or its last parts.

@@ -15,10 +15,11 @@ static bool learn(struct debugger *debugger, const struct dispatch *dispatch, st
     kernel_signature *signature = array_push(&signatures->all, (kernel_signature){0});
     for (size_t index = 0; index < arguments.count; index++) {
         const struct stepper_argument *argument = &arguments.items[index];
-        array_push(signature, (struct kernel_parameter){
-                                  arena_copy_text(&signatures->texts, argument->name),
-                                  arena_copy_text(&signatures->texts, argument->type),
-                                  arena_copy_text(&signatures->texts, argument->element)});
+        array_push(signature,
+                   (struct kernel_parameter){arena_copy_text(&signatures->texts, argument->name),
+                                             arena_copy_text(&signatures->texts, argument->type),
+                                             arena_copy_text(&signatures->texts, argument->element),
+                                             arena_copy_text(&signatures->texts, argument->reals)});
     }
     return true;
 }

@@ -27,6 +27,7 @@ static const struct datatype scalars[] = {
 };
 
 #define VECTOR_ELEMENT_COUNT 11
+#define MARKED_LIMIT_BYTES 65536
 
 const struct datatype *datatype_integer(uint64_t size_bytes, bool is_signed)
 {
@@ -102,4 +103,47 @@ const struct datatype *datatype_find(struct arena *arena, const char *name)
                 return datatype_vector(arena, &scalars[index], strtoul(widths[width], NULL, 10));
     }
     return strcmp(name, "void") == 0 ? &datatype_void : NULL;
+}
+
+// The members of an unnamed union count as those of the struct around it.
+static bool is_overlaid(const struct datatype *record, uint64_t index)
+{
+    const struct datatype_member *own = &record->members[index];
+    for (const struct datatype_member *other = record->members;
+         other < record->members + record->count; other++)
+        if (other != own && other->value < own->value + (int64_t)own->type->size_bytes &&
+            own->value < other->value + (int64_t)other->type->size_bytes)
+            return true;
+    return false;
+}
+
+static void mark_reals(const struct datatype *type, bool is_certain, char *marks, uint64_t room)
+{
+    if (!type->size_bytes || type->size_bytes > room)
+        return;
+    if (type->kind == DATATYPE_REAL)
+        *marks = is_certain ? (char)('0' + type->size_bytes) : '?';
+    bool is_record = type->kind == DATATYPE_RECORD;
+    if (!is_record && type->kind != DATATYPE_ARRAY && type->kind != DATATYPE_VECTOR)
+        return;
+
+    for (uint64_t index = 0; index < type->count; index++) {
+        const struct datatype *part = is_record ? type->members[index].type : type->element;
+        uint64_t offset =
+            is_record ? (uint64_t)type->members[index].value : index * part->size_bytes;
+        if (offset < room)
+            mark_reals(part, is_certain && !(is_record && is_overlaid(type, index)), marks + offset,
+                       room - offset);
+    }
+}
+
+const char *datatype_mark_reals(struct arena *arena, const struct datatype *type)
+{
+    if (type->size_bytes > MARKED_LIMIT_BYTES)
+        return "?";
+    char *marks = arena_allocate(arena, type->size_bytes + 1);
+    memset(marks, '.', type->size_bytes);
+    marks[type->size_bytes] = '\0';
+    mark_reals(type, true, marks, type->size_bytes);
+    return marks;
 }

@@ -69,3 +69,7 @@ static inline unsigned datatype_lane_count(const struct datatype *type)
 {
     return type->kind == DATATYPE_VECTOR ? (unsigned)type->count : 1;
 }
+
+// A letter for each of its bytes: '2', '4' or '8' where a real of that size starts, '?' where one
+// would in a union, and '.' elsewhere. A type that is too large for that gets just "?".
+const char *datatype_mark_reals(struct arena *arena, const struct datatype *type);

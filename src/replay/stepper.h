@@ -39,6 +39,7 @@ struct stepper_argument {
     const char *type;
     // What it points to, or else its own type, without typedefs, as in float4; "" for any other.
     const char *element;
+    const char *reals; // in one such element, as datatype_mark_reals gives them
 };
 
 STEPPER_LIST(stepper_arguments, struct stepper_argument);

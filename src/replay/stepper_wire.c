@@ -13,7 +13,7 @@
 const struct stepper_shape stepper_question_shape = SHAPE(stepper_question, 2, expression, file);
 
 const struct stepper_answer_shape stepper_answer_shapes[STEPPER_VERB_COUNT] = {
-    [ASK_ARGUMENTS] = {.record = SHAPE(stepper_argument, 3, name, type, element)},
+    [ASK_ARGUMENTS] = {.record = SHAPE(stepper_argument, 4, name, type, element, reals)},
     [ASK_LINES] = {.record = SHAPE(replay_place, 1, file)},
     [ASK_BREAK] = {SHAPE(replay_place, 1, file)},
     [ASK_MOVE] = STOP,

@@ -195,11 +195,18 @@ def test_a_binary_needs_its_source_given(hetscope):
     assert_in_order(output, "advance at wrong.cl:2", "differs")
 
 
-def test_structs_are_not_passed_over_quietly(hetscope):
-    source = ("struct s { float x; };\n"
-              "kernel void run(global struct s *p) { p[get_global_id(0)].x = NAN; }")
-    output = batch(hetscope, ["--", SCENES, "source", source], "break nan", "run").stdout
-    assert "the elements of p are neither" in output
+def test_nans_are_found_in_structs_and_unions_are_not_passed_over_quietly(hetscope):
+    source = """struct s { int id; float3 at; union { float f; int i; }; };
+kernel void run(global struct s *p) {
+    size_t n = get_global_id(0);
+    if (n < 64) {
+        p[n].id = p[n].i = ((global int *)&p[n].at)[3] = -1;
+        p[n].at.y = n == 9 ? NAN : 1;
+    }
+}"""
+    output = batch(hetscope, ["--", SCENES, "source", source], "break nan", "run", "who nan").stdout
+    assert_in_order(output, "the elements of p hold a union", "wrote 1 NaN", "is in p[9]: nan",
+                    ":6, work-item 9,0,0", "p[9].at.y = nan")
 
 
 def read_until(process, piece):

@@ -61,3 +61,15 @@ int main(void) { int count; return wrapper(&count); }
     subprocess.run(["cc", "-g", "wrapped.c", "-lOpenCL"], cwd=hetscope.folder, check=True)
     output = batch(hetscope, ["--", "./a.out"], "break clGetPlatformIDs", "run", "list").stdout
     assert_in_order(output, "in main (wrapped.c:5)\n5      int main(void)", "5    > int main(void)")
+
+
+def test_a_helper_named_before_the_run_and_other_habits_from_gdb(hetscope):
+    result = batch(hetscope, ["--", BLUR], "break mix_three", "break blur:26", "break blur:22",
+                   "break blur:18", "break blur.c:52", "disable 3-4", "run", "echo one\\ntwo",
+                   "backtrace full 1", "list 6,7", "clear 26", "delete 3-9", "info breakpoints")
+    assert_in_order(result.stdout, "only kernels have line breakpoints",
+                    "Breakpoint 1, mix_three at blur.cl:6", "one\ntwo\n#0  mix_three",
+                    "        right = 1\n", "6    >", "return sum / 4;\nDeleted breakpoint 2\n")
+    assert "#1" not in result.stdout
+    assert [line.split()[0] for line in result.stdout.split("is_enabled")[1].splitlines()[1:]] == [
+        "1"]

@@ -10,6 +10,7 @@
 
 static CONSOLE_VERB(help);
 static CONSOLE_VERB(set);
+static CONSOLE_VERB(echo);
 static CONSOLE_VERB(quit);
 
 #define MOVE(name, aliases, help)                                                                  \
@@ -47,7 +48,8 @@ const struct console_command console_commands[] = {
     {"watch", "", "EXPR", "Stop where its value changes for this work-item", console_watch,
      WORDS_VARIABLES},
     {"display", "", "EXPR", "Show it at every stop in a kernel", console_display, WORDS_VARIABLES},
-    {"delete", "d undisplay", "[ID]...", "Delete these, or all", console_alter},
+    {"delete", "d undisplay", "[ID | ID-ID]...", "Delete these, or all", console_alter},
+    {"clear", "", "PLACE", "Delete those at this place", console_clear, WORDS_PLACES},
     {"disable", "", "[ID]...", "Keep them, but do not stop", console_alter},
     {"enable", "", "[ID]...", "Stop there again", console_alter},
     {"condition", "cond", "ID [EXPR]", "Stop at that line only where EXPR holds; or always",
@@ -68,12 +70,12 @@ const struct console_command console_commands[] = {
     {"compare", "", "", "Compare the whole replay's output with the device's", console_show_text,
      .view = "comparison"},
 
-    {"backtrace", "bt where", "", "The kernel's frames, the API call and the host's frames",
+    {"backtrace", "bt where", "[full] [N]", "The kernel's frames, the API call and the host's frames",
      console_backtrace, .heading = "Looking"},
     {"frame", "f", "[N]", "Choose a frame", console_frame},
     {"up", "", "[N]", "Choose the caller", console_frame, .repeats = true},
     {"down", "", "[N]", "Choose the callee", console_frame, .repeats = true},
-    {"list", "l", "[PLACE]", "Show source: a LINE, FILE, FILE:LINE or FUNCTION", console_list,
+    {"list", "l", "[PLACE]", "Show source: a LINE, FIRST,LAST, FILE, FILE:LINE or FUNCTION", console_list,
      WORDS_PLACES, .repeats = true},
     {"info", "i", "VIEW [NAME]", "Show a table; `help info` lists them", console_info, WORDS_VIEWS},
     {"examine", "x", "MEMORY [SETTING]...", "A buffer or an image as a grid; see `help examine`",
@@ -83,6 +85,7 @@ const struct console_command console_commands[] = {
 
     {"set", "", "format text|csv|json | wide on|off", "How tables are printed", set,
      .heading = "The console"},
+    {"echo", "", "TEXT", "Print a line, as a heading in a script's output", echo},
     {"help", "h ?", "[COMMAND]", "Explain the commands", help, WORDS_COMMANDS},
     {"quit", "q exit", "", "End a program that was started here, or leave one that was attached to",
      quit},
@@ -213,6 +216,18 @@ static CONSOLE_VERB(set)
         }
     }
     return fail(error, "usage: set %s; a kernel's variables cannot be changed", command->usage);
+}
+
+static CONSOLE_VERB(echo)
+{
+    AUTO(buffer_free) struct buffer line = {0};
+    for (; *text; text++) {
+        bool is_newline = text[0] == '\\' && text[1] == 'n';
+        buffer_append_byte(&line, is_newline ? '\n' : *text);
+        text += is_newline;
+    }
+    console_say(console, "%s", buffer_text(&line));
+    return true;
 }
 
 static CONSOLE_VERB(quit)

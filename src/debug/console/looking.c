@@ -137,15 +137,37 @@ static void show_frame(struct console *console, const struct kept_table *stack, 
     console_say(console, "%s", text.data);
 }
 
+static void show_frame_locals(struct console *console, size_t frame)
+{
+    AUTO_ROWS rows = {0};
+    debug_rows(console->debugger, "locals", (struct debug_question){.frame = (int64_t)frame}, &rows,
+               &(struct error){0});
+    for (size_t row = 0; row < rows.row_count; row++)
+        console_say(console, "        %s = %s", debug_text(&rows, row, "name"),
+                    debug_text(&rows, row, "value"));
+}
+
 CONSOLE_VERB(console_backtrace)
 {
     AUTO_ROWS stack = {0};
+    bool is_full = false;
+    int64_t count = INT64_MAX;
+    while (*text) {
+        const char *word = console_take_word(&text);
+        if (!strcmp(word + (*word == '-'), "full"))
+            is_full = true;
+        else if (!console_parse_number(word, &count, error))
+            return false;
+    }
     if (!is_text(console))
         return console_show_view(console, "stack", (struct debug_question){0}, error);
     if (!debug_rows(console->debugger, "stack", (struct debug_question){0}, &stack, error))
         return false;
-    for (size_t row = 0; row < stack.row_count; row++)
+    for (size_t row = 0; row < LESSER(stack.row_count, (size_t)count); row++) {
         show_frame(console, &stack, row);
+        if (is_full && debug_number(&stack, row, "is_kernel"))
+            show_frame_locals(console, row);
+    }
     return true;
 }
 
@@ -247,6 +269,12 @@ CONSOLE_VERB(console_list)
 {
     char present_file[sizeof console->listed_file];
     int64_t present_line = find_present_line(console, present_file, sizeof present_file);
+    char *comma = strrchr(text, ',');
+    int64_t last = 0;
+    if (comma && !console_parse_number(comma + 1, &last, error))
+        return false;
+    if (comma)
+        *comma = '\0';
     char *colon = strrchr(text, ':');
     const char *number = colon ? colon + 1 : isdigit((unsigned char)*text) ? text : NULL;
     int64_t line = *text ? 1 : present_line;
@@ -265,11 +293,13 @@ CONSOLE_VERB(console_list)
     }
     int64_t first = !*text && console->listed_line ? console->listed_line + 1
                                                    : GREATER(line - LISTED_LINES / 2, (int64_t)1);
-    first = LESSER(first, (int64_t)INT32_MAX);
-    if (!show_lines(console, console->listed_file, first, LISTED_LINES,
+    first = LESSER(comma && number ? GREATER(line, (int64_t)1) : first, (int64_t)INT32_MAX);
+    int64_t count =
+        comma ? GREATER(LESSER(last, (int64_t)INT32_MAX) - first + 1, (int64_t)1) : LISTED_LINES;
+    if (!show_lines(console, console->listed_file, first, count,
                     strcmp(console->listed_file, present_file) ? 0 : present_line, error))
         return false;
-    console->listed_line = first + LISTED_LINES - 1;
+    console->listed_line = first + count - 1;
     return true;
 }
 

@@ -133,17 +133,53 @@ static bool alter(struct console *console, const char *verb, int64_t id, struct 
 CONSOLE_VERB(console_alter)
 {
     AUTO_ROWS rows = {0};
-    if (!*text &&
-        !debug_rows(console->debugger, "breakpoints", (struct debug_question){0}, &rows, error))
+    if (!debug_rows(console->debugger, "breakpoints", (struct debug_question){0}, &rows, error))
         return false;
-    for (size_t row = 0; row < rows.row_count; row++)
+    for (size_t row = 0; !*text && row < rows.row_count; row++)
         if (!alter(console, command->name, debug_number(&rows, row, "id"), error))
             return false;
-    for (int64_t id; *text;)
-        if (!console_parse_number(console_take_word(&text), &id, error) ||
-            !alter(console, command->name, id, error))
+    while (*text) {
+        char *rest = console_take_word(&text);
+        int64_t first, last;
+        if (!console_parse_number(strsep(&rest, "-"), &first, error) ||
+            (rest ? !console_parse_number(rest, &last, error)
+                  : !alter(console, command->name, first, error)))
             return false;
+        for (size_t row = 0; rest && row < rows.row_count; row++) {
+            int64_t id = debug_number(&rows, row, "id");
+            if (id >= first && id <= last && !alter(console, command->name, id, error))
+                return false;
+        }
+    }
     return true;
+}
+
+static bool is_at(const struct kept_table *rows, size_t row, const char *place)
+{
+    const char *file = debug_text(rows, row, "file");
+    long long line = debug_number(rows, row, "line");
+    AUTO_FREE char *placed = file ? memory_format("%s:%lld", basename(file), line) : NULL;
+    return !strcmp(place, debug_text(rows, row, "place")) ||
+           (placed && (!strcmp(place, placed) || !strcmp(place, strrchr(placed, ':') + 1)));
+}
+
+CONSOLE_VERB(console_clear)
+{
+    AUTO_ROWS rows = {0};
+    bool has_found = false;
+    if (!debug_rows(console->debugger, "breakpoints", (struct debug_question){0}, &rows, error))
+        return false;
+    for (size_t row = 0; row < rows.row_count; row++) {
+        int64_t id = debug_number(&rows, row, "id");
+        if (!is_at(&rows, row, text))
+            continue;
+        if (!debugger_delete(console->debugger, id, error))
+            return false;
+        console_say(console, "Deleted breakpoint %lld", (long long)id);
+        has_found = true;
+    }
+    return has_found || fail_with_remedy(error, "`info breakpoints` lists their places",
+                                         "no breakpoint is at '%s'", text);
 }
 
 CONSOLE_VERB(console_condition)

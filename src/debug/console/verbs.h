@@ -17,6 +17,7 @@ CONSOLE_VERB(console_until);
 CONSOLE_VERB(console_watch);
 CONSOLE_VERB(console_display);
 CONSOLE_VERB(console_alter);
+CONSOLE_VERB(console_clear);
 CONSOLE_VERB(console_condition);
 CONSOLE_VERB(console_ignore);
 CONSOLE_VERB(console_item);

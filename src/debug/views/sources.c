@@ -141,13 +141,13 @@ int64_t sources_find_helper(struct debugger *debugger, const char *name, char **
 {
     AUTO(source_list_free) struct source_list list = list_sources(debugger, true);
     if (debugger->model && is_made_as_kernel(debugger->model, name))
-        return 0;
+        return -1;
     const struct listed_source *holder = NULL;
     int64_t line = 0;
     FOR_EACH (source, &list.all) {
         struct definition definition = definition_find(source->text ?: "", name);
         if (definition.is_kernel)
-            return 0;
+            return -1;
         if (definition.line && !holder) {
             holder = source;
             line = definition.line;

@@ -61,9 +61,10 @@ bool inspect_arguments(struct kernel_session *session,
                             : lane->kind == DATATYPE_INTEGER && strcmp(type->name, "sampler_t") != 0
                                 ? datatype_integer(lane->size_bytes, lane->is_signed)->name
                                 : "";
-        session_put_record(
-            session, &(struct stepper_argument){
-                         session->machine.build.parameters.items[number].name, type->name, plain});
+        session_put_record(session,
+                           &(struct stepper_argument){
+                               session->machine.build.parameters.items[number].name, type->name,
+                               plain, datatype_mark_reals(&session->arena, element)});
     }
     return true;
 }

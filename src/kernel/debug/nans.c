@@ -1,6 +1,7 @@
 // Finds the first NaN that a dispatch leaves, and goes to its writer.
 #include "kernel/debug/session.h"
 
+#include <ctype.h>
 #include <math.h>
 
 // What is sought, the most telling first. One that was there before may be a buffer's old contents.
@@ -13,7 +14,7 @@ enum oddity {
 
 struct suspect {
     uint64_t pointer;
-    const struct datatype *element; // reals, or vectors of them
+    const char *reals; // in each element
 };
 
 typedef ARRAY(struct suspect) suspect_list;
@@ -39,30 +40,35 @@ static void scan(const struct kernel_session *session, struct suspect suspect, b
         session->untouched.memories.items[memory - machine->outline.snapshot->memories.items]
             .before +
         start;
-    const struct datatype *type = datatype_lane(suspect.element);
-    bool is_padded = datatype_lane_count(suspect.element) == 3;
-    uint64_t size = type->size_bytes;
-    for (uint64_t lane = 0; best->oddity != NEW_NAN && offset < region->size_bytes &&
-                            size <= region->size_bytes - offset;
-         offset += size, lane++) {
-        double value = scalar_load(type, after + offset).real;
-        if (isfinite(value) || (is_padded && lane % 4 == 3))
+    size_t period = strlen(suspect.reals);
+    for (uint64_t first = offset; best->oddity != NEW_NAN && offset < region->size_bytes;
+         offset++) {
+        char mark = suspect.reals[(offset - first) % period];
+        uint64_t size = (uint64_t)mark - '0';
+        if (!isdigit(mark) || size > region->size_bytes - offset)
             continue;
-        enum oddity oddity = memcmp(after + offset, before + offset, size) != 0
+        const struct datatype *type = datatype_real(size);
+        double value = scalar_load(type, after + offset).real;
+        enum oddity oddity = isfinite(value) ? NO_ODDITY
+                             : memcmp(after + offset, before + offset, size) != 0
                                  ? isnan(value) ? NEW_NAN : NEW_INFINITY
                              : isnan(value) ? OLD_NAN
                                             : NO_ODDITY;
         if (oddity < best->oddity)
-            *best = (struct odd_value){oddity, suspect.pointer + lane * size, type};
+            *best = (struct odd_value){oddity, suspect.pointer + offset - first, type};
+        offset += size - 1;
     }
 }
 
-static bool is_suspect(const struct kernel_session *session, uint64_t pointer,
-                       const struct datatype *type)
+static bool add_suspect(struct kernel_session *session, uint64_t pointer,
+                        const struct datatype *type, suspect_list *suspects)
 {
     uint64_t offset;
-    return type->kind == DATATYPE_POINTER && datatype_lane(type->element)->kind == DATATYPE_REAL &&
-           run_find_region(session->machine.runner, pointer, &offset)->memory;
+    if (type->kind != DATATYPE_POINTER ||
+        !run_find_region(session->machine.runner, pointer, &offset)->memory)
+        return false;
+    const char *reals = datatype_mark_reals(&session->arena, type->element);
+    return strpbrk(reals, "248") && array_push(suspects, (struct suspect){pointer, reals});
 }
 
 static bool list_suspects(struct kernel_session *session, const struct stepper_question *question,
@@ -73,9 +79,8 @@ static bool list_suspects(struct kernel_session *session, const struct stepper_q
         for (size_t number = 0; number < build->parameters.count; number++) {
             const struct datatype *type =
                 outline_parameter_type(&session->machine.outline, &session->machine.build, number);
-            if (run_may_write(&session->machine.run, number + 1) &&
-                is_suspect(session, region_pointer(number + 1), type))
-                array_push(suspects, (struct suspect){region_pointer(number + 1), type->element});
+            if (run_may_write(&session->machine.run, number + 1))
+                add_suspect(session, region_pointer(number + 1), type, suspects);
         }
         return suspects->count ||
                fail_with_remedy(error, "name one with a cast, as in (float *)out",
@@ -90,11 +95,9 @@ static bool list_suspects(struct kernel_session *session, const struct stepper_q
     if (type->kind == DATATYPE_POINTER &&
         !expression_evaluate(&scope.world, expression, &pointer, error))
         return false;
-    if (!is_suspect(session, pointer.bits, type))
-        return fail(error, "%s does not point to a buffer of floating-point numbers",
-                    question->expression);
-    array_push(suspects, (struct suspect){pointer.bits, type->element});
-    return true;
+    return add_suspect(session, pointer.bits, type, suspects) ||
+           fail(error, "%s does not point to a buffer of floating-point numbers",
+                question->expression);
 }
 
 bool writers_find_nan(struct kernel_session *session, const struct stepper_question *question,
