@@ -14,6 +14,7 @@ from measure import BUILD, HETSCOPE, run_once, show, show_target
 
 RECORDER = BUILD / "hetscope-recorder"
 SERVICE = BUILD / "tests" / "programs" / "opencl" / "service"
+DRAWING = BUILD / "tests" / "programs" / "opengl" / "runs_on"
 STEADY = BUILD / "bench" / "programs" / "steady"
 CYCLES = int(os.environ.get("HETSCOPE_ATTACH_CYCLES", 1000))
 
@@ -33,9 +34,9 @@ def next_line(process: "subprocess.Popen[str]", prompt: str = "\n") -> str:
     return line
 
 
-def attach(pid: int, capture: Path) -> "subprocess.Popen[str]":
+def attach(pid: int, capture: Path, *flags: str) -> "subprocess.Popen[str]":
     recorder = start(RECORDER, "record", "-o", capture, "--force", "--no-cpu", "--no-power",
-                     "--pid", pid)
+                     "--pid", pid, *flags)
     assert recorder.stderr
     line = recorder.stderr.readline()
     if "recording;" not in line:
@@ -81,6 +82,20 @@ def cycle(mode: str, count: int, capture: Path) -> None:
     show("the program grew by", growth_bytes / 1e6, "MB")
 
 
+def cycle_opengl(count: int, capture: Path) -> None:
+    """Its last line has its pointers, error and pixel, and must be as it was before any attach."""
+    with start(DRAWING, "busy") as program:
+        next_line(program, "")
+        before = next_line(program)
+        for _ in range(count):
+            recorder = attach(program.pid, capture, "--opengl")
+            during = next_line(program)
+            detach(recorder)
+            if during[5:] != before[5:] or next_line(program) != before:
+                raise SystemExit("an attach changed the OpenGL program")
+    print(f"{count} cycles against a program that draws: exit status {program.returncode}")
+
+
 def kernel_times(capture: Path) -> List[int]:
     return column(capture, "SELECT end_ns - start_ns FROM commands WHERE kind = 'kernel'")[-40:]
 
@@ -118,3 +133,4 @@ def run() -> None:
         cycle("idle", min(CYCLES, 50), capture)
         for mode in ("allocator", "loader"):
             cycle(mode, CYCLES, capture)
+        cycle_opengl(CYCLES, capture)

@@ -1,5 +1,6 @@
 #include "agent/library.h"
 
+#include "base/macros.h"
 #include "base/processor.h"
 
 #include <dlfcn.h>
@@ -145,7 +146,7 @@ bool library_set_writable(const struct library *library, const void *address, bo
 }
 
 // Has the kernel add 0 to the word, atomically: it answers EFAULT where we would fault.
-static bool is_writable(uint64_t *place)
+bool library_is_writable(uint64_t *place)
 {
     static uint32_t nobody_waits;
     return syscall(SYS_futex, &nobody_waits, FUTEX_WAKE_OP_PRIVATE, 0, 0, place,
@@ -154,7 +155,7 @@ static bool is_writable(uint64_t *place)
 
 bool library_patch(uint64_t *place, uint64_t value)
 {
-    if (is_writable(place)) {
+    if (library_is_writable(place)) {
         __atomic_store_n(place, value, __ATOMIC_RELEASE);
         return true;
     }
@@ -168,4 +169,31 @@ bool library_patch(uint64_t *place, uint64_t value)
     __atomic_store_n(place, value, __ATOMIC_RELEASE);
     mprotect(page, PAGE_BYTES, protection);
     return true;
+}
+
+struct patch {
+    uint64_t *place;
+    uint64_t value;
+};
+
+// A callback only for the sake of the dynamic linker's lock, which all other patching has too.
+static int patch_locked(UNUSED struct dl_phdr_info *info, UNUSED size_t size, void *context)
+{
+    const struct patch *patch = context;
+    library_patch(patch->place, patch->value);
+    return true;
+}
+
+void library_exchange(const struct library *library, uint64_t *place, uint64_t old, uint64_t value)
+{
+    for (size_t index = 0; index < library->segment_count; index++) {
+        const ElfW(Phdr) *segment = &library->segments[index];
+        if (segment->p_type == PT_GNU_RELRO &&
+            (uint64_t)place - library->bias - segment->p_vaddr < segment->p_memsz) {
+            dl_iterate_phdr(patch_locked, &(struct patch){place, value});
+            return;
+        }
+    }
+    if (library_is_writable(place))
+        __atomic_compare_exchange_n(place, &old, value, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
 }

@@ -46,5 +46,11 @@ void library_each_import(const struct library *library,
 // Opens the segment that holds this address for many writes, or protects it again.
 bool library_set_writable(const struct library *library, const void *address, bool is_writable);
 
+// Of any address, mapped or not.
+bool library_is_writable(uint64_t *place);
+
 // Stores a word at once, for threads that are reading it, even in read-only memory.
 bool library_patch(uint64_t *place, uint64_t value);
+
+// Replaces a pointer in a library's data, unless the program changes it first or has protected it.
+void library_exchange(const struct library *library, uint64_t *place, uint64_t old, uint64_t value);

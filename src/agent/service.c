@@ -5,6 +5,7 @@
 #include "agent/harvest.h"
 #include "agent/manners.h"
 #include "agent/markers.h"
+#include "agent/opengl/attaching.h"
 #include "agent/shadow.h"
 #include "base/clock.h"
 #include "protocol/attach.h"
@@ -82,6 +83,7 @@ static void finish(struct thread *thread)
     }
     if (detaches)
         drivers_unhook();
+    opengl_detach(thread);
     control.mode = MODE_ENDED;
 }
 
@@ -112,6 +114,7 @@ static void set_hooks(void)
     bool is_held = atomic_compare_exchange_strong(&control.mode, &mode, MODE_PAUSED);
     if (!keeps_hooks && !link_has_option(LINK_SKIPS_OPENCL))
         drivers_hook_loaded();
+    opengl_attach(thread_current());
     markers_connect_library();
     futex_sleep(SETTLING_NS);
     mode = MODE_PAUSED;

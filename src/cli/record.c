@@ -109,9 +109,11 @@ static bool run_record(struct invocation *invocation, struct error *error)
                            : "add --project to run the one that " PROJECT_FILE_NAME " names",
                        "name the program to record, as in `hetscope record -- ./program`, "
                        "or a running one with --pid");
-    if (settings->traces_opengl && !invocation->operand_count)
-        return fail_usage(error, "--opengl needs the program from its start, when it looks up "
-                                 "OpenGL's functions: use `hetscope record --opengl -- ./program`");
+    if (settings->traces_opengl && !invocation->operand_count &&
+        (!settings->pid || settings->debugger_fd))
+        return fail_usage(error, settings->pid ? "the debugger needs an OpenGL program from its "
+                                                 "start: use `hetscope debug --opengl -- ./program`"
+                                               : "--opengl needs a program to run, or --pid");
     settings->command = invocation->operand_count ? invocation->operands : NULL;
     if (settings->output_path && !*settings->output_path)
         settings->output_path = NULL;

@@ -106,9 +106,10 @@ static bool prepare_launch(struct opencl_state *state, struct error *error)
 
 static bool prepare(struct recording *recording, void **out, struct error *error)
 {
-    // A running process is entered only for the sake of OpenCL.
-    if (!recording->settings->command &&
-        (recording->settings->opencl.is_off || !recording->settings->pid))
+    // A running process is entered only for the sake of its calls.
+    const struct record_settings *settings = recording->settings;
+    if (!settings->command &&
+        ((settings->opencl.is_off && !settings->traces_opengl) || !settings->pid))
         return true;
     struct opencl_state *state = *out = NEW(struct opencl_state);
     struct trace *trace = &state->trace;
@@ -183,7 +184,10 @@ static void explain_emptiness(struct trace *trace)
     const char *reason = "the program made no OpenCL call";
     const char *remedy = "for OpenGL, add --opengl; for a CPU profile alone, --no-opencl; if a "
                          "wrapper clears the environment, record inside it";
-    if (settings->traces_opengl && !trace->has_opengl && !trace->has_gap)
+    if (settings->traces_opengl && !trace->has_opengl && !trace->has_gap && !settings->command)
+        recording_warn(trace->recording, "opengl", "no OpenGL call was seen after the attach",
+                       "try --children, or start the program under `hetscope record --opengl`");
+    else if (settings->traces_opengl && !trace->has_opengl && !trace->has_gap)
         recording_warn(trace->recording, "opengl", "the program made no OpenGL call",
                        "see whether `hetscope info` finds OpenGL; a program that needs a display "
                        "runs without one under xvfb-run");

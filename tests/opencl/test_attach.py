@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from support.attaching import attach_arguments, attached, may_attach
 from support.harness import TIMEOUT_SECONDS, program, wait_until
 from support.opencl import call_counts, gap_reasons, go_on, reach_checkpoint, start_recording
 
@@ -19,13 +20,6 @@ KERNELS = ("SELECT name, source, count(*) AS runs FROM commands WHERE kind = 'ke
            "AND end_ns > start_ns GROUP BY 1, 2")
 PTRACE_SEIZE = 0x4206
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
-
-
-def may_attach():
-    scope = Path("/proc/sys/kernel/yama/ptrace_scope")
-    return not scope.exists() or int(scope.read_text()) <= (2 if os.geteuid() == 0 else 0)
-
-
 pytestmark = pytest.mark.skipif(not may_attach(), reason="Yama forbids attaching here")
 
 
@@ -54,23 +48,6 @@ def timed(runs):
 def work(process):
     go_on(process)
     reach_checkpoint(process)
-
-
-def attach_arguments(pid, *flags):
-    return ["record", "-o", "run.hets", "--force", "--no-power", "--pid", pid, *flags]
-
-
-@contextlib.contextmanager
-def attached(hetscope, pid, *flags):
-    with hetscope.start(*attach_arguments(pid, *flags)) as recorder:
-        try:
-            assert "recording" in recorder.stderr.readline()
-            yield recorder
-            recorder.send_signal(signal.SIGINT)
-            errors = recorder.communicate(timeout=TIMEOUT_SECONDS)[1]
-            assert recorder.returncode == 0 and "Sanitizer" not in errors, errors
-        finally:
-            recorder.kill()
 
 
 @pytest.mark.parametrize("mode", ["idle", "late"])

@@ -141,7 +141,7 @@ def test_no_display_and_no_driver(hetscope):
     rows = {row["name"]: row for row in hetscope.rows("info", env=missing)}
     assert "DISPLAY is not set" in rows["OpenGL through GLX"]["reason"]
     assert rows["OpenGL through EGL"]["value"] == "unavailable"
-    assert "from its start" in hetscope.run("record", "--opengl", "--pid", 2**30, status=2).stderr
+    assert "needs a program" in hetscope.run("record", "--opengl", "--system", status=2).stderr
 
 
 def test_info_agrees_with_glxinfo(hetscope, display):

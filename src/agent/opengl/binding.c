@@ -3,13 +3,11 @@
 #include "agent/link.h"
 #include "agent/manners.h"
 
-#define FUNCTION_LIMIT 8192
-
 // Static, because the first libraries are hooked before any allocator has been set up.
 struct opengl_binding opengl_bindings[OPENGL_THUNK_COUNT];
 
 // By function, 1 + the index of its latest binding. Those that the registry lacks share the last.
-static uint32_t newest[FUNCTION_LIMIT + 1];
+static uint32_t newest[OPENGL_FUNCTION_LIMIT + 1];
 static uint32_t binding_count;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -22,8 +20,8 @@ void *opengl_bind(const struct opengl_function *function, const char *name, void
                   uint64_t library_key)
 {
     pthread_mutex_lock(&lock);
-    uint32_t *first =
-        &newest[function ? LESSER(function - opengl_functions, FUNCTION_LIMIT) : FUNCTION_LIMIT];
+    uint32_t *first = &newest[function ? LESSER(function - opengl_functions, OPENGL_FUNCTION_LIMIT)
+                                       : OPENGL_FUNCTION_LIMIT];
     uint32_t found = *first;
     while (found && (opengl_bindings[found - 1].library_key != library_key ||
                      (!library_key && opengl_bindings[found - 1].real != real) ||
@@ -131,4 +129,15 @@ RARELY_CALLED const struct opengl_plan *opengl_make_plan(struct opengl_binding *
         return plan;
     free(plan);
     return other;
+}
+
+// They are not freed, as a call may still be using one.
+void opengl_plans_follow_options(void)
+{
+    static bool keeps_values;
+    if (keeps_values == link_has_option(LINK_KEEPS_VALUES))
+        return;
+    keeps_values = !keeps_values;
+    for (size_t index = 0; index < OPENGL_THUNK_COUNT && opengl_bindings[index].real; index++)
+        opengl_bindings[index].plan = NULL;
 }

@@ -9,6 +9,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#define OPENGL_FUNCTION_LIMIT 8192
+
 struct opengl_plan {
     struct opengl_function function;
     const char *parameters;
@@ -49,7 +51,15 @@ void *opengl_bind(const struct opengl_function *function, const char *name, void
 const struct opengl_binding *opengl_binding_of(const void *hook);
 
 const struct opengl_plan *opengl_make_plan(struct opengl_binding *binding);
+// Lets go of the plans that were made for an earlier recorder with other wishes.
+void opengl_plans_follow_options(void);
 void opengl_bindings_reset_after_fork(void);
+
+// False for the functions of GLX and EGL.
+static inline bool opengl_needs_context(const char *name)
+{
+    return name[0] == 'g' && name[2] != 'X';
+}
 
 // More than any function is known to take.
 #define STACK_WORD_LIMIT 18

@@ -29,11 +29,13 @@ struct opengl_duty_steps {
 
 // libraries.c
 extern const struct opengl_duty_steps opengl_look_up_duty;
-extern const char *opengl_unhooked_library;
 
 // context.c
 extern const struct opengl_duty_steps opengl_create_context_duty, opengl_make_current_duty;
 extern const struct opengl_duty_steps opengl_destroy_context_duty;
+// After an attach, gives the thread a context where this call needs one and we have seen none.
+void opengl_assume_context(struct thread *thread, const struct opengl_binding *binding,
+                           const struct opengl_plan *plan);
 
 // work.c
 extern const struct opengl_duty_steps opengl_work_duty, opengl_boundary_duty, opengl_group_duty;

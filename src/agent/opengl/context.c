@@ -1,7 +1,9 @@
 #include "agent/opengl/context.h"
 
 #include "agent/manners.h"
+#include "agent/opengl/attaching.h"
 #include "agent/opengl/call.h"
+#include "agent/opengl/libraries.h"
 #include "base/clock.h"
 
 // For the last times of a context that may never be current again.
@@ -10,6 +12,7 @@
 #define PARTING_WAIT_LIMIT 2
 
 __thread struct opengl_context *opengl_current;
+static __thread unsigned current_link_number; // during which that was set
 
 static struct opengl_context *contexts;
 static uint64_t last_number;
@@ -41,27 +44,81 @@ static struct opengl_context *find(uint64_t handle)
     return context;
 }
 
-static struct opengl_context *add(const struct opengl_call *call, uint64_t handle, uint64_t shared)
+static struct opengl_context *add(uint64_t handle)
 {
     struct opengl_context *context = calloc(1, sizeof *context);
     if (!context)
         return NULL;
-    const struct opengl_context *partner = shared ? find(shared) : NULL;
-    context->number = ++last_number;
-    context->share_group = partner ? partner->share_group : context->number;
+    context->share_group = context->number = ++last_number;
     context->handle = handle;
+    context->next = contexts;
+    return contexts = context;
+}
+
+static void announce(struct thread *thread, struct opengl_context *context, unsigned flags,
+                     uint64_t partner, const char *name)
+{
+    context->link_number = recorder_link.number;
+    struct object_record record = {context->number, link_ticks(), .related = partner,
+                                   .size_bytes = INT64_MIN};
+    thread_write(
+        thread,
+        &(struct record){
+            RECORD_OBJECT, flags, OBJECT_GL_CONTEXT, RECORD_WORDS(record), {text_of(name)}});
+}
+
+static struct opengl_context *add_named(const struct opengl_call *call, uint64_t handle,
+                                        uint64_t shared)
+{
+    const struct opengl_context *partner = shared ? find(shared) : NULL;
+    struct opengl_context *context = add(handle);
+    if (!context)
+        return NULL;
+    context->share_group = partner ? partner->share_group : context->number;
     context->display = opengl_argument(call, 0);
     context->is_egl = is_egl(call);
-    context->next = contexts;
-    struct object_record record = {context->number, link_ticks(),
-                                   .related = partner ? partner->number : 0,
-                                   .size_bytes = INT64_MIN};
-    thread_write(call->thread, &(struct record){RECORD_OBJECT,
-                                                opengl_record_flags(call),
-                                                OBJECT_GL_CONTEXT,
-                                                RECORD_WORDS(record),
-                                                {text_of(context->is_egl ? "EGL" : "GLX")}});
-    return contexts = context;
+    context->has_missed_work =
+        opengl_is_attached && call->plan->function.duty == OPENGL_DUTY_MAKE_CURRENT;
+    announce(call->thread, context, opengl_record_flags(call), partner ? partner->number : 0,
+             context->is_egl ? "EGL" : "GLX");
+    return context;
+}
+
+// After an attach, a thread may have left its context unseen, and another may then destroy that.
+static void set_current(struct opengl_context *context)
+{
+    if (opengl_is_attached && opengl_current)
+        opengl_current->holder_count--;
+    if (opengl_is_attached && context)
+        context->holder_count++;
+    current_link_number = recorder_link.number;
+    opengl_current = context;
+}
+
+// It may be anywhere in a frame, whatever an earlier attach saw.
+static void join_under_way(struct thread *thread, struct opengl_context *context)
+{
+    if (context->link_number == recorder_link.number)
+        return;
+    context->has_missed_work = true;
+    context->is_in_primitive = context->is_in_list = false;
+    announce(thread, context, 0, 0, "in use at the attach");
+}
+
+// Asking which is current would clear the program's EGL error. So one stands for whatever the
+// thread has, under a handle that no driver can give.
+void opengl_assume_context(struct thread *thread, const struct opengl_binding *binding,
+                           const struct opengl_plan *plan)
+{
+    bool needs_one = opengl_needs_context(binding->name) || plan->function.duty == OPENGL_DUTY_SWAP;
+    if (opengl_current ? current_link_number == recorder_link.number : !needs_one)
+        return;
+    MIND_MANNERS;
+    pthread_mutex_lock(&lock);
+    set_current(!needs_one ? NULL : find((uint64_t)thread) ?: add((uint64_t)thread));
+    if (opengl_current)
+        join_under_way(thread, opengl_current);
+    pthread_mutex_unlock(&lock);
 }
 
 // A destroyed context lives on while it is current.
@@ -69,7 +126,7 @@ static void drop_unused(void)
 {
     for (struct opengl_context **link = &contexts; *link;) {
         struct opengl_context *context = *link;
-        if (!context->is_destroyed || context->is_current) {
+        if (!context->is_destroyed || context->is_current || context->holder_count) {
             link = &context->next;
             continue;
         }
@@ -91,14 +148,9 @@ static void note_creation(struct opengl_call *call)
     if (!call->result.word)
         return;
     pthread_mutex_lock(&lock);
-    add(call, call->result.word, shared < 0 ? 0 : opengl_argument(call, (size_t)shared));
+    add_named(call, call->result.word, shared < 0 ? 0 : opengl_argument(call, (size_t)shared));
     pthread_mutex_unlock(&lock);
-    if (opengl_unhooked_library) {
-        char reason[128];
-        snprintf(reason, sizeof reason, "some functions of %s could not be hooked",
-                 opengl_unhooked_library);
-        opengl_write_gap(call->thread, reason, "run outside any sandbox that forbids mprotect");
-    }
+    opengl_tell_of_unhooked(call->thread);
 }
 
 const struct opengl_duty_steps opengl_create_context_duty = {.after = note_creation,
@@ -149,13 +201,15 @@ static void note_current(struct opengl_call *call)
     pthread_mutex_lock(&lock);
     if (call->context)
         call->context->is_current = false;
-    struct opengl_context *context = !handle ? NULL : find(handle) ?: add(call, handle, 0);
+    struct opengl_context *context = !handle ? NULL : find(handle) ?: add_named(call, handle, 0);
     if (context)
         context->is_current = true;
+    if (context && opengl_is_attached)
+        join_under_way(call->thread, context);
+    set_current(context);
     drop_unused();
     pthread_mutex_unlock(&lock);
-    opengl_current = context;
-    if (context && !context->was_current)
+    if (context && !context->was_current && !opengl_is_attached)
         meet(call->thread, context);
 }
 

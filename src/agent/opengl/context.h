@@ -60,6 +60,8 @@ struct opengl_context {
     uint64_t number;
     uint64_t share_group; // the number of its first context
     uint64_t handle, display;
+    unsigned link_number;  // whose recorder has been told of it
+    unsigned holder_count; // after an attach, the threads that we take to have it current
     bool is_egl, is_current, is_destroyed;
     struct opengl_context *next;
 };
@@ -93,5 +95,6 @@ void opengl_timers_collect(struct thread *thread, struct opengl_context *context
 // objects.c
 void opengl_write_property(struct thread *thread, enum object_kind kind, uint64_t number,
                            const char *name, struct text value);
+// Those of all contexts, for NULL.
 void opengl_objects_forget(const struct opengl_context *context, bool with_shared);
 void opengl_objects_reset_after_fork(void);

@@ -2,6 +2,9 @@
 #include "agent/call_records.h"
 #include "agent/encode.h"
 #include "agent/manners.h"
+#include "agent/opengl/attaching.h"
+#include "agent/opengl/dispatch.h"
+#include "agent/opengl/libraries.h"
 #include "agent/opengl/stops.h"
 
 #define ITEM_LIMIT 64
@@ -138,7 +141,9 @@ static inline bool count_call(struct opengl_context *context, const struct openg
     context->call_count++;
     context->kinds_called |= 1U << plan->function.kind;
     context->vertex_count += plan->function.counts_a_vertex;
-    bool is_redundant = plan->function.effect && opengl_state_follow(context, plan, frame);
+    // After an attach, a call that we do not see may have changed the state.
+    bool is_redundant =
+        plan->function.effect && !opengl_is_attached && opengl_state_follow(context, plan, frame);
     context->redundant_count += is_redundant;
     return is_redundant;
 }
@@ -214,6 +219,12 @@ __attribute__((used)) struct opengl_result opengl_hook_run(size_t thunk_index, u
         return opengl_call_real(binding->real, frame, plan->stack_word_count);
     if (UNLIKELY(link_mode() == MODE_UNLINKED))
         link_connect_once();
+    if (UNLIKELY(opengl_is_attached)) {
+        if (!opengl_hooking || !link_is_live())
+            return opengl_call_real(binding->real, frame, plan->stack_word_count);
+        opengl_assume_context(thread, binding, plan);
+        opengl_dispatch_hook_current();
+    }
     thread_set_depth(thread, thread->depth + 1);
     struct opengl_result result = LIKELY(plan->is_plain) ? run_plain(thread, binding, plan, frame)
                                   : UNLIKELY(link_has_option(LINK_DEBUGGED))

@@ -1,11 +1,14 @@
 #include "agent/opengl/libraries.h"
 
-#include "agent/library.h"
 #include "agent/manners.h"
+#include "agent/opengl/attaching.h"
 #include "agent/opengl/call.h"
+#include "agent/opengl/dispatch.h"
 
 // Told at the first context: a library's start-up is no place for that.
-const char *opengl_unhooked_library;
+static const char *_Atomic unhooked_library;
+
+_Atomic enum opengl_hooking opengl_hooking;
 
 // Drivers and wrappers such as libepoxy export the same functions, so the file's name decides.
 static const struct front {
@@ -26,7 +29,7 @@ static const struct front *front_of(const struct library *library)
     return NULL;
 }
 
-static const struct opengl_binding *binding_in(const struct library *library, const char *name)
+const struct opengl_binding *opengl_binding_in(const struct library *library, const char *name)
 {
     const ElfW(Sym) *symbol = library_function(library, name);
     return symbol ? opengl_binding_of((void *)(library->bias + symbol->st_value)) : NULL;
@@ -34,10 +37,11 @@ static const struct opengl_binding *binding_in(const struct library *library, co
 
 static void rebind_import(const char *name, uint64_t *place, void *front)
 {
-    const struct opengl_binding *binding = opengl_owns_name(name) ? binding_in(front, name) : NULL;
+    const struct opengl_binding *binding =
+        opengl_owns_name(name) ? opengl_binding_in(front, name) : NULL;
     if (binding && *place == (uint64_t)binding->real &&
         !library_patch(place, (uint64_t)opengl_thunks[binding - opengl_bindings]))
-        opengl_unhooked_library = front_of(front)->file;
+        unhooked_library = front_of(front)->file;
 }
 
 static int rebind_library(struct dl_phdr_info *info, UNUSED size_t size, void *front)
@@ -48,7 +52,8 @@ static int rebind_library(struct dl_phdr_info *info, UNUSED size_t size, void *f
     return false;
 }
 
-static bool redirect_symbols(const struct library *library, const ElfW(Sym) * any_symbol)
+static bool redirect_symbols(const struct library *library, const ElfW(Sym) * any_symbol,
+                             bool to_hooks)
 {
     if (!library_set_writable(library, any_symbol, true))
         return false;
@@ -59,11 +64,16 @@ static bool redirect_symbols(const struct library *library, const ElfW(Sym) * an
         ElfW(Sym) *symbol = library_function(library, name);
         if (!symbol)
             continue;
-        void *hook = opengl_bind(&opengl_functions[index], name,
-                                 (void *)(library->bias + symbol->st_value), key);
-        if (hook)
-            __atomic_store_n(&symbol->st_value, (uint64_t)hook - library->bias, __ATOMIC_RELEASE);
-        is_whole &= hook != NULL;
+        void *address = (void *)(library->bias + symbol->st_value);
+        const struct opengl_binding *binding = opengl_binding_of(address);
+        if (to_hooks == (binding != NULL))
+            continue;
+        address =
+            binding ? binding->real : opengl_bind(&opengl_functions[index], name, address, key);
+        if (address)
+            __atomic_store_n(&symbol->st_value, (uint64_t)address - library->bias,
+                             __ATOMIC_RELEASE);
+        is_whole &= address != NULL;
     }
     library_set_writable(library, any_symbol, false);
     return is_whole;
@@ -74,17 +84,52 @@ static int hook_library(struct dl_phdr_info *info, UNUSED size_t size, UNUSED vo
     struct library library = library_from(info);
     const struct front *front = front_of(&library);
     const ElfW(Sym) *symbol = front ? library_function(&library, front->function) : NULL;
-    if (!symbol || binding_in(&library, front->function))
+    if (!symbol || opengl_binding_in(&library, front->function))
         return false;
-    if (!redirect_symbols(&library, symbol))
-        opengl_unhooked_library = front->file;
+    if (!redirect_symbols(&library, symbol, true))
+        unhooked_library = front->file;
     dl_iterate_phdr(rebind_library, &library);
     return false;
 }
 
 void opengl_hook_libraries(void)
 {
-    dl_iterate_phdr(hook_library, NULL);
+    if (!recorder_link.is_attached)
+        opengl_hooking = HOOKING_SINCE_LAUNCH;
+    if (opengl_hooking)
+        dl_iterate_phdr(hook_library, NULL);
+}
+
+struct redirection {
+    const struct library *library;
+    const ElfW(Sym) * any_symbol;
+    bool to_hooks;
+};
+
+// A callback only for the sake of the dynamic linker's lock, which hook_library has too.
+static int redirect_locked(UNUSED struct dl_phdr_info *info, UNUSED size_t size, void *context)
+{
+    const struct redirection *wanted = context;
+    if (!redirect_symbols(wanted->library, wanted->any_symbol, wanted->to_hooks))
+        unhooked_library = front_of(wanted->library)->file;
+    return true;
+}
+
+bool opengl_redirect_library(const struct library *library, bool to_hooks)
+{
+    const struct front *front = front_of(library);
+    const ElfW(Sym) *symbol = front ? library_function(library, front->function) : NULL;
+    return symbol &&
+           dl_iterate_phdr(redirect_locked, &(struct redirection){library, symbol, to_hooks});
+}
+
+void opengl_tell_of_unhooked(struct thread *thread)
+{
+    if (!unhooked_library)
+        return;
+    char reason[128];
+    snprintf(reason, sizeof reason, "some functions of %s could not be hooked", unhooked_library);
+    opengl_write_gap(thread, reason, "run outside any sandbox that forbids mprotect");
 }
 
 struct search {
@@ -97,7 +142,7 @@ static int search_library(struct dl_phdr_info *info, UNUSED size_t size, void *c
     struct search *search = context;
     struct library library = library_from(info);
     const struct opengl_binding *binding =
-        front_of(&library) ? binding_in(&library, search->name) : NULL;
+        front_of(&library) ? opengl_binding_in(&library, search->name) : NULL;
     search->real = binding ? binding->real : NULL;
     return binding != NULL;
 }
@@ -128,9 +173,10 @@ const struct opengl_duty_steps opengl_look_up_duty = {.after = hook_answer,
 
 void opengl_reset_after_fork(void)
 {
-    if (!link_has_option(LINK_TRACES_OPENGL))
+    if (!opengl_hooking && !opengl_is_attached)
         return;
     opengl_bindings_reset_after_fork();
+    opengl_dispatch_reset_after_fork();
     opengl_objects_reset_after_fork();
     opengl_contexts_reset_after_fork();
 }

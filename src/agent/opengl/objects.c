@@ -64,8 +64,8 @@ void opengl_objects_forget(const struct opengl_context *context, bool with_share
     pthread_mutex_lock(&lock);
     for (size_t bucket = 0; bucket < BUCKET_COUNT; bucket++) {
         for (struct opengl_object **link = &buckets[bucket]; *link;) {
-            if ((*link)->owner == owner_of(context, (*link)->kind) &&
-                (with_shared || (*link)->kind >= OBJECT_FRAMEBUFFER))
+            if (!context || ((*link)->owner == owner_of(context, (*link)->kind) &&
+                             (with_shared || (*link)->kind >= OBJECT_FRAMEBUFFER)))
                 unlink_object(link);
             else
                 link = &(*link)->next;

@@ -4,8 +4,9 @@
 
 #include "agent/thunks.h"
 
-// A function has one for each library that exports it, and one for GetProcAddress's answer.
-#define OPENGL_THUNK_COUNT 12288
+// A function has one for each library that exports it, one for GetProcAddress's answer, and after
+// an attach one for its driver.
+#define OPENGL_THUNK_COUNT 16384
 #define REAL_REGISTER_COUNT 8
 
 #ifndef __ASSEMBLER__

@@ -1,4 +1,5 @@
 // Draws and the like, and the calls that end frames and bound debug groups.
+#include "agent/opengl/attaching.h"
 #include "agent/opengl/call.h"
 
 atomic_bool opengl_has_open_lists;
@@ -128,10 +129,10 @@ static void note_list(struct opengl_call *call)
         context->is_in_primitive = false;
     }
     // The core profile refuses to begin one.
-    context->is_in_list =
-        call->plan->function.duty == OPENGL_DUTY_NEW_LIST &&
-        (context->is_in_list || (opengl_may_ask(context) && context->gl.has_old_functions &&
-                                 opengl_driver_integer(&context->gl, GL_LIST_INDEX)));
+    context->is_in_list = call->plan->function.duty == OPENGL_DUTY_NEW_LIST &&
+                          (context->is_in_list || opengl_is_attached ||
+                           (opengl_may_ask(context) && context->gl.has_old_functions &&
+                            opengl_driver_integer(&context->gl, GL_LIST_INDEX)));
 }
 
 const struct opengl_duty_steps opengl_list_duty = {.after = note_list};

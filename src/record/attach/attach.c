@@ -65,6 +65,22 @@ static bool await_hooks(struct attacher *attacher, pid_t pid, struct error *erro
     return true;
 }
 
+static void add_gaps(const struct recording *recording)
+{
+    const char *remedy = "start the program under `hetscope record`";
+    if (!recording->settings->opencl.is_off)
+        capture_add_gap(recording->writer, "opencl",
+                        "after an attach, calls that end in the loader and calls through extension "
+                        "pointers that were fetched earlier are not seen",
+                        remedy, NULL_INTEGER);
+    if (recording->settings->traces_opengl)
+        capture_add_gap(
+            recording->writer, "opengl",
+            "after an attach, OpenGL has no GPU times, earlier objects, sizes, shader sources or "
+            "redundant calls, and calls through pointers on the program's heap may be missing",
+            remedy, NULL_INTEGER);
+}
+
 static bool attach_image(struct attacher *attacher, pid_t pid, struct error *error)
 {
     struct capture_writer *writer = attacher->recording->writer;
@@ -78,10 +94,7 @@ static bool attach_image(struct attacher *attacher, pid_t pid, struct error *err
         !await_hooks(attacher, pid, error))
         return false;
     capture_add_fact(writer, "attach_pause_ns", "%lld", (long long)paused_ns);
-    capture_add_gap(writer, "opencl",
-                    "after an attach, calls that end in the loader and calls through extension "
-                    "pointers that were fetched earlier are not seen",
-                    "start the program under `hetscope record`", NULL_INTEGER);
+    add_gaps(attacher->recording);
     return true;
 }
 
@@ -114,10 +127,12 @@ bool attach_process(struct attacher *attacher, pid_t pid, struct error *error)
     return false;
 }
 
-static bool has_opencl(pid_t pid)
+static bool has_calls_to_trace(const struct record_settings *settings, pid_t pid)
 {
     AUTO(image_free) struct image image = {0};
-    return image_read(pid, &image, &(struct error){0}) && image_has_opencl(&image);
+    return image_read(pid, &image, &(struct error){0}) &&
+           ((!settings->opencl.is_off && image_has_opencl(&image)) ||
+            (settings->traces_opengl && image_has_opengl(&image)));
 }
 
 static void attach_or_warn(struct attacher *attacher, pid_t pid)
@@ -139,7 +154,8 @@ void attach_newcomers(struct attacher *attacher)
         // One that was forked after the attach has the agent, and says hello by itself.
         bool came_by_itself = agents_have_met(attacher->agents, *child) &&
                               !map_find(&attacher->tried, (uint64_t)*child);
-        if (!came_by_itself && is_untried(attacher, *child) && has_opencl(*child))
+        if (!came_by_itself && is_untried(attacher, *child) &&
+            has_calls_to_trace(attacher->recording->settings, *child))
             attach_or_warn(attacher, *child);
     }
 }

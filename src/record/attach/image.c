@@ -50,6 +50,14 @@ bool image_has_opencl(const struct image *image)
     return false;
 }
 
+bool image_has_opengl(const struct image *image)
+{
+    FOR_EACH (range, &image->code)
+        if (has_name(range, "libGL") || has_name(range, "libEGL"))
+            return true;
+    return false;
+}
+
 // The first way reaches a file that an upgrade has since replaced, but needs privileges.
 static int open_code(pid_t pid, const struct code_range *range)
 {

@@ -46,6 +46,7 @@ void image_free(struct image *image);
 
 bool image_find_libc(struct image *image, struct error *error);
 bool image_has_opencl(const struct image *image);
+bool image_has_opengl(const struct image *image);
 
 bool image_is_in_libc(const struct image *image, uint64_t address);
 
