@@ -5,7 +5,7 @@ _hetscope() {
     # bash's own words are split at = too.
     read -ra words <<<"$line"
     [[ $line != *' ' ]] || words+=('')
-    mapfile -t COMPREPLY < <("$1" --complete "${words[@]:1}" 2>/dev/null)
+    mapfile -t COMPREPLY < <("${1/#\~\//$HOME/}" --complete "${words[@]:1}" 2>/dev/null)
     COMPREPLY=("${COMPREPLY[@]#*=}")
 }
 complete -o bashdefault -o default -F _hetscope hetscope

@@ -1,7 +1,10 @@
 """The reference, the man pages and completion, all made from hetscope's own tables."""
 
+import contextlib
 import os
+import pty
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -33,6 +36,45 @@ def complete(hetscope, line):
 ])
 def test_bash_completes(hetscope, line, expected):
     assert complete(hetscope, line) == expected
+
+
+ZSH_SETUP = f"""fpath=({ROOT}/completion $fpath); autoload compinit; compinit -u -D
+tell() {{ print -r -- $BUFFER >>told; BUFFER= }}; zle -N tell; bindkey -e; bindkey ^T tell
+"""
+
+
+@pytest.mark.skipif(not shutil.which("zsh"), reason="needs zsh")
+def test_zsh_completes_at_a_terminal(hetscope):
+    (hetscope.folder / ".zshrc").write_text(ZSH_SETUP)
+    (hetscope.folder / "my run.hets").touch()
+    (hetscope.folder / "bin").symlink_to(BUILD)
+    cases = {
+        "hetscope rec": "hetscope record",
+        "hetscope record --no-c": "hetscope record --no-cpu",
+        "hetscope record --counters=m": "hetscope record --counters=modelled",
+        "hetscope report --format 'c": "hetscope report --format 'csv'",
+        "hetscope report --format csv transf": "hetscope report --format csv transfers",
+        "hetscope report kernels my": "hetscope report kernels my\\ run.hets",
+        "hetscope report my": "hetscope report my\\ run.hets",
+        "hetscope record --output=my": "hetscope record --output=my\\ run.hets",
+        "hetscope record -- hetscope dem": "hetscope record -- hetscope demo",
+        "~/bin/hetscope rec": "~/bin/hetscope record",
+    }
+    terminal, theirs = pty.openpty()
+    with subprocess.Popen(["zsh", "-d", "-i"], stdin=theirs, stdout=theirs, stderr=theirs,
+                          cwd=hetscope.folder, start_new_session=True,
+                          env={"HOME": str(hetscope.folder), "TERM": "xterm",
+                               "PATH": f"{BUILD}:{os.environ['PATH']}"}):
+        os.close(theirs)
+        with open(terminal, "r+b", buffering=0) as screen, contextlib.suppress(OSError):
+            seen = b""
+            while b"\x1b[?2004h" not in seen:  # the line editor is reading
+                seen += screen.read(4096)
+            screen.write("".join(f"{line}\t\x14" for line in cases).encode() + b"exit\n")
+            while screen.read(4096):
+                pass
+    told = (hetscope.folder / "told").read_text().splitlines()
+    assert dict(zip(cases, map(str.strip, told))) == cases
 
 
 def test_reference_finds_a_word_in_any_case(hetscope):
