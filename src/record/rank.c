@@ -31,7 +31,9 @@ static int64_t number_in(const char *variable)
 struct rank rank_find(void)
 {
     struct rank rank = {-1};
-    for (size_t index = 0; index < LENGTH(launchers) && rank.number < 0; index++)
+    // sbatch gives its script a SLURM_PROCID too, but only srun starts a step.
+    size_t launcher_count = LENGTH(launchers) - !getenv("SLURM_STEP_NUM_TASKS");
+    for (size_t index = 0; index < launcher_count && rank.number < 0; index++)
         rank = (struct rank){number_in(launchers[index].rank),
                              GREATER(number_in(launchers[index].count), 0)};
     if (getenv("PMIX_NAMESPACE"))

@@ -220,11 +220,13 @@ def test_256_captures_through_the_command_line_and_the_page(hetscope):
 
 @pytest.mark.parametrize("variable", ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"])
 def test_the_launcher_s_rank_names_the_capture(hetscope, variable):
-    hetscope.record("true", output="100%%.%r.hets", flags=["--no-cpu"], env={variable: "12"})
+    hetscope.record("true", output="100%%.%r.hets", flags=["--no-cpu"],
+                    env={variable: "12", "SLURM_STEP_NUM_TASKS": "16"})
     assert hetscope.value("SELECT value FROM facts WHERE name = 'rank'", "100%.12.hets") == "12"
 
 
 def test_ranks_do_not_replace_each_other_s_captures(hetscope):
     assert "%r" in hetscope.record("true", env={"PMI_RANK": "1"}, status=2).stderr
-    assert "mpirun" in hetscope.record("true", output="run.%r.hets", status=2).stderr
+    for env in {}, {"SLURM_PROCID": "0", "SLURM_JOB_ID": "6"}:  # the second as in sbatch's script
+        assert "mpirun" in hetscope.record("true", output="run.%r.hets", env=env, status=2).stderr
     assert not list(hetscope.folder.iterdir())
