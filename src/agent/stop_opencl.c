@@ -52,11 +52,12 @@ static int serve_snapshot(struct stop *stop, const struct stop_request *request,
 static int serve_result(struct stop *stop, const struct stop_request *request,
                         struct stop_reply *reply)
 {
-    struct snapshot_job *job = ((struct opencl_stop *)stop)->job;
+    const struct opencl_stop *own = (struct opencl_stop *)stop;
     struct error error;
-    if (!job)
+    if (!own->job)
         return stop_refuse(reply, "the state before the dispatch was not taken", "");
-    return share_job(job, snapshots_add_result(job, request->patience_ns, &error), &error, reply);
+    bool succeeded = snapshots_add_result(own->job, own->call, request->patience_ns, &error);
+    return share_job(own->job, succeeded, &error, reply);
 }
 
 static uint64_t count_pending(struct thread *thread)

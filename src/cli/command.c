@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/program_options.h"
 #include "cli/project_options.h"
+#include "record/attach/inject.h"
 #include "table/escape.h"
 #include "table/printer.h"
 
@@ -79,6 +80,8 @@ int command_main(const struct command *const *commands, size_t command_count, in
     }
     if (strcmp(argv[1], "--version") == 0)
         return puts("hetscope " HETSCOPE_VERSION) < 0;
+    if (strcmp(argv[1], INJECT_HELPER_ARGUMENT) == 0)
+        inject_helper_main();
     if (strcmp(argv[1], "--complete") == 0) {
         completion_print(commands, command_count, argv + 2, (size_t)argc - 2);
         return 0;

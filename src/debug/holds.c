@@ -120,7 +120,7 @@ void hold_postpone(struct debugger *debugger, struct hold *hold, uint64_t number
     hold->dispatch.is_postponed = true;
     AUTO_FREE char *what = memory_format("a dispatch of %s is looked into later, once it can start",
                                          hold->report.kernel);
-    error_set(&cause, false, "", "it waits for a user event, or for earlier commands");
+    error_set(&cause, false, "", "it waits for a user event, earlier commands or a callback");
     events_warn(debugger, what, &cause);
 }
 

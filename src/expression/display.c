@@ -109,7 +109,9 @@ static bool add_path(const struct datatype *whole, int64_t offset_bytes,
 void display_place(struct expression_memory memory, const struct datatype *type, struct buffer *out)
 {
     size_t start = out->size;
-    buffer_append_text(out, memory.name);
+    // A buffer that is passed twice has its other names in parentheses.
+    const char *remark = strstr(memory.name, " (");
+    buffer_append(out, memory.name, remark ? (size_t)(remark - memory.name) : strlen(memory.name));
     if (memory.type && add_path(memory.type, memory.offset_bytes, type, out))
         return;
     buffer_truncate(out, start);

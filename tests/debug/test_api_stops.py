@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from support.debugging import SCENES, assert_in_order, batch, flags, line_of, tables
-from support.harness import ROOT, TIMEOUT_SECONDS, wait_until
+from support.harness import ROOT, TIMEOUT_SECONDS, program, wait_until
 from support.opencl import require_cpu_device
 
 JSON = ["--format", "json"]
@@ -182,6 +182,14 @@ def test_a_step_into_such_a_dispatch_goes_on_until_it_can_start(hetscope):
                    "continue", options=["--patience=2"], status=1)
     assert "`step` lets the program go on" in result.stderr
     assert_in_order(result.stdout, "advance at", "amount = 1", "first 10", "exited with status 0")
+
+
+def test_a_dispatch_from_a_callback_is_entered_and_compared(hetscope):
+    output = batch(hetscope, ["--", program("snapshots/scenes"), "from_callback"],
+                   "break add:2 if get_global_id(0) == 1", "ignore 1 1", "run", "print in[1]",
+                   "backtrace", "continue").stdout
+    assert_in_order(output, "matches the device's exactly", "in[1] = 1", "out=&out[0], in=&out[0]",
+                    "enqueue_in_callback", "2 2 2 2")
 
 
 def test_a_binary_needs_its_source_given(hetscope):

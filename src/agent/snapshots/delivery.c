@@ -169,7 +169,8 @@ static void deliver_at_exit(void)
 void delivery_finish(struct snapshot_job *job)
 {
     static atomic_bool is_registered;
-    if (advance(job))
+    // The debugger may wait for the device, which may be waiting for this thread.
+    if (!job->on_ready && advance(job))
         return;
     if (!atomic_exchange(&is_registered, true))
         atexit(deliver_at_exit);

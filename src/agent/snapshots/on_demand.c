@@ -26,7 +26,10 @@ static bool keep_if(bool is_taken, struct snapshot_job **job)
 static bool await_start(const struct call *call, const struct snapshot_job *job,
                         int64_t patience_ns, int64_t held_patience_ns)
 {
-    if (!tracking_has_pending_event() && !delivery_waiting_count() && !call->thread->callback_depth)
+    // A driver may run nothing until its callback has returned.
+    if (call->thread->callback_depth)
+        return false;
+    if (!tracking_has_pending_event() && !delivery_waiting_count())
         return job_await_turn(job, call->thread, patience_ns);
     if (job_can_read_result_later(job, call))
         return job_await_start(job, held_patience_ns / HELD_PATIENCE_DIVISOR);
@@ -47,8 +50,8 @@ bool snapshots_take_now(const struct call *call, bool may_lack_source, int64_t p
         return keep_if(false, out);
     if (!await_start(call, job, patience_ns, held_patience_ns))
         return fail_with_remedy(error, "`step` lets the program go on until it can",
-                                "the dispatch cannot start yet: it waits for a user event, or for "
-                                "earlier commands");
+                                "the dispatch cannot start yet: it waits for a user event, for "
+                                "earlier commands, or for a callback to return");
     job_open_gate(job);
     return keep_if(check_progress(job_await(job, job->last_read, patience_ns),
                                   "what the dispatch waits for", error),
@@ -70,16 +73,18 @@ int snapshot_job_fd(const struct snapshot_job *job)
     return parcel_fd(&job->parcel);
 }
 
-bool snapshots_add_result(struct snapshot_job *job, int64_t patience_ns, struct error *error)
+bool snapshots_add_result(struct snapshot_job *job, const struct call *call, int64_t patience_ns,
+                          struct error *error)
 {
     static const char overtaken[] =
         "the dispatch had to wait, and the program's later commands may change its result";
     MIND_MANNERS;
+    cl_event event = call->new_event ? (cl_event)call->new_event->handle : NULL;
     if (job->on_ready && !job->reads_result)
         return fail(error, "%s", overtaken);
     // A dispatch without memories has no reads, so nothing shows that it can start.
     if (!job->on_ready && job->survey.origins.count &&
-        (!check_progress(job_await_dispatch(job, NULL, patience_ns), "the dispatch", error) ||
+        (!check_progress(job_await_dispatch(job, event, patience_ns), "the dispatch", error) ||
          !job_read_result(job, error)))
         return false;
     return check_progress(job_await(job, job->last_read, patience_ns),

@@ -23,7 +23,8 @@ int snapshot_job_fd(const struct snapshot_job *job);
 
 // Straight after the real enqueue: waits for the dispatch, and adds its result to the same file,
 // which is then to be mapped again.
-bool snapshots_add_result(struct snapshot_job *job, int64_t patience_ns, struct error *error);
+bool snapshots_add_result(struct snapshot_job *job, const struct call *call, int64_t patience_ns,
+                          struct error *error);
 
 // What the device still has to do for it is seen through in the background. Takes NULL too.
 void snapshot_job_release(struct snapshot_job *job);

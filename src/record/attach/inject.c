@@ -1,5 +1,6 @@
 #include "record/attach/inject.h"
 
+#include "base/child.h"
 #include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -11,9 +12,11 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -23,6 +26,12 @@
 #define LOADING_PATIENCE_NS (3600 * NS_PER_SECOND)
 #define AGENT_LIMIT_BYTES ((size_t)64 << 20)
 #define AGAIN_REMEDY "try again, or start the program under `hetscope record`"
+
+struct order {
+    pid_t pid;
+    struct recorder_address address;
+    char agent_path[PATH_MAX];
+};
 
 struct outcome {
     bool succeeded;
@@ -165,9 +174,8 @@ static bool inject(pid_t pid, const char *agent_path, const struct recorder_addr
     return succeeded;
 }
 
-// Out of our session and deaf to signals, so that what ends us does not end it; and with none of
-// our descriptors, so that nobody takes it for us.
-static void leave_the_recorder(int kept_fd)
+// Out of our session and deaf to signals, so that what ends us does not end it.
+static void leave_the_recorder(void)
 {
     sigset_t all;
     sigfillset(&all);
@@ -175,30 +183,37 @@ static void leave_the_recorder(int kept_fd)
     signal(SIGCHLD, SIG_DFL);
     setsid();
     pthread_setname_np(pthread_self(), "attach-helper");
-    dup2(kept_fd, STDOUT_FILENO);
-    close(STDIN_FILENO);
-    closefrom(STDERR_FILENO);
+}
+
+void inject_helper_main(void)
+{
+    struct order order;
+    struct outcome outcome = {0};
+    leave_the_recorder();
+    if (read(CHILD_FIRST_FD, &order, sizeof order) != sizeof order)
+        _exit(1);
+    outcome.succeeded =
+        inject(order.pid, order.agent_path, &order.address, &outcome.paused_ns, &outcome.error);
+    _exit(!file_write_all(CHILD_FIRST_FD, &outcome, sizeof outcome));
 }
 
 bool inject_agent(pid_t pid, const char *agent_path, const struct recorder_address *address,
                   int64_t *paused_ns, struct error *error)
 {
+    struct order order = {pid, *address};
+    snprintf(order.agent_path, sizeof order.agent_path, "%s", agent_path);
     int channel[2];
-    if (pipe2(channel, O_CLOEXEC) != 0)
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) != 0)
         return fail(error, "cannot start a helper: %m");
-    struct outcome outcome = {0};
-    AUTO_CLOSE int answer_fd = channel[0];
-    pid_t helper = fork();
-    if (helper == 0) {
-        leave_the_recorder(channel[1]);
-        outcome.succeeded = inject(pid, agent_path, address, &outcome.paused_ns, &outcome.error);
-        _exit(!file_write_all(STDOUT_FILENO, &outcome, sizeof outcome));
-    }
+    AUTO_CLOSE int fd = channel[0];
+    pid_t helper;
+    bool is_started = child_start_self(INJECT_HELPER_ARGUMENT, &channel[1], 1, &helper, error);
     close(channel[1]);
-    if (helper < 0)
-        return fail(error, "cannot start a helper: %m");
-    // It is smaller than PIPE_BUF, so it comes whole.
-    if (TEMP_FAILURE_RETRY(read(answer_fd, &outcome, sizeof outcome)) != sizeof outcome)
+    if (!is_started)
+        return false;
+    struct outcome outcome = {0};
+    if (send(fd, &order, sizeof order, MSG_NOSIGNAL) != sizeof order ||
+        TEMP_FAILURE_RETRY(read(fd, &outcome, sizeof outcome)) != sizeof outcome)
         error_set(&outcome.error, false, AGAIN_REMEDY, "the helper that attaches has died");
     waitpid(helper, NULL, 0);
     *paused_ns = outcome.paused_ns;

@@ -14,3 +14,7 @@
 // `paused_ns` is how long the borrowed thread stood still.
 bool inject_agent(pid_t pid, const char *agent_path, const struct recorder_address *address,
                   int64_t *paused_ns, struct error *error);
+
+// The whole of the helper, which is this executable with that one argument.
+#define INJECT_HELPER_ARGUMENT "--attach-helper"
+void __attribute__((noreturn)) inject_helper_main(void);
