@@ -36,6 +36,7 @@
     ROUTE(object_kinds, DESK_TABLES) \
     ROUTE(objects, DESK_TABLES) \
     ROUTE(view, DESK_TABLES) \
+    ROUTE(position, DESK_TABLES) \
     ROUTE(diff, DESK_TABLES) \
     ROUTE(snapshot_source, DESK_TABLES) \
     ROUTE(replay, DESK_DEVICE, .is_action = true) \

@@ -5,14 +5,56 @@
 #include "query/query.h"
 #include "views/list.h"
 
-bool answer_view(struct request *request, struct error *error)
+// Every row before the wanted one is made, so further down it is better to narrow the range.
+#define POSITION_LIMIT 500000
+
+static bool request_view(const struct request *request, const struct view **out,
+                         struct error *error)
 {
     const char *name = request_text(request, "view");
-    const struct view *view = name ? view_find(name) : NULL;
-    if (!view)
-        return fail_usage(error, "there is no such view");
+    *out = name ? view_find(name) : NULL;
+    return *out || fail_usage(error, "there is no such view");
+}
+
+bool answer_view(struct request *request, struct error *error)
+{
+    const struct view *view;
+    if (!request_view(request, &view, error))
+        return false;
     struct table *table = reply_begin(&request->reply, view->columns, view->column_count);
     return view_run(view, request->model, &request->filter, table, error);
+}
+
+struct seeker {
+    struct table table;
+    int64_t id;
+    int64_t position;
+    bool is_found;
+};
+
+static bool seek_on(struct table *table, const struct cell *cells)
+{
+    struct seeker *seeker = (struct seeker *)table;
+    seeker->is_found = cells[0].kind == CELL_INTEGER && cells[0].integer == seeker->id;
+    return !seeker->is_found && ++seeker->position < POSITION_LIMIT;
+}
+
+// How many of a view's rows come before the one whose first cell is `id`; no row if it is not
+// found.
+bool answer_position(struct request *request, struct error *error)
+{
+    static const struct column columns[] = {{"position", COLUMN_COUNT}};
+    const struct view *view;
+    if (!request_view(request, &view, error))
+        return false;
+    struct seeker seeker = {{view->columns, view->column_count, seek_on}};
+    bool succeeded = request_count(request, "id", INT64_MAX, &seeker.id, error) &&
+                     view_run(view, request->model, &request->filter, &seeker.table, error);
+    table_free_notes(&seeker.table);
+    struct table *table = REPLY_BEGIN(&request->reply, columns);
+    if (seeker.is_found)
+        TABLE_ADD(table, cell_integer(seeker.position));
+    return succeeded;
 }
 
 bool answer_diff(struct request *request, struct error *error)

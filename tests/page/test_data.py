@@ -98,6 +98,13 @@ def test_sorted_pages_agree_with_sql(scene, sort, order):
     assert table["total"] == CALLS + 1
 
 
+def test_a_row_is_found_by_its_id(scene):
+    # The call that never returns comes first in time.
+    assert scene.rows("position", view="calls", id=30000) == [{"position": 30000}]
+    assert scene.rows("position", view="commands", id=77) == [{"position": 76}]
+    assert scene.rows("position", view="calls", id=30000, to=1000) == []
+
+
 def test_a_total_is_given_only_where_it_was_counted(scene):
     assert scene.table("view", view="calls", limit=5)["total"] is None
     assert scene.table("view", view="calls", limit=5, find="flush")["total"] == CALLS // 4

@@ -36,6 +36,14 @@ export function time(ns: number, stepNs = 1000, latestNs = Infinity): string {
   return `${(ns / 10 ** digits).toFixed(decimals).replace(/(?<=\.(\d{3})+)(?=\d)/g, "\u202f")} ${unit}`;
 }
 
+export function rate(value: number, unit: string): string {
+  return scaled(
+    value,
+    1000,
+    ["", "k", "M", "G", "T"].map((prefix) => `${prefix}${unit}/s`),
+  );
+}
+
 const formats: Partial<Record<ColumnType, (value: number) => string>> = {
   count,
   real: count,
@@ -43,7 +51,7 @@ const formats: Partial<Record<ColumnType, (value: number) => string>> = {
   time,
   bytes,
   percent,
-  bandwidth: (value) => scaled(value, 1000, ["B/s", "kB/s", "MB/s", "GB/s", "TB/s"]),
+  bandwidth: (value) => rate(value, "B"),
 };
 
 export function cellText(type: ColumnType, cell: Cell | undefined): string {
@@ -61,14 +69,17 @@ export function capitalized(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-const ACRONYMS = /\b(api|cpu|gpu|id|ipc|lds|pid|tid|tlb|[sv]gpr)(s?)\b/g;
+const ACRONYMS = /\b(api|cpu|dram|gpu|id|ipc|lds|pid|tid|tlb|[sv]gpr)(s?)\b/g;
 
 export function title(name: string): string {
   const words = name.replaceAll(/[_-]/g, " ");
   return capitalized(
     words
       .replace(ACRONYMS, (_, word, plural) => word.toUpperCase() + plural)
-      .replace("opencl c", "OpenCL C")
+      .replace(
+        /open([cg]l)( c$| c(?= ))?/,
+        (_, api, language = "") => `Open${`${api}${language}`.toUpperCase()}`,
+      )
       .replace("gflops", "GFLOP/s"),
   );
 }

@@ -13,9 +13,11 @@ export type Key =
   | "threads"
   | "window" // what the timeline shows
   | "folded" // only the strip and the ruler
+  | "flipped" // the sections that were folded or unfolded, as their titles between NULs
   | "selected" // calls:ID or commands:ID
   | "search"
   | "sort"
+  | "wide" // all columns
   | "find"
   | "page"
   | "kernel"
@@ -120,7 +122,7 @@ export function openCapture(capture: number | null, change: Change = {}) {
 }
 
 /** Forgets how the table before was sorted, searched and paged. */
-export const FRESH_TABLE: Change = { sort: null, find: null, page: null };
+export const FRESH_TABLE: Change = { sort: null, find: null, page: null, wide: null };
 
 export function openPanel(panel: string, change: Change = {}) {
   go({ ...FRESH_TABLE, mode: null, panel, ...change });

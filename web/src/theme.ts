@@ -39,8 +39,10 @@ export const palette = computed(() => {
 
 /** A fill on which `palette.text` is readable. */
 export function fill(hue: number, saturation = 56): string {
+  // Blue and violet look darker than the other hues.
+  const lift = 11 * Math.max(0, Math.cos(((hue - 255) * Math.PI) / 180)) ** 3;
   return palette.value.isDark
-    ? `hsl(${hue} ${saturation * 0.75}% 34%)`
+    ? `hsl(${hue} ${saturation * 0.75}% ${33 + lift}%)`
     : `hsl(${hue} ${saturation}% 72%)`;
 }
 

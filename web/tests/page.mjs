@@ -126,6 +126,27 @@ walk("a dragged range drives the panels", `${SCENES}&panel=calls`, async () => {
   await shows(".toolbar", "of 401");
 });
 
+walk(
+  "the table turns to the call that the timeline selects",
+  `${SCENES}&panel=calls&window=299000-305000`,
+  async () => {
+    await page.mouse.click(...(await pointAt("calls", 301_200)));
+    await shows('tbody tr[aria-current="true"] td:first-child', /^301$/);
+    await shows(".toolbar", "201–400");
+  },
+);
+
+walk("a match unfolds its section, and a reload keeps the folds", SCENES, async () => {
+  const heading = button(/Device#1/);
+  await heading.click();
+  await until(() => field("flipped"));
+  await page.reload();
+  await shows('.section[aria-expanded="false"]', "Device#1");
+  await page.getByLabel("Search the timeline").fill("step");
+  await button("Next match").click();
+  await shows(".owner", "kernels");
+});
+
 walk("SQL obeys the range", `${SCENES}&panel=sql&range=100700-150700`, async () => {
   await page
     .getByLabel("SQL")

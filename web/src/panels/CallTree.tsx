@@ -46,6 +46,7 @@ function Branch({ node, path, depth }: { node: Node; path: string; depth: number
       <tr
         class="linked"
         tabIndex={depth ? -1 : 0}
+        aria-level={depth + 1}
         aria-expanded={node.has_children ? isOpen : undefined}
         onClick={() => setOpen(!isOpen)}
         onKeyDown={(event) => {
@@ -92,7 +93,8 @@ export function CallTree() {
             {table.rows.length < 2 ? (
               <NoRows />
             ) : (
-              <table class="grid outline">
+              // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: ARIA allows it on a table
+              <table class="grid outline" role="treegrid">
                 <thead>
                   <tr>
                     <th data-tip="Share of all samples that have this path on their stack">

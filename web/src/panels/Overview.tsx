@@ -48,11 +48,11 @@ function Figures({ item, meaning }: LineProps) {
   );
 }
 
-function Sentence({ item: { item, detail } }: { item: Item }) {
+function Sentence({ item: { section, item, detail } }: { item: Item }) {
   if (!detail) return <>{item}</>;
   return (
     <>
-      <b>{title(item)}:</b> <Prose text={detail} mayNameKernel />
+      <b>{section === "Advice" ? title(item) : item}:</b> <Prose text={detail} mayNameKernel />
     </>
   );
 }

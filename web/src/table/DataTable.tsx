@@ -1,4 +1,5 @@
 // A table that the server sorts, searches and pages, so the browser holds one page of it.
+
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { type Question, type Refusal, type Row, saveCsv, type Table, useTable } from "../api";
@@ -6,10 +7,9 @@ import { count, counted } from "../format";
 import { useSession } from "../session";
 import { adjust, chosenRange, field, filter, go } from "../state";
 import { Empty, Loaded, Notes, Problem } from "../ui/Loaded";
+import { PAGE_ROWS, useFollowedSelection } from "./following";
 import { Grid, type Shortcut, type Sorting } from "./Grid";
 import type { Link } from "./links";
-
-const PAGE_ROWS = 200;
 
 interface DataTableProps {
   name: string;
@@ -79,7 +79,7 @@ export function DataTable({
   link,
   shortcut,
 }: DataTableProps) {
-  const [isWide, setWide] = useState(false);
+  const isWide = field("wide") !== "";
   const [saveRefusal, setSaveRefusal] = useState<Refusal>();
   const page = Number(field("page")) || 0;
   const parameters = {
@@ -114,7 +114,7 @@ export function DataTable({
             type="button"
             class="plain"
             aria-pressed={isWide}
-            onClick={() => setWide(!isWide)}
+            onClick={() => go({ wide: isWide ? null : 1 })}
           >
             All columns
           </button>
@@ -152,6 +152,7 @@ export function viewQuestion(view: string, parameters: Question["parameters"] = 
 }
 
 export function ViewTable({ view, ...rest }: { view: string } & Partial<DataTableProps>) {
+  useFollowedSelection(view);
   const summary = useSession().views.find(({ name }) => name === view)?.summary;
   return (
     <DataTable key={view} name={view} question={viewQuestion(view)} caption={summary} {...rest} />

@@ -1,4 +1,5 @@
 // Draws any table from its columns' declarations.
+import { useEffect, useRef } from "preact/hooks";
 import type { Cell, Column, Row, Table } from "../api";
 import { cellText, columnTitle, valueText } from "../format";
 import { type Link, linkOf } from "./links";
@@ -121,6 +122,17 @@ export function Grid({ table, shows, sorting, link = linkOf, shortcut }: GridPro
     (column) =>
       shows(column) && (!column.is_optional || table.rows.some((row) => row[column.name] !== null)),
   );
+  const body = useRef<HTMLTableSectionElement>(null);
+  const targets = table.rows.map((row) => link(row, table.columns));
+  const current = targets.findIndex((target) => target?.isCurrent);
+  useEffect(() => {
+    const row = body.current?.rows[current];
+    const scroller = row?.closest(".scroller");
+    if (!row || !scroller) return;
+    const top = row.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+    if (top < 0 || top > scroller.clientHeight - row.clientHeight)
+      scroller.scrollTop += top - scroller.clientHeight / 2;
+  }, [current]);
   return (
     <table class={`grid ${shown.at(-1)?.type === "text" ? "ends-in-text" : ""}`}>
       <thead>
@@ -132,9 +144,9 @@ export function Grid({ table, shows, sorting, link = linkOf, shortcut }: GridPro
           <th class="filler" />
         </tr>
       </thead>
-      <tbody>
+      <tbody ref={body}>
         {table.rows.map((row, position) => {
-          const target = link(row, table.columns);
+          const target = targets[position];
           return (
             <tr
               key={position}

@@ -1,5 +1,5 @@
 import { Fragment } from "preact";
-import { bytes, count, duration, title } from "../format";
+import { bytes, count, duration, rate, title } from "../format";
 import { Prose } from "../ui/Loaded";
 
 export interface Pair {
@@ -20,6 +20,8 @@ export interface Fact {
 
 const UNITS: [RegExp, (value: number) => string][] = [
   [/(_bytes|(MEM|ALLOC|BUFFER|CACHE|CACHELINE)_SIZE)$/, bytes],
+  [/_bytes_per_second$/, (value) => rate(value, "B")],
+  [/_flops_per_second$/, (value) => rate(value, "FLOP")],
   [/_ns$/, duration],
   [/(_mhz|CLOCK_FREQUENCY)$/, (value) => `${count(value)} MHz`],
 ];
@@ -30,7 +32,13 @@ export function pairOfFact({ name, value, reason, remedy }: Fact): Pair {
   const format = /^\d+$/.test(value ?? "") && UNITS.find(([ending]) => ending.test(name))?.[1];
   const isVariable = !query && /^[A-Z_]+$/.test(name);
   return {
-    name: isVariable ? name : title((query ?? name).replace(/_(bytes|ns|mhz)$/, "")),
+    name: isVariable
+      ? name
+      : title(
+          (query ?? name)
+            .replace(/_(bytes|ns|mhz)$/, "")
+            .replace(/_(bytes|flops)_per_second$/, "_speed"),
+        ),
     value: format ? format(Number(value)) : (value ?? "–"),
     remark: [reason, remedy].filter(Boolean).join("; "),
   };

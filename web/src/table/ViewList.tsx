@@ -1,6 +1,8 @@
 // Views to choose from, under the headings of their groups.
-import { useEffect, useRef } from "preact/hooks";
+
+import { useEffect } from "preact/hooks";
 import type { View } from "../session";
+import { useSize } from "../ui/canvas";
 
 interface ViewListProps {
   views: View[];
@@ -10,10 +12,10 @@ interface ViewListProps {
 }
 
 export function ViewList({ views, current, describe, choose }: ViewListProps) {
-  const list = useRef<HTMLElement>(null);
+  const { ref: list, height } = useSize<HTMLElement>();
   useEffect(() => {
     list.current?.querySelector('[aria-current="true"]')?.scrollIntoView({ block: "nearest" });
-  }, [current]);
+  }, [current, height]);
   const hasGroups = new Set(views.map(({ group }) => group)).size > 1;
   return (
     <nav class="list" aria-label="Tables" ref={list}>

@@ -1,8 +1,10 @@
 // All that is known of the selected call and its command.
+
 import { type Answer, type Cell, type Row, type Table, useTable } from "../api";
 import { cellText, columnTitle, time, valueText } from "../format";
 import type { Run } from "../session";
 import { go, openKernelSource, openPanel, openSource } from "../state";
+import { showInTable } from "../table/following";
 import { type Pair, Pairs } from "../table/Pairs";
 import { Empty, Loaded } from "../ui/Loaded";
 import { type Selection, select } from "./selection";
@@ -88,13 +90,9 @@ function Record({
       <section>
         <div class="heading">
           <h2>
-            {row.name} <span class="dim">{cellText("duration", row.duration_ns)}</span>
+            {row.name} <span class="dim unbroken">{cellText("duration", row.duration_ns)}</span>
           </h2>
-          <button
-            type="button"
-            class="link"
-            onClick={() => openPanel("tables", { table: subject, find: row.id })}
-          >
+          <button type="button" class="link" onClick={() => showInTable(subject, `${row.id}`)}>
             In its table
           </button>
         </div>

@@ -1,5 +1,6 @@
 // The names to the left of the tracks, and the headings across them.
-import { chosenThreads, go } from "../state";
+import { computed } from "@preact/signals";
+import { adjust, chosenThreads, field, go } from "../state";
 import type { Band } from "./layout";
 
 function toggled(list: string[], item: string): string[] {
@@ -38,13 +39,13 @@ function Owner({ band }: { band: Band }) {
   );
 }
 
-interface LabelsProps {
-  bands: Band[];
-  flipped: string[];
-  setFlipped: (sections: string[]) => void;
+export const flippedSections = computed(() => field("flipped").split("\0").filter(Boolean));
+
+export function flip(title: string) {
+  adjust({ flipped: toggled(flippedSections.value, title).join("\0") });
 }
 
-export function Labels({ bands, flipped, setFlipped }: LabelsProps) {
+export function Labels({ bands }: { bands: Band[] }) {
   return (
     <>
       {bands.map((band) =>
@@ -57,7 +58,7 @@ export function Labels({ bands, flipped, setFlipped }: LabelsProps) {
             class="section"
             style={{ top: band.top, height: band.height }}
             aria-expanded={!band.isFolded}
-            onClick={() => setFlipped(toggled(flipped, band.title))}
+            onClick={() => flip(band.title)}
           >
             {band.title}
           </button>

@@ -68,11 +68,17 @@ export function Strip({ label, capture, whole, width, field, range, view = whole
   );
 }
 
+const MEASURE_ROOM = 40;
+
 export function Ruler({ scale }: { scale: Scale }) {
   const { stepNs, moments } = scale.ticks(TICK_SPACING);
   const range = shownRange.value;
   const left = Math.max(0, scale.x(range?.from ?? 0));
   const right = Math.min(scale.width, scale.x(range?.to ?? 0));
+  // The figure may be wider than its range, and must not leave the ruler.
+  const middle = (left + right) / 2;
+  const side =
+    middle < MEASURE_ROOM ? "start" : middle > scale.width - MEASURE_ROOM ? "end" : "center";
   return (
     <div class="ruler">
       {moments.map((moment, index) => (
@@ -81,7 +87,7 @@ export function Ruler({ scale }: { scale: Scale }) {
         </span>
       ))}
       {range && right > left && (
-        <div class="measure" style={{ left, width: right - left }}>
+        <div class="measure" style={{ left, width: right - left, justifyContent: side }}>
           <b>{duration(range.to - range.from)}</b>
         </div>
       )}

@@ -6,7 +6,7 @@ import { chosenRange, field, go } from "../state";
 
 import { usePaint, useSize } from "../ui/canvas";
 import { Empty, Loaded } from "../ui/Loaded";
-import { Labels } from "./Labels";
+import { flip, flippedSections, Labels } from "./Labels";
 import { type Band, layOut } from "./layout";
 import { paintScene, type Scene } from "./paint";
 import { anchor, pointerHandlers, shownRange } from "./pointer";
@@ -59,7 +59,7 @@ export function Timeline({ run, height, selection }: TimelineProps) {
   }, [run]);
   useShortcuts(shortcuts);
   const tracks = useTable<Track>({ path: "tracks" });
-  const [flipped, setFlipped] = useState<string[]>([]);
+  const flipped = flippedSections.value;
   const [scrollTop, setScrollTop] = useState(0);
   const scroller = useSize<HTMLDivElement>();
   const canvas = useSize<HTMLCanvasElement>();
@@ -81,6 +81,10 @@ export function Timeline({ run, height, selection }: TimelineProps) {
   };
   usePaint(canvas.ref, (pen) => paintScene(pen, scene));
   const wanted = layout.byId.get(wantedTrack.value?.id ?? -1);
+  const foldedOver = layout.foldedIn.get(wantedTrack.value?.id ?? -1);
+  useEffect(() => {
+    if (foldedOver) flip(foldedOver);
+  }, [foldedOver]);
   useEffect(() => {
     if (!wanted) return;
     const lowest = wanted.top + wanted.height - scroller.height + 8;
@@ -125,7 +129,7 @@ export function Timeline({ run, height, selection }: TimelineProps) {
             aria-label="Tracks"
             {...pointerHandlers(scene)}
           />
-          <Labels bands={bands} flipped={flipped} setFlipped={setFlipped} />
+          <Labels bands={bands} />
         </div>
         <Loaded answer={{ ...tracks, refusal: tracks.refusal ?? buckets.refusal }}>
           {({ rows }) =>

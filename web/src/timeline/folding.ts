@@ -3,6 +3,7 @@
 import type { Track } from "./tracks/kind";
 
 const UNFOLDED_THREAD_LIMIT = 4;
+const UNFOLDED_CALLER_LIMIT = 8;
 
 export interface Section {
   title: string;
@@ -11,8 +12,11 @@ export interface Section {
 }
 
 function splitProcess(title: string, tracks: Track[]): Section[] {
-  const callers = new Set(
+  const all = new Set(
     tracks.filter(({ kind }) => kind === "calls" || kind === "markers").map(({ tid }) => tid),
+  );
+  const callers = new Set(
+    [...all].slice(0, all.size > UNFOLDED_CALLER_LIMIT ? UNFOLDED_THREAD_LIMIT - 1 : Infinity),
   );
   const others = tracks.filter(({ tid }) => !callers.has(tid));
   const otherCount = new Set(others.map(({ tid }) => tid)).size;

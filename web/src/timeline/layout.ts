@@ -27,6 +27,8 @@ export interface Band {
 export interface Layout {
   bands: Band[];
   byId: Map<number, PlacedTrack>;
+  /** The title of the section, for each track that is folded away. */
+  foldedIn: Map<number, string>;
   height: number;
 }
 
@@ -51,13 +53,15 @@ function addTrack(bands: Band[], track: Track, kind: TrackKind): PlacedTrack {
 export function layOut(all: Track[], flipped: string[]): Layout {
   const bands: Band[] = [];
   const byId = new Map<number, PlacedTrack>();
+  const foldedIn = new Map<number, string>();
   for (const { title, startsFolded, tracks } of sectionsOf(all)) {
     const isFolded = startsFolded !== flipped.includes(title);
     bands.push({ title, top: endOf(bands), height: HEADING_HEIGHT, tracks: [], isFolded });
-    for (const track of isFolded ? [] : tracks)
-      byId.set(track.id, addTrack(bands, track, trackKind(track.kind)));
+    for (const track of tracks)
+      if (isFolded) foldedIn.set(track.id, title);
+      else byId.set(track.id, addTrack(bands, track, trackKind(track.kind)));
   }
-  return { bands, byId, height: endOf(bands) };
+  return { bands, byId, foldedIn, height: endOf(bands) };
 }
 
 export interface Place {

@@ -97,6 +97,7 @@ export function Loaded<Value>({ answer, children }: LoadedProps<Value>) {
   return (
     <>
       {answer.isLoading && <div class="loading" role="progressbar" aria-label="Loading" />}
+      {answer.isLoading && answer.value === undefined && <p class="waiting">Loading…</p>}
       {answer.value !== undefined && children(answer.value)}
     </>
   );

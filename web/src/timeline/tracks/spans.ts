@@ -1,5 +1,7 @@
 // Tracks of named things that start and end: calls, commands and markers.
+
 import { count, duration, percent, time } from "../../format";
+import { field } from "../../state";
 import { fill, hueOf, ink, palette } from "../../theme";
 import { label, type Pen } from "../../ui/canvas";
 import type { Box, Bucket, TrackKind } from "./kind";
@@ -7,8 +9,8 @@ import type { Box, Bucket, TrackKind } from "./kind";
 export function paintSpan(pen: Pen, box: Box, bucket: Bucket, hue: number) {
   const isWide = box.width > 3;
   pen.fillStyle = isWide ? fill(hue) : ink(hue);
-  // A pixel that is mostly idle is paler, but a lone short span must stay in sight.
-  pen.globalAlpha *= isWide ? 1 : 0.5 + (0.4 * bucket.busy_percent) / 100;
+  // A pixel that is mostly idle is paler, but a lone short span or a match must stay in sight.
+  pen.globalAlpha *= isWide || field("search") ? 1 : 0.5 + (0.4 * bucket.busy_percent) / 100;
   pen.fillRect(box.x, box.y, box.width - (isWide ? 0.7 : 0), box.height);
   pen.fillStyle = palette.value.text;
   const left = Math.max(box.x, 0);
