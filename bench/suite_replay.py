@@ -65,6 +65,15 @@ def compare(verb: List[str], flag: str, target: float, scale: int, capture: Path
         show_target("geometric mean", geometric_mean(ratios), "times faster", at_least=target)
 
 
+def check_large_buffers() -> None:
+    print("Checking a kernel that writes 1 GiB")
+    for kernel, items in (("floats", 1 << 24), ("bytes", 1 << 26)):
+        checked = run_once([HETSCOPE, "check", "--", BUILD / "tests/programs/inspection/launch",
+                            ROOT / "bench/replay/large.cl", f"{kernel} {items} 256 u:{1 << 28}"])
+        show(f"{kernel}: peak memory", checked.peak_bytes / (1 << 30),
+             f"GiB, in {checked.wall_seconds:.1f} s")
+
+
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         capture = Path(folder) / "run.hets"
@@ -76,3 +85,4 @@ def run() -> None:
             ours = replay(COUNT, command_for("matmul", (size, size, size, 16, 16)), capture)
             show(f"matmul {size} x {size}", ours["run_ns"] / 1e6,
                  f"ms, for {ours['replayed_groups']:.0f} of {ours['groups']:.0f} groups")
+    check_large_buffers()

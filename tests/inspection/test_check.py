@@ -257,3 +257,17 @@ def test_caches_of_binaries_are_off_unless_a_run_is_timed_or_the_user_chose(hets
     assert "cache=0." in hetscope.run("debug", "--batch", "-ex", "run", *say).stdout
     assert "cache=1." in hetscope.run("check", *say, env={"OPENCV_OPENCL_CACHE_ENABLE": "1"}).stdout
     assert "cache=." in hetscope.run("record", "--no-cpu", "--snapshot", *say).stdout
+
+
+def test_a_program_scope_variable_is_followed_or_said_to_be_unknown(hetscope):
+    source = hetscope.folder / "k.cl"
+    source.write_text("""global int n; kernel void more(global float *a) { n++; }
+        kernel void use(global float *a) { *a = a[n - 1]; }""")
+    options = {"source": source, "env": {"BUILD_OPTIONS": "-cl-std=CL2.0"}}
+    launches = ["more 1 1 z:1", "use 1 1 z:1", "more 1 1 z:1", "use 2 1 z:1"]
+    some = check(hetscope, *launches, **options).stderr
+    assert "use was not checked: it reads the program-scope variable n" in some
+    assert "Checked 2 of 4 dispatches, in 2 of 2 kernels: no findings" in some
+    launches[-1] = "use 1 1 z:1"
+    every = check(hetscope, *launches, flags=["--all"], status=1, **options).stderr
+    assert "dispatch 2" in every and "reads 4 bytes at offset 4 of a" in every

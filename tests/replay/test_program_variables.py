@@ -41,7 +41,7 @@ def test_values_pass_from_kernel_to_kernel(run):
 def test_a_dispatch_that_was_not_replayed_spoils_only_what_it_could_write(run):
     with pytest.raises(Refused):
         run("refused")
-    with pytest.raises(Refused, match="variable count, which an earlier dispatch of refused"):
+    with pytest.raises(Refused, match="variable count, which an earlier dispatch may have"):
         run("k")
     assert run("constants")[0] == 6
 

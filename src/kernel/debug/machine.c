@@ -250,8 +250,8 @@ bool machine_start(struct machine *machine, struct error *error)
         history_find_unknown(&machine->build, machine->outline.snapshot);
     if (unknown)
         buffer_format(&machine->notices,
-                      "The program-scope variable %s starts at its first value here. An earlier "
-                      "dispatch may have changed it on the device, and OpenCL cannot tell.\n",
+                      "the start: the program-scope variable %s has its first value, though an "
+                      "earlier dispatch may have changed it on the device\n",
                       unknown->name);
     start_saving(machine);
     buffer_append(&machine->first_variables, machine->saved.data, machine->saved.size);

@@ -89,18 +89,15 @@ const struct variable *history_find_unknown(const struct build *build,
 static bool refuse(const struct snapshot *snapshot, const struct variable *variable,
                    struct error *error)
 {
-    const char *writer = *variable->sharing.writers;
-    FOR_EACH (runs, &snapshot->earlier_runs)
-        writer = sharing_is_writer(&variable->sharing, runs->kernel) ? runs->kernel : writer;
     bool can_follow = snapshot->program_identity && !variable->sharing.holds_pointer;
     return fail_with_remedy(
         error,
         can_follow ? "have every dispatch up to this one replayed: `check --all`, or "
                      "`record --dispatch 1-N --all-groups`, without --kernel"
                    : "keep the value in a buffer",
-        "it reads the program-scope variable %s, which an earlier dispatch of %s may have "
-        "changed, and OpenCL cannot tell its value",
-        variable->name, writer);
+        "it reads the program-scope variable %s, which an earlier dispatch may have changed, "
+        "and OpenCL cannot tell its value",
+        variable->name);
 }
 
 static uint64_t digest_of(const struct snapshot_memory *memory, const struct hole *hole)
