@@ -64,9 +64,22 @@ FIXED_FOR_ITEM struct span fixed_span(uint64_t number, uint64_t is_write)
     };
 }
 
+FIXED_FOR_ITEM struct span fixed_private_span(uint64_t number)
+{
+    const struct item *item = runtime_item();
+    const struct region *region = &item->runner->regions[number];
+    return (struct span){run_region_start(item, region), region->size_bytes & region->private_mask};
+}
+
 FIXED_FOR_ITEM uint64_t fixed_space(uint64_t pointer)
 {
     return (uint64_t)runtime_item()->runner->regions[region_number(pointer)].space;
+}
+
+static bool fits(struct span span, uint64_t offset, uint64_t size_bytes, uint64_t alignment_mask)
+{
+    uint64_t end = span.unwatched_bytes < size_bytes ? 0 : span.unwatched_bytes - size_bytes + 1;
+    return (offset < end) & !(offset & alignment_mask);
 }
 
 uint8_t *inlined_checked(uint64_t site, uint64_t base, uint64_t pointer, uint64_t size_bytes,
@@ -75,10 +88,23 @@ uint8_t *inlined_checked(uint64_t site, uint64_t base, uint64_t pointer, uint64_
     uint64_t region = region_number(base);
     struct span span = fixed_span(region, is_write);
     uint64_t offset = pointer - region_pointer(region);
-    uint64_t end = span.unwatched_bytes < size_bytes ? 0 : span.unwatched_bytes - size_bytes + 1;
-    if (LIKELY((offset < end) & !(offset & alignment_mask)))
+    if (LIKELY(fits(span, offset, size_bytes, alignment_mask)))
         return span.start + offset;
     return runtime_access(site, pointer, size_bytes, NULL);
+}
+
+uint8_t *inlined_shadowed(uint64_t site, uint64_t base, uint64_t pointer, uint64_t size_bytes,
+                          uint64_t is_write, uint64_t alignment_mask, uint64_t shadow_bytes)
+{
+    uint64_t region = region_number(base);
+    struct span span = fixed_private_span(region);
+    uint64_t offset = pointer - region_pointer(region);
+    if (UNLIKELY(!fits(span, offset, size_bytes, alignment_mask) ||
+                 (!is_write && span.start[offset + shadow_bytes])))
+        return runtime_access(site, pointer, size_bytes, NULL);
+    if (is_write)
+        memset(span.start + offset + shadow_bytes, 0, size_bytes);
+    return span.start + offset;
 }
 
 uint8_t *inlined_known(uint64_t base, uint64_t offset_bytes)

@@ -10,11 +10,14 @@ struct span {
 };
 
 struct span fixed_span(uint64_t number, uint64_t is_write);
+struct span fixed_private_span(uint64_t number);
 uint64_t fixed_space(uint64_t pointer);
 
 // Each of these gives the host's address for a kernel's pointer.
 uint8_t *inlined_checked(uint64_t site, uint64_t base, uint64_t pointer, uint64_t size_bytes,
                          uint64_t is_write, uint64_t alignment_mask);
+uint8_t *inlined_shadowed(uint64_t site, uint64_t base, uint64_t pointer, uint64_t size_bytes,
+                          uint64_t is_write, uint64_t alignment_mask, uint64_t shadow_bytes);
 uint8_t *inlined_known(uint64_t base, uint64_t offset_bytes);
 uint8_t *inlined_watched(uint64_t site, uint64_t pointer, uint64_t size_bytes, uint64_t value);
 

@@ -27,6 +27,9 @@ struct tool {
     bool watches_writes;     // all come to `access`, whatever the region says
     bool watches_variables;  // even an access that cannot be out of bounds obeys its region
     bool watches_misaligned; // these too come to `access`
+    // Each private byte has a second one, which a write clears. A plain access to private memory
+    // then comes to `access` only if it is faulty, or is a read of a byte where that is set.
+    bool shadows_private;
 
     // May lower the regions' unwatched sizes: the run's before any runner is made, or a runner's.
     void (*start_run)(struct run *run);

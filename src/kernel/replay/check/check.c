@@ -133,6 +133,7 @@ const struct tool check_tool = {
     .watches_writes = true,
     .watches_variables = true,
     .watches_misaligned = true,
+    .shadows_private = true,
     .start_run = start_run,
     .start_runner = races_start_runner,
     .start_group = start_group,

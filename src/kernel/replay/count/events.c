@@ -50,6 +50,12 @@ struct stretch {
     uint8_t room;     // events that the trace is known to hold
 };
 
+// A block whose only event is the one before its branch, as in a loop's condition.
+struct bare_branch {
+    LLVMValueRef trace;
+    uint32_t event;
+};
+
 struct walk {
     struct build *build;
     struct event_table *table;
@@ -59,6 +65,8 @@ struct walk {
     struct map tracing;      // functions that trace or wait, themselves or in what they call
     struct map block_ends;   // their stretches
     LLVMValueRef function;
+    LLVMValueRef latest_trace;
+    ARRAY(struct bare_branch) bare_branches; // of the function
 };
 
 static uint32_t add_event(struct walk *walk)
@@ -79,9 +87,10 @@ static struct event *trace(struct walk *walk, LLVMValueRef before, const struct 
     }
     *stretch = (struct stretch){stretch->event, false, true, stretch->room - 1};
     uint64_t entry = (uint64_t)stretch->event << TRACE_EVENT_SHIFT;
-    BUILD_CALL(build, before, site && site->is_generic ? "inlined_trace_generic" : "inlined_trace",
-               build_number(build, entry | (site ? trace_space(site->space) : 0)),
-               site ? LLVMGetOperand(site->instruction, site->operand) : build_number(build, 0));
+    walk->latest_trace = BUILD_CALL(
+        build, before, site && site->is_generic ? "inlined_trace_generic" : "inlined_trace",
+        build_number(build, entry | (site ? trace_space(site->space) : 0)),
+        site ? LLVMGetOperand(site->instruction, site->operand) : build_number(build, 0));
     map_insert(&walk->tracing, (uintptr_t)walk->function);
     struct event *event = &walk->table->events.items[stretch->event];
     event->place = build_place_of(build, before);
@@ -126,8 +135,12 @@ static void walk_call(struct walk *walk, LLVMValueRef call, bool is_program)
 static void walk_terminator(struct walk *walk, LLVMValueRef terminator)
 {
     bool is_branch = LLVMGetNumSuccessors(terminator) > 1;
+    bool is_bare = is_branch && walk->stretch.is_untraced;
     if (walk->stretch.is_untraced || (is_branch && !walk->stretch.is_latest))
         trace(walk, terminator, NULL);
+    if (is_bare)
+        array_push(&walk->bare_branches,
+                   (struct bare_branch){walk->latest_trace, walk->stretch.event});
     if (is_branch)
         walk->table->events.items[walk->stretch.event].branch_place =
             build_place_of(walk->build, terminator);
@@ -181,6 +194,29 @@ static void walk_block(struct walk *walk, LLVMBasicBlockRef block)
     memcpy(map_insert(&walk->block_ends, (uintptr_t)block), &walk->stretch, sizeof walk->stretch);
 }
 
+// Where every way into such a block is a plain jump, the event before the jump can stand for it.
+static void spare_trace(struct walk *walk, const struct bare_branch *branch)
+{
+    LLVMValueRef block = LLVMBasicBlockAsValue(LLVMGetInstructionParent(branch->trace));
+    FOR_EACH_USE (use, block)
+        if (LLVMGetNumSuccessors(LLVMGetUser(use)) > 1)
+            return;
+    FOR_EACH_USE (use, block) {
+        LLVMValueRef jump = LLVMGetUser(use);
+        struct stretch end;
+        memcpy(&end, map_find(&walk->block_ends, (uintptr_t)LLVMGetInstructionParent(jump)),
+               sizeof end);
+        if (end.is_latest) {
+            walk->table->events.items[end.event].sequel = branch->event;
+            continue;
+        }
+        build_call(walk->build, jump, "inlined_make_room", NULL, 0);
+        LLVMInsertIntoBuilder(walk->build->builder, LLVMInstructionClone(branch->trace));
+    }
+    LLVMInstructionEraseFromParent(LLVMGetPreviousInstruction(branch->trace)); // made room for it
+    LLVMInstructionEraseFromParent(branch->trace);
+}
+
 void events_instrument(struct build *build)
 {
     struct walk walk = {build, NEW(struct event_table), build->sites.items};
@@ -194,11 +230,15 @@ void events_instrument(struct build *build)
         walk.function = *function;
         FOR_EACH_BLOCK(block, *function)
         walk_block(&walk, block);
+        FOR_EACH (branch, &walk.bare_branches)
+            spare_trace(&walk, branch);
+        walk.bare_branches.count = 0;
     }
     walk.table->kernel_event = (uint32_t)*map_insert(&walk.entry_events, (uintptr_t)build->kernel);
     map_free(&walk.entry_events);
     map_free(&walk.tracing);
     map_free(&walk.block_ends);
+    array_free(&walk.bare_branches);
 }
 
 void events_free(struct build *build)

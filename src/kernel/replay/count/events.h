@@ -10,6 +10,7 @@
 struct event {
     uint32_t place;        // 0 in a built-in function: the event before the call has it
     uint32_t branch_place; // where a branch comes before any further event
+    uint32_t sequel;       // an event that always follows, and so is not traced; or 0
     uint32_t size_bytes;   // 0 but for an access
     uint8_t kind;          // a site_kind
     bool is_atomic;

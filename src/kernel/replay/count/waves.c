@@ -156,6 +156,9 @@ PROCESSOR_WIDEST_VECTORS static const uint64_t *play_rows(struct player *player,
         if (!*are_alike || event_of(first) == EVENT_MORE || event_of(first) == EVENT_END)
             return row;
         count_event(player, first, differences, offsets, lanes);
+        uint64_t sequel = player->events[event_of(first)].sequel;
+        if (sequel)
+            count_event(player, sequel << TRACE_EVENT_SHIFT, 0, offsets, lanes);
     }
 }
 
@@ -211,33 +214,39 @@ static inline void regroup(struct wave *wave, uint64_t lanes, bool is_any_used_u
         ways > 1 && player->branch_place;
 }
 
-// Gives the lane's entry, and moves it on to its next.
-static inline uint64_t advance(struct wave *wave, unsigned lane)
+// Gives how many they are.
+static inline unsigned advance(struct wave *wave, uint64_t lanes)
 {
-    const uint64_t *entry = wave->next[lane];
-    wave->next[lane] = entry + TRACE_STRIDE;
-    wave->events[lane] = event_of(entry[TRACE_STRIDE]);
-    return *entry;
+    unsigned count = 0;
+    for (; lanes; lanes &= lanes - 1, count++) {
+        unsigned lane = (unsigned)__builtin_ctzll(lanes);
+        wave->next[lane] += TRACE_STRIDE;
+        wave->events[lane] = event_of(*wave->next[lane]);
+    }
+    return count;
 }
 
+// At an event that was not traced, the lanes still point to the one before it.
 static inline void play_party(struct wave *wave, struct party party)
 {
-    uint64_t first = *wave->next[__builtin_ctzll(party.lanes)];
+    const struct event *event = &wave->player->events[party.event];
+    uint64_t first = event->size_bytes ? *wave->next[__builtin_ctzll(party.lanes)]
+                                       : (uint64_t)party.event << TRACE_EVENT_SHIFT;
     int64_t offsets[WAVE_LIMIT];
     uint64_t differences = 0;
     unsigned count = 0;
-    if (wave->player->events[party.event].size_bytes) {
-        for (uint64_t rest = party.lanes; rest; rest &= rest - 1) {
-            uint64_t entry = advance(wave, (unsigned)__builtin_ctzll(rest));
-            offsets[count++] = (int64_t)(entry - first);
-            differences |= entry ^ first;
-        }
-    } else {
-        for (uint64_t rest = party.lanes; rest; rest &= rest - 1, count++)
-            advance(wave, (unsigned)__builtin_ctzll(rest));
+    for (uint64_t rest = event->size_bytes ? party.lanes : 0; rest; rest &= rest - 1) {
+        uint64_t entry = *wave->next[__builtin_ctzll(rest)];
+        offsets[count++] = (int64_t)(entry - first);
+        differences |= entry ^ first;
     }
+    count =
+        event->sequel ? (unsigned)__builtin_popcountll(party.lanes) : advance(wave, party.lanes);
     count_event(wave->player, first, differences, offsets, count);
-    regroup(wave, party.lanes, lanes_at(wave, EVENT_MORE) & party.lanes);
+    if (event->sequel)
+        add_party(wave, event->sequel, party.lanes);
+    else
+        regroup(wave, party.lanes, lanes_at(wave, EVENT_MORE) & party.lanes);
 }
 
 static void play_apart(struct wave *wave, const uint64_t *row)

@@ -86,7 +86,8 @@ static bool is_fixed_for_item(const char *name)
 {
     return !strcmp(name, "__hetscope_fact") || !strcmp(name, "__hetscope_image_fact") ||
            !strcmp(name, "__hetscope_space_of") || !strcmp(name, "runtime_item") ||
-           !strcmp(name, "fixed_span") || !strcmp(name, "fixed_space");
+           !strcmp(name, "fixed_span") || !strcmp(name, "fixed_private_span") ||
+           !strcmp(name, "fixed_space");
 }
 
 static void mark_function(LLVMValueRef function, bool is_large)

@@ -188,6 +188,13 @@ static LLVMValueRef build_address(struct build *build, const struct site *site)
         is_fixed ? build_number(build, site->size_bytes) : LLVMGetOperand(instruction, 2);
     bool is_write = site->kind != SITE_READ;
 
+    if (tool->shadows_private && site->space == SPACE_PRIVATE && !site->is_generic &&
+        !site->is_internal && !LLVMIsACallInst(instruction) && !site->is_copy &&
+        site->kind != SITE_UPDATE)
+        return BUILD_CALL(build, instruction, "inlined_shadowed", number, origin.base, pointer,
+                          size, build_number(build, is_write),
+                          build_number(build, site->alignment - 1),
+                          build_number(build, build->private_bytes));
     if ((is_write && tool->watches_writes && !site->is_internal) || !is_fixed)
         return BUILD_CALL(build, instruction, "inlined_watched", number, pointer, size,
                           build_written_value(build, site));
