@@ -14,7 +14,7 @@ static const struct column wait_columns[] = {
     {"waits", COLUMN_COUNT, "Times it blocked here"},
     {"max_ns", COLUMN_DURATION, "The longest"},
     {"call", COLUMN_TEXT, "The OpenCL call that it was in; --name matches this, function and site"},
-    {"function", COLUMN_TEXT, "The innermost function, where the thread was seen while blocked"},
+    {"function", COLUMN_TEXT, "Where it was seen while blocked; in libc, the function called"},
     {"site", COLUMN_TEXT, "The innermost place in the program's own code"},
     {"pid", COLUMN_INTEGER, "Process", true},
     {"stack_id", COLUMN_INTEGER, "The longest one's row in stacks", true},
@@ -55,12 +55,22 @@ static void wait_totals_free(struct wait_totals *totals)
     array_free(&totals->all);
 }
 
+// Inside the C library, the function that was called says more than the innermost: since glibc 2.41
+// nearly every wait ends in the same one.
 static uint32_t blocking_function_plus_one(const struct stacks *stacks, uint32_t stack)
 {
-    for (struct stack_walk walk = {stacks, stack}; stack_walk_next(&walk);)
-        if (!stacks->modules.items[walk.frame->module].is_kernel)
-            return walk.location->function + 1;
-    return 0;
+    uint32_t innermost = 0;
+    uint32_t called = 0;
+    for (struct stack_walk walk = {stacks, stack}; stack_walk_next(&walk);) {
+        const struct code_module *module = &stacks->modules.items[walk.frame->module];
+        if (module->is_kernel)
+            continue;
+        innermost = innermost ?: walk.location->function + 1;
+        if (strncmp(module->name, "libc.so", strlen("libc.so")) != 0)
+            return called ?: innermost;
+        called = walk.location->function + 1;
+    }
+    return innermost;
 }
 
 static void count_wait(struct wait_totals *totals, const struct thread_history *thread,

@@ -37,7 +37,7 @@ def test_a_sleeper_is_blocked_where_it_sleeps(states):
     assert thread["switches"] - thread["preemptions"] >= 3
     waits = states.report("waits", "--tid", thread["tid"])
     assert sum(row["blocked_ns"] for row in waits) == thread["blocked_ns"]
-    [nap] = [row for row in waits if "nanosleep" in (row["function"] or "")]
+    [nap] = [row for row in waits if row["function"] == "usleep"]
     assert nap["site"] == f"take_naps (states.c:{line_of('states.c', 'the nap')})"
     assert 90e6 < nap["blocked_ns"] <= truth["wall_ns"]
 
