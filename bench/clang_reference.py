@@ -14,7 +14,8 @@ def make_device_libraries(folder: Path) -> Path:
     """Debian's device libraries, with the one constant that they lack for the newer targets."""
     libraries = folder / "bitcode"
     libraries.mkdir()
-    for path in glob.glob("/usr/lib/*/amdgcn/bitcode/*.bc"):
+    for path in (glob.glob("/usr/lib/*/amdgcn/bitcode/*.bc")
+                 or glob.glob("/usr/lib/llvm-17/lib/clang/17/amdgcn/bitcode/*.bc")):
         (libraries / Path(path).name).symlink_to(path)
     for name, version in NEWER_VERSIONS.items():
         module = libraries / f"oclc_isa_version_{name}.bc"

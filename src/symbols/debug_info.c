@@ -106,6 +106,7 @@ static void unpack_section(struct debug_info *info, Elf_Scn *section)
         data->d_buf = plain;
         data->d_size = header.sh_size = size;
         data->d_type = ELF_T_BYTE;
+        *elf_rawdata(section, NULL) = *data; // which newer versions of libdw read instead
         header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
         gelf_update_shdr(section, &header);
     }

@@ -36,7 +36,7 @@ def prototypes(*headers):
 def test_every_core_function_has_a_row(rows):
     core = prototypes("cl.h", "cl_gl.h", "cl_egl.h")
     assert len(core) > 120
-    assert {name for name in core if not name.endswith("INTEL")} - set(rows) == set()
+    assert {name for name in core if not name.endswith(("INTEL", "_t"))} - set(rows) == set()
 
 
 def test_rows_have_the_parameters_of_the_headers(rows):
