@@ -36,8 +36,9 @@ def compare_import(folder: Path, samply: Optional[str]) -> None:
         theirs = run_median([samply, "import", "--save-only", "--unstable-presymbolicate", "-o",
                              folder / "profile.json", recording], 3)
         show("samply import", theirs.wall_seconds * 1e3, "ms")
-        show_target("import: times faster than samply's",
-                    theirs.wall_seconds / imported.wall_seconds, "x", at_least=2)
+        show_target("import and report: times faster than samply's",
+                    theirs.wall_seconds / (imported.wall_seconds + reported.wall_seconds), "x",
+                    at_least=2)
 
 
 def largest_difference(capture: Path, theirs: Dict[str, float]) -> float:

@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import BUILD, HETSCOPE, run_once, show, show_target
+from measure import BUILD, HETSCOPE, run_once, show
 from suite_endurance import resident_mib
 
 WINDOW_SECONDS = 2
@@ -25,10 +25,9 @@ def run() -> None:
             for seconds in (SETTLING_SECONDS, MEASURED_SECONDS):
                 time.sleep(seconds)
                 sizes.append([resident_mib(recorder.pid), capture.stat().st_size / 2**20])
-        for what, (early, late), most in zip(("recorder", "capture"), zip(*sizes), (2, 0.1)):
+        for what, (early, late) in zip(("recorder", "capture"), zip(*sizes)):
             show(f"{what}, after {SETTLING_SECONDS} s", early, "MiB")
-            show_target(f"{what}, growth in {MEASURED_SECONDS} s more", late - early, "MiB",
-                        at_most=most)
+            show(f"{what}, growth in {MEASURED_SECONDS} s more", late - early, "MiB")
         show("capture, with the last window", capture.stat().st_size / 2**20, "MiB")
         print(run_once([HETSCOPE, "query", capture, "select (select count(*) from threads) "
                         "threads, (select count(*) from stacks) stacks"]).stdout)

@@ -17,6 +17,7 @@ static void *keep_loading(void *unused)
         void *library = dlopen("libGLESv2.so.2", RTLD_NOW);
         if (!library || !dlsym(library, "glClear") || dlclose(library) != 0)
             exit(4);
+        usleep(200);
     }
     return unused;
 }
