@@ -44,7 +44,7 @@ def ask(capture: Path, sql: str) -> List[float]:
 
 
 def perf_record(folder: Path, name: str, *options: str) -> Command:
-    return ["perf", "--buildid-dir", folder / "build-ids", "record", "-o", folder / name, *options]
+    return ["perf", "--buildid-dir", folder / ".debug", "record", "-o", folder / name, *options]
 
 
 def perf_sample_count(recording: Path) -> int:
@@ -84,7 +84,7 @@ def compare_recording(folder: Path, program: Command, complete_percent: Optional
 
 def compare_reading(folder: Path, program: Command, samply: Optional[str]) -> None:
     ours = run_median([HETSCOPE, "report", "tree", folder / "run.hets"], 3)
-    theirs = run_once(["perf", "--buildid-dir", folder / "build-ids", "report", "--no-inline",
+    theirs = run_once(["perf", "--buildid-dir", folder / ".debug", "report", "--no-inline",
                        "--stdio", "-i", folder / "perf.data"])
     show("file to call tree", ours.wall_seconds * 1e3, "ms")
     show_target("times faster than perf report", theirs.wall_seconds / ours.wall_seconds, "x",

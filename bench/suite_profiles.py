@@ -19,14 +19,15 @@ COMPARED_FUNCTIONS = 10
 
 
 def perf_report(folder: Path, *options: str) -> Command:
-    return ["perf", "--buildid-dir", folder / "build-ids", "report", "--no-inline", "--stdio",
+    return ["perf", "--buildid-dir", folder / ".debug", "report", "--no-inline", "--stdio",
             "-i", folder / "perf.data", *options]
 
 
 def compare_import(folder: Path, samply: Optional[str]) -> None:
     recording, capture = folder / "perf.data", folder / "imported.hets"
     show("recording", recording.stat().st_size / 1e6, "MB")
-    imported = run_median([HETSCOPE, "import", recording, "-o", capture, "--force"], 3)
+    home = {"HOME": str(folder)}  # where perf has left its copies, as it does by default
+    imported = run_median([HETSCOPE, "import", recording, "-o", capture, "--force"], 5, home)
     reported = run_median([HETSCOPE, "report", "functions", capture], 3)
     theirs = run_once(perf_report(folder))
     show("import, with symbols, lines, code and source", imported.wall_seconds * 1e3, "ms")
@@ -34,7 +35,7 @@ def compare_import(folder: Path, samply: Optional[str]) -> None:
     show("perf report --no-inline", theirs.wall_seconds * 1e3, "ms")
     if samply:
         theirs = run_median([samply, "import", "--save-only", "--unstable-presymbolicate", "-o",
-                             folder / "profile.json", recording], 3)
+                             folder / "profile.json", recording], 5, home)
         show("samply import", theirs.wall_seconds * 1e3, "ms")
         show_target("import and report: times faster than samply's",
                     theirs.wall_seconds / (imported.wall_seconds + reported.wall_seconds), "x",

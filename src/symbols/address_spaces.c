@@ -20,8 +20,8 @@ struct address_spaces *address_spaces_new(struct stack_store *store, bool is_liv
     struct address_spaces *spaces = NEW(struct address_spaces);
     spaces->modules = stack_store_modules(store);
     spaces->is_live = is_live;
-    spaces->kernel =
-        module_named(spaces->modules, is_live ? MODULE_KERNEL : MODULE_OPAQUE, "[kernel]");
+    spaces->kernel = is_live ? module_for_kernel(spaces->modules, KERNEL_LISTING)
+                             : module_named(spaces->modules, MODULE_OPAQUE, "[kernel]");
     spaces->unknown = module_named(spaces->modules, MODULE_OPAQUE, "[unknown]");
     return spaces;
 }
@@ -152,26 +152,47 @@ static struct module *find_vdso(struct address_spaces *spaces, const struct mapp
     return is_ours ? ours : module_named(spaces->modules, MODULE_OPAQUE, "[vdso]");
 }
 
-// Its symbols serve only if it has not been started again since, at another address.
-static struct module *find_recorded_kernel(struct address_spaces *spaces,
-                                           const struct mapping_report *report)
+// 0 where it is not listed, or its address is hidden.
+static uint64_t find_listed(const char *listing_path, const char *symbol)
 {
-    if (!starts_with(report->path, "[kernel.kallsyms]"))
-        return module_named(spaces->modules, MODULE_OPAQUE, report->path);
+    AUTO_FCLOSE FILE *listing = fopen(listing_path, "re");
+    AUTO_FREE char *ending = memory_format(" %s\n", symbol);
+    for (char line[256]; listing && fgets(line, sizeof line, listing);)
+        if (strstr(line, ending))
+            return strtoull(line, NULL, 16);
+    return 0;
+}
+
+static bool is_running_kernel(struct bytes build_id)
+{
     AUTO(buffer_free) struct buffer notes = {0};
-    AUTO_FCLOSE FILE *symbols = fopen("/proc/kallsyms", "re");
-    struct error ignored;
-    char line[256];
-    if (!report->build_id.size || !symbols ||
-        !file_read("/sys/kernel/notes", 1 << 20, &notes, &ignored) || !notes.data ||
-        !memmem(notes.data, notes.size, report->build_id.data, report->build_id.size))
-        return spaces->kernel;
-    while (fgets(line, sizeof line, symbols))
-        if (strstr(line, " _text\n"))
-            return strtoull(line, NULL, 16) == report->file_offset
-                       ? module_named(spaces->modules, MODULE_KERNEL, "[kernel]")
-                       : spaces->kernel;
-    return spaces->kernel;
+    return file_read("/sys/kernel/notes", 1 << 20, &notes, &(struct error){0}) && notes.data &&
+           memmem(notes.data, notes.size, build_id.data, build_id.size);
+}
+
+// A kernel starts at another address each time, so perf tells where one symbol was: its name ends
+// the path, and its address is the offset. perf's copy of the symbols comes first, as the kernel
+// takes long to print them.
+static void find_recorded_kernel(struct address_spaces *spaces, const struct mapping_report *report,
+                                 struct mapping *mapping)
+{
+    static const char prefix[] = "[kernel.kallsyms]";
+    bool is_core = starts_with(report->path, prefix);
+    mapping->module =
+        is_core ? spaces->kernel : module_named(spaces->modules, MODULE_OPAQUE, report->path);
+    if (!is_core || !report->build_id.size || !report->file_offset)
+        return;
+    char build_id[2 * 32 + 1];
+    module_format_build_id(report->build_id, build_id);
+    AUTO_FREE char *copy = module_perfs_copy(build_id, "kallsyms");
+    const char *listing_path = copy, *symbol = report->path + strlen(prefix);
+    uint64_t listed = find_listed(listing_path, symbol);
+    if (!listed && is_running_kernel(report->build_id))
+        listed = find_listed(listing_path = KERNEL_LISTING, symbol);
+    if (listed) {
+        mapping->module = module_for_kernel(spaces->modules, listing_path);
+        mapping->bias = report->file_offset - listed;
+    }
 }
 
 // NULL for code that no ELF file holds.
@@ -210,7 +231,7 @@ void address_spaces_map(struct address_spaces *spaces, const struct mapping_repo
         return;
     struct address_space *space = address_spaces_get(spaces, report->pid);
     if (report->pid == KERNEL_PID)
-        mapping.module = find_recorded_kernel(spaces, report);
+        find_recorded_kernel(spaces, report, &mapping);
     else if ((mapping.module = find_module(spaces, report)))
         mapping.bias = find_bias(mapping.module, report);
     else

@@ -30,6 +30,7 @@ void module_set_free(struct module_set *set)
         array_free(&module->segments);
         map_free(&module->frames);
         free(module->path);
+        free(module->listing_path);
         free(module);
     }
     array_free(&set->all);
@@ -119,6 +120,18 @@ struct module *module_named(struct module_set *set, enum module_kind kind, const
     pthread_mutex_lock(&set->lock);
     struct module **place = find_place(set, name, &kind, sizeof kind);
     struct module *module = *place ? *place : (*place = add_module(set, kind, name));
+    pthread_mutex_unlock(&set->lock);
+    return module;
+}
+
+struct module *module_for_kernel(struct module_set *set, const char *listing_path)
+{
+    pthread_mutex_lock(&set->lock);
+    struct module **place = find_place(set, "[kernel]", listing_path, strlen(listing_path));
+    if (!*place)
+        (*place = add_module(set, MODULE_KERNEL, "[kernel]"))->listing_path =
+            memory_copy_text(listing_path);
+    struct module *module = *place;
     pthread_mutex_unlock(&set->lock);
     return module;
 }
@@ -215,12 +228,15 @@ static bool has_build_id(const struct module *module, const char *build_id)
            strncmp(build_id, module->build_id, strlen(module->build_id)) == 0;
 }
 
-// perf keeps a copy of each file that its recordings have samples in.
+char *module_perfs_copy(const char *build_id, const char *name)
+{
+    return memory_format("%s/.debug/.build-id/%.2s/%s/%s", getenv("HOME") ?: "", build_id,
+                         build_id + 2, name);
+}
+
 static void read_perfs_copy(struct module *module, const char *build_id)
 {
-    const char *home = getenv("HOME");
-    AUTO_FREE char *path =
-        memory_format("%s/.debug/.build-id/%.2s/%s/elf", home ? home : "", build_id, build_id + 2);
+    AUTO_FREE char *path = module_perfs_copy(build_id, "elf");
     int fd = module_open_regular(path);
     if (fd < 0)
         return;

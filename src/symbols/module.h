@@ -10,9 +10,11 @@
 #include <libelf.h>
 #include <pthread.h>
 
+#define KERNEL_LISTING "/proc/kallsyms"
+
 enum module_kind {
     MODULE_ELF,       // a file, or the vDSO
-    MODULE_KERNEL,    // this machine's running kernel
+    MODULE_KERNEL,    // a kernel whose symbols are listed somewhere
     MODULE_GENERATED, // one process's just-in-time code, at its addresses in memory
     MODULE_OPAQUE,    // nothing but its name is known
 };
@@ -29,7 +31,8 @@ struct module {
     enum module_kind kind;
     char *path;
     char build_id[2 * 32 + 1];
-    int fd; // of an ELF module, else -1
+    int fd;             // of an ELF module, else -1
+    char *listing_path; // of a kernel's symbols
     int machine;
     int64_t modified_seconds;
     uint64_t entry_address;
@@ -64,6 +67,10 @@ struct module_request {
 struct module *module_open(struct module_set *set, const struct module_request *request);
 struct module *module_open_vdso(struct module_set *set);
 struct module *module_named(struct module_set *set, enum module_kind kind, const char *name);
+struct module *module_for_kernel(struct module_set *set, const char *listing_path);
+
+// perf keeps a copy of each file that its recordings have samples in. The caller frees the path.
+char *module_perfs_copy(const char *build_id, const char *name);
 
 // Always a new one.
 struct module *module_for_generated_code(struct module_set *set, int pid);

@@ -40,7 +40,7 @@ struct module_names *module_names_open(const struct module *module, struct debug
     *names = (struct module_names){module, .debug_fd = -1};
     if (module->kind == MODULE_ELF)
         read_elf(names, debuginfod);
-    else if (module->kind == MODULE_KERNEL && (names->listing = fopen("/proc/kallsyms", "re")))
+    else if (module->kind == MODULE_KERNEL && (names->listing = fopen(module->listing_path, "re")))
         setvbuf(names->listing, arena_allocate(&names->table.names, LISTING_BLOCK_BYTES), _IOFBF,
                 LISTING_BLOCK_BYTES);
     return names;

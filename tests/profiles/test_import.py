@@ -130,6 +130,28 @@ def test_switches_without_cores_leave_core_changes_unknown(hetscope):
     assert threads["hopper"]["core_changes"] is None
 
 
+def test_another_boot_s_kernel_is_named_from_perfs_copy_of_its_symbols(hetscope):
+    listed, recorded = 0xffffffff81000000, 0xffffffff9a600000
+    folder = hetscope.folder / ".debug/.build-id/ab" / ("ab" * 19)
+    folder.mkdir(parents=True)
+    (folder / "kallsyms").write_text("".join(
+        f"{listed + offset:x} T {name}\n"
+        for offset, name in [(0, "_text"), (0x100, "first"), (0x200, "second"), (0x300, "last")]))
+    stream = PerfStream()
+    event = stream.event(1, 0)
+    in_kernel, with_build_id = 1, 1 << 14
+    stream.add(10, struct.pack("<iIQQQB3x20sII", -1, 0, recorded, 0x1000, recorded, 20,
+                               b"\xab" * 20, 5, 0) + b"[kernel.kallsyms]_text\0",
+               flags=in_kernel | with_build_id)
+    for offset in (0x1ff, 0x200, 0x210):
+        stream.add(9, struct.pack("<QQIIQQ", event, recorded + offset, 7, 7, offset, 1000),
+                   flags=in_kernel)
+    (hetscope.folder / "made.data").write_bytes(stream.data)
+    hetscope.run("import", "made.data", "-o", "run.hets", env={"HOME": str(hetscope.folder)})
+    assert {row["function"]: row["self_samples"] for row in hetscope.report("functions")} \
+        == {"first": 1, "second": 2}
+
+
 @needs_perf
 def test_a_rebuilt_binary_is_named_from_perfs_copy_or_not_at_all(hetscope):
     for level in ("-O2", "-O0"):
