@@ -125,15 +125,21 @@ static void count_mixed_access(struct player *player, uint64_t first, const int6
     }
 }
 
-static inline void count_event(struct player *player, uint64_t first, uint64_t differences,
-                               const int64_t *offsets, unsigned lanes)
+static inline void count_passing(struct player *player, uint32_t number, unsigned lanes)
 {
-    uint32_t number = event_of(first);
     const struct event *event = &player->events[number];
     player->totals[number].lanes += lanes;
     player->totals[number].waves++;
     player->place = event->place ?: player->place;
     player->branch_place = event->branch_place;
+}
+
+static inline void count_event(struct player *player, uint64_t first, uint64_t differences,
+                               const int64_t *offsets, unsigned lanes)
+{
+    uint32_t number = event_of(first);
+    const struct event *event = &player->events[number];
+    count_passing(player, number, lanes);
     if (event->size_bytes && differences >> TRACE_SPACE_SHIFT)
         count_mixed_access(player, first, offsets, lanes);
     else if (event->size_bytes)
@@ -156,9 +162,9 @@ PROCESSOR_WIDEST_VECTORS static const uint64_t *play_rows(struct player *player,
         if (!*are_alike || event_of(first) == EVENT_MORE || event_of(first) == EVENT_END)
             return row;
         count_event(player, first, differences, offsets, lanes);
-        uint64_t sequel = player->events[event_of(first)].sequel;
+        uint32_t sequel = player->events[event_of(first)].sequel;
         if (sequel)
-            count_event(player, sequel << TRACE_EVENT_SHIFT, 0, offsets, lanes);
+            count_passing(player, sequel, lanes);
     }
 }
 
@@ -214,42 +220,46 @@ static inline void regroup(struct wave *wave, uint64_t lanes, bool is_any_used_u
         ways > 1 && player->branch_place;
 }
 
-// Gives how many they are.
-static inline unsigned advance(struct wave *wave, uint64_t lanes)
+static inline void advance(struct wave *wave, uint64_t lanes)
 {
-    unsigned count = 0;
-    for (; lanes; lanes &= lanes - 1, count++) {
+    for (; lanes; lanes &= lanes - 1) {
         unsigned lane = (unsigned)__builtin_ctzll(lanes);
         wave->next[lane] += TRACE_STRIDE;
         wave->events[lane] = event_of(*wave->next[lane]);
     }
-    return count;
+}
+
+static inline void play_access(struct wave *wave, uint64_t lanes)
+{
+    uint64_t first = *wave->next[__builtin_ctzll(lanes)];
+    int64_t offsets[WAVE_LIMIT];
+    uint64_t differences = 0;
+    unsigned count = 0;
+    for (; lanes; lanes &= lanes - 1) {
+        uint64_t entry = *wave->next[__builtin_ctzll(lanes)];
+        offsets[count++] = (int64_t)(entry - first);
+        differences |= entry ^ first;
+    }
+    count_event(wave->player, first, differences, offsets, count);
 }
 
 // At an event that was not traced, the lanes still point to the one before it.
 static inline void play_party(struct wave *wave, struct party party)
 {
     const struct event *event = &wave->player->events[party.event];
-    uint64_t first = event->size_bytes ? *wave->next[__builtin_ctzll(party.lanes)]
-                                       : (uint64_t)party.event << TRACE_EVENT_SHIFT;
-    int64_t offsets[WAVE_LIMIT];
-    uint64_t differences = 0;
-    unsigned count = 0;
-    for (uint64_t rest = event->size_bytes ? party.lanes : 0; rest; rest &= rest - 1) {
-        uint64_t entry = *wave->next[__builtin_ctzll(rest)];
-        offsets[count++] = (int64_t)(entry - first);
-        differences |= entry ^ first;
-    }
-    count =
-        event->sequel ? (unsigned)__builtin_popcountll(party.lanes) : advance(wave, party.lanes);
-    count_event(wave->player, first, differences, offsets, count);
-    if (event->sequel)
-        add_party(wave, event->sequel, party.lanes);
+    if (event->size_bytes)
+        play_access(wave, party.lanes);
     else
-        regroup(wave, party.lanes, lanes_at(wave, EVENT_MORE) & party.lanes);
+        count_passing(wave->player, party.event, (unsigned)__builtin_popcountll(party.lanes));
+    if (event->sequel) {
+        add_party(wave, event->sequel, party.lanes);
+        return;
+    }
+    advance(wave, party.lanes);
+    regroup(wave, party.lanes, lanes_at(wave, EVENT_MORE) & party.lanes);
 }
 
-static void play_apart(struct wave *wave, const uint64_t *row)
+PROCESSOR_WIDEST_VECTORS static void play_apart(struct wave *wave, const uint64_t *row)
 {
     for (unsigned lane = 0; lane < wave->count; lane++) {
         wave->next[lane] = row + lane;
@@ -257,8 +267,9 @@ static void play_apart(struct wave *wave, const uint64_t *row)
     }
     wave->party_count = 0;
     regroup(wave, UINT64_MAX >> (WAVE_LIMIT - wave->count), true);
-    for (struct party party; (party = wave->parties[--wave->party_count]).event != EVENT_END;)
-        play_party(wave, party);
+    // The end is the last of all events.
+    while (wave->party_count && wave->parties[wave->party_count - 1].event != EVENT_END)
+        play_party(wave, wave->parties[--wave->party_count]);
 }
 
 static void play(struct wave *wave)
