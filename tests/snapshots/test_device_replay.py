@@ -96,7 +96,7 @@ def test_an_endless_loop_meets_the_limit(recorded):
 
 def test_mistakes_are_explained(recorded):
     assert "new.cl:3:" in edited(recorded, "nonsense;", status=1)[1]["reason"]
-    # As a driver that takes no notice of hetscope's own #line, and so counts that too, would say it.
+    # As a driver would say it that ignores hetscope's own #line, and counts that too.
     assert "new.cl:8:" in edited(recorded, '#line 9 "<kernel>"\nnonsense;', status=1)[1]["reason"]
     assert "CL_INVALID_WORK" in replayed(recorded, "--local", 1 << 20, status=1)[1]["reason"]
     for arguments, status, words in [(["--local", "4,4"], 2, "more dimensions"),
