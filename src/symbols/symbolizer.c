@@ -12,8 +12,7 @@ struct symbolizer {
     struct map functions_by_text_address;
     struct source_files files;
     struct kept_code code;
-    ARRAY(struct frame_request)
-        waiting; // for the kernel's symbols, or a perf map yet to be written
+    ARRAY(struct frame_request) waiting; // for the kernel's symbols, or for a perf map
 };
 
 struct symbolizer *symbolizer_new(struct capture_writer *writer)

@@ -31,7 +31,7 @@ void opengl_dispatch_note_stub(size_t function_index, const void *stub)
     if (found && found[6] == 0x23)
         offset = 0;
     else if (found && found[6] == 0x63)
-        offset = (int8_t)found[7];
+        offset = found[7];
     else if (found && found[6] == 0xa3)
         memcpy(&offset, found + 7, sizeof offset);
     if (function_index < LENGTH(slots))
