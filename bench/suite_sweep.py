@@ -85,7 +85,9 @@ def list_jobs(capture: Path) -> Iterator[tuple[str, Job]]:
     with serving(capture) as client:
         client.connection.request("GET", "/api/views", headers=client.headers)
         views = json.load(client.connection.getresponse())
-    for name, _, table, _ in views["cells"]:
+    for cells in views["cells"]:
+        view = {column["name"]: cell for column, cell in zip(views["columns"], cells)}
+        name, table = view["name"], view["table_name"]
         yield f"report {name}", command("report", name, "{}")
         yield f"query {table}", command("query", "--format=csv", "{}", f"SELECT * FROM {table}")
         yield f"page {name}", request(f"view?view={name}&limit=200")
