@@ -39,10 +39,10 @@ endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table_sources})
 file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/stored_tables.inc CONTENT "${stored_tables}")
 
-add_library(spare_children OBJECT programs/spare_children.c)
+add_library(spare_children OBJECT programs/spare_children.c programs/attach_relay.c)
 if(HETSCOPE_RACES)
     target_sources(matmul PRIVATE $<TARGET_OBJECTS:spare_children>)
-    link_libraries(spare_children)
+    link_libraries(spare_children -Wl,--export-dynamic-symbol=hetscope_agent_attach)
 endif()
 
 # Programs under study, a folder for each area. They are built as users build theirs: unchecked.

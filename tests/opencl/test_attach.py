@@ -193,6 +193,23 @@ def test_foreign_programs(hetscope, tmp_path, flags, message):
     assert result.returncode == 1 and message in result.stderr
 
 
+def test_a_program_with_thread_sanitizer_is_left_alone(hetscope, tmp_path):
+    source = b"""#include <dlfcn.h>\n#include <stdio.h>
+        int main() { puts(""); fflush(0); getchar(); return !dlopen("libz.so.1", RTLD_NOW); }"""
+    subprocess.run(["cc", "-fsanitize=thread", "-xc", "-", "-o", "waits"], input=source,
+                   cwd=tmp_path, check=True)
+    with subprocess.Popen(["./waits"], cwd=tmp_path, stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as waiter:
+        try:
+            if not waiter.stdout.readline():
+                pytest.skip("ThreadSanitizer does not start under this kernel")
+            result = hetscope.run(*attach_arguments(waiter.pid, "--no-cpu"), status=1)
+            waiter.communicate(b"\n", TIMEOUT_SECONDS)
+        finally:
+            waiter.kill()
+    assert "-fsanitize=thread" in result.stderr and waiter.returncode == 0
+
+
 def test_cpu_sampling_goes_on_without_the_agent(hetscope):
     with subprocess.Popen([program("opencl/static"), "spin"], stdout=subprocess.PIPE) as spinner:
         try:

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "base/memory.h"
+#include "protocol/attach.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -125,6 +126,18 @@ bool image_find_libc(struct image *image, struct error *error)
                                     "the C library of process %d is too old: it lacks %s",
                                     image->pid, names[index]);
     return true;
+}
+
+// gcc links its runtime as a library, and clang into the program, which comes first. A program that
+// has the agent's entry already needs nothing loaded.
+bool image_has_thread_sanitizer(const struct image *image)
+{
+    static const char *const names[] = {"__tsan_init", ATTACH_FUNCTION};
+    uint64_t addresses[LENGTH(names)] = {0};
+    FOR_EACH (range, &image->code)
+        if (range == image->code.items || strstr(basename(range->path), "tsan"))
+            find_exports(image->pid, range, names, LENGTH(names), addresses);
+    return addresses[0] && !addresses[1];
 }
 
 bool image_is_in_libc(const struct image *image, uint64_t address)

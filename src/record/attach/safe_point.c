@@ -136,6 +136,11 @@ static enum search read_image(pid_t pid, struct safe_point *point, struct error 
         explain_refusal(pid, pid, error);
         return REFUSED;
     }
+    if (image_has_thread_sanitizer(&point->image)) {
+        error_set(error, false, "start the program under `hetscope record`",
+                  "process %d is built with -fsanitize=thread, which an attach would crash", pid);
+        return REFUSED;
+    }
     if (image_find_libc(&point->image, error) &&
         !(point->trap = tracee_find_trap(pid, point->image.functions[LIBC_SYSCALL]))) {
         bool is_forbidden = errno == EPERM;
