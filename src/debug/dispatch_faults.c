@@ -71,7 +71,7 @@ static void scan(struct scanned *scanned)
 {
     const struct scalar_type *const types[] = {real_type("half"), real_type("float"),
                                                real_type("double")};
-    size_t period = strlen(scanned->reals);
+    size_t period = GREATER(strlen(scanned->reals), (size_t)1);
     size_t block_bytes = GREATER(BLOCK_BYTES / period, (size_t)1) * period;
     for (uint64_t start = 0; start < scanned->size_bytes; start += block_bytes) {
         uint64_t end = LESSER(start + block_bytes, scanned->size_bytes);

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from support.debugging import BLUR, assert_in_order, batch
 
 SOURCE = """// scale(x) { is not this
@@ -73,3 +75,21 @@ def test_a_helper_named_before_the_run_and_other_habits_from_gdb(hetscope):
     assert "#1" not in result.stdout
     assert [line.split()[0] for line in result.stdout.split("is_enabled")[1].splitlines()[1:]] == [
         "1"]
+
+
+@pytest.mark.plain_only
+def test_a_helper_in_a_header_and_a_nan_in_an_image(hetscope):
+    (hetscope.folder / "root.h").write_text("float root(float x) {\n    return sqrt(x);\n}\n")
+    source = """#include "root.h"
+kernel void k(write_only image1d_t out) {
+    write_imagef(out, (int)get_global_id(0), (float4)(0, root(2.0f - get_global_id(0)), 0, 0));
+}"""
+    script = f"""import pyopencl as cl
+context = cl.create_some_context(False)
+pixel = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
+cl.Program(context, {source!r}).build("-I.").k(
+    cl.CommandQueue(context), (4,), None, cl.Image(context, 0, pixel, (4,))).wait()"""
+    output = batch(hetscope, ["--", sys.executable, "-c", script], "tbreak root", "run",
+                   "break nan", "run", "who nan").stdout
+    assert_in_order(output, "root at root.h:2", "is in out[3]: nan", ":3, work-item 3,0,0",
+                    "byte 52 of out = nan")

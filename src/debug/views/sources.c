@@ -58,6 +58,12 @@ static void add_program(const struct files *files, struct source_list *list,
         text ? memory_format("program-%lld.cl", (long long)program->number) : NULL;
     if (text)
         add_kernel_source(files, list, &(struct snapshot_file){name, text});
+    for (const struct property *property = program->properties; property;
+         property = property->older)
+        if (property_header_name(property))
+            add_kernel_source(
+                files, list,
+                &(struct snapshot_file){property_header_name(property), property->value});
 }
 
 static void add_programs(struct debugger *debugger, struct source_list *list)

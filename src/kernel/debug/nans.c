@@ -1,4 +1,5 @@
 // Finds the first NaN that a dispatch leaves, and goes to its writer.
+#include "api/opencl.h"
 #include "kernel/debug/session.h"
 
 #include <ctype.h>
@@ -64,10 +65,16 @@ static bool add_suspect(struct kernel_session *session, uint64_t pointer,
                         const struct datatype *type, suspect_list *suspects)
 {
     uint64_t offset;
-    if (type->kind != DATATYPE_POINTER ||
-        !run_find_region(session->machine.runner, pointer, &offset)->memory)
+    const struct region *region = run_find_region(session->machine.runner, pointer, &offset);
+    if (type->kind != DATATYPE_POINTER || !region->memory)
         return false;
-    const char *reals = datatype_mark_reals(&session->arena, type->element);
+    const struct snapshot_argument *argument = region->argument;
+    int64_t channel =
+        argument && argument->kind == SNAPSHOT_IMAGE ? argument->image.channel_type : 0;
+    const struct datatype *element = channel == CL_FLOAT        ? datatype_real(4)
+                                     : channel == CL_HALF_FLOAT ? datatype_real(2)
+                                                                : type->element;
+    const char *reals = datatype_mark_reals(&session->arena, element);
     return strpbrk(reals, "248") && array_push(suspects, (struct suspect){pointer, reals});
 }
 
