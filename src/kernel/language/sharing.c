@@ -121,7 +121,8 @@ struct sharing sharing_find(LLVMModuleRef program, const char *symbol, const cha
             (users.has_escaped || map_find(&users.writers, (uintptr_t)function)))
             array_push(&writers, arena_copy_text(arena, module_name_of(function)));
     array_push(&writers, NULL);
-    sharing.writers = (void *)arena_copy(arena, writers.items, writers.count * sizeof(char *));
+    size_t size_bytes = writers.count * sizeof(char *);
+    sharing.writers = memcpy(arena_allocate(arena, size_bytes), writers.items, size_bytes);
     map_free(&users.followed);
     map_free(&users.readers);
     map_free(&users.writers);
