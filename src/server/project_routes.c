@@ -93,6 +93,8 @@ bool answer_start(struct request *request, struct error *error)
     AUTO_FREE char *hetscope = NULL;
     if (!request_project(request, &project, error) || !request_own_path(&hetscope, error))
         return false;
+    if (!project.text.size)
+        return fail_with_remedy(error, "fill in its Command", "the project has nothing to run");
     // Always a new capture, as the page may have the last one open.
     AUTO_FREE char *option = memory_format("--project=%s", project.path);
     const char *command[] = {hetscope, "record", option, "--quiet", "--view=no", "--output=", NULL};

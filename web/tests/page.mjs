@@ -206,9 +206,9 @@ walk("a flame graph takes the new theme's colours", `${SCENES}&panel=flame`, asy
       [canvas, isLight],
     );
   await hasTop(true);
-  await page.emulateMedia({ colorScheme: "dark" });
+  await page.keyboard.press("t");
   await hasTop(false);
-  await page.emulateMedia({ colorScheme: "light" });
+  await page.keyboard.press("t");
 });
 
 walk("the wheel zooms about the pointer, and search steps through matches", SCENES, async () => {

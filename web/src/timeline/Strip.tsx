@@ -69,21 +69,25 @@ export function Strip({ label, capture, whole, width, field, range, view = whole
 }
 
 const MEASURE_ROOM = 40;
+const LETTER_WIDTH = 7;
 
 export function Ruler({ scale }: { scale: Scale }) {
   const { stepNs, moments } = scale.ticks(TICK_SPACING);
   const range = shownRange.value;
   const left = Math.max(0, scale.x(range?.from ?? 0));
   const right = Math.min(scale.width, scale.x(range?.to ?? 0));
+  const text = (moment: number) => time(moment, stepNs, wholeRun.value.to);
+  const hasRoom = (moment: number) =>
+    scale.x(moment) + LETTER_WIDTH * text(moment).length < scale.width;
   // The figure may be wider than its range, and must not leave the ruler.
   const middle = (left + right) / 2;
   const side =
     middle < MEASURE_ROOM ? "start" : middle > scale.width - MEASURE_ROOM ? "end" : "center";
   return (
     <div class="ruler">
-      {moments.map((moment, index) => (
+      {moments.filter(hasRoom).map((moment, index) => (
         <span key={index} style={{ left: Math.round(scale.x(moment)) }}>
-          {time(moment, stepNs, wholeRun.value.to)}
+          {text(moment)}
         </span>
       ))}
       {range && right > left && (

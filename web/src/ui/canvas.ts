@@ -26,9 +26,11 @@ export function usePaint(canvas: { current: HTMLCanvasElement | null }, paint: (
     const element = canvas.current;
     const pen = element?.getContext("2d");
     if (!element || !pen) return;
-    element.width = Math.round(element.clientWidth * devicePixelRatio);
-    element.height = Math.round(element.clientHeight * devicePixelRatio);
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    // At a fraction, neighbouring bars would show seams.
+    const density = Math.ceil(devicePixelRatio);
+    element.width = element.clientWidth * density;
+    element.height = element.clientHeight * density;
+    pen.scale(density, density);
     pen.textBaseline = "middle";
     pen.font = font;
     paint(pen);
