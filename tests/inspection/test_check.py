@@ -264,6 +264,9 @@ def test_a_program_scope_variable_is_followed_or_said_to_be_unknown(hetscope):
     source.write_text("""global int n; kernel void more(global float *a) { n++; }
         kernel void use(global float *a) { *a = a[n - 1]; }""")
     options = {"source": source, "env": {"BUILD_OPTIONS": "-cl-std=CL2.0"}}
+    # Newer drivers have such variables as a feature of 3.0, and refuse 2.0.
+    if check(hetscope, **options, status=None).stdout != "done\n":
+        options["env"] = {"BUILD_OPTIONS": "-cl-std=CL3.0"}
     launches = ["more 1 1 z:1", "use 1 1 z:1", "more 1 1 z:1", "use 2 1 z:1"]
     some = check(hetscope, *launches, **options).stderr
     assert "use was not checked: it reads the program-scope variable n" in some
