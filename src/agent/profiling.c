@@ -88,12 +88,17 @@ static void follow_create(struct call *call)
 
 const struct duty create_queue_duty = {perform_create, follow_create};
 
-// Drivers give a queue's list back each in its own way, so the question is put to a twin that is
-// made just as the program asked.
+// A queue that is made just as the program asked, or NULL.
+static cl_command_queue make_twin(const struct queue *queue)
+{
+    return (cl_command_queue)binding_call_real(queue->recipe.binding, queue->recipe.arguments,
+                                               REGISTER_ARGUMENT_COUNT);
+}
+
+// Drivers give a queue's list back each in its own way.
 static void ask_twin(struct call *call, const struct queue *queue)
 {
-    cl_command_queue twin = (cl_command_queue)binding_call_real(
-        queue->recipe.binding, queue->recipe.arguments, REGISTER_ARGUMENT_COUNT);
+    cl_command_queue twin = make_twin(queue);
     if (twin)
         *call_word(call, 0) = (uint64_t)twin;
     call_real(call);
@@ -141,6 +146,25 @@ static void perform_set_property(struct call *call)
 
 const struct duty set_queue_property_duty = {.perform = perform_set_property};
 
+// The standard wants an error for a queue without profiling, but Rusticl gives an answer.
+static bool ask_twin_for_times(struct call *call, const struct queue *queue)
+{
+    if (queue->profiling != PROFILING_FORCED || !queue_is_on_platform(queue, "rusticl"))
+        return false;
+    cl_command_queue twin = make_twin(queue);
+    cl_event marker = NULL;
+    if (twin && queue->driver->clEnqueueMarkerWithWaitList(twin, 0, NULL, &marker) == CL_SUCCESS) {
+        uint64_t event = *call_word(call, 0);
+        *call_word(call, 0) = (uint64_t)marker;
+        call_real(call);
+        *call_word(call, 0) = event;
+        queue->driver->clReleaseEvent(marker);
+    }
+    if (twin)
+        queue->driver->clReleaseCommandQueue(twin);
+    return marker;
+}
+
 static void perform_query_profiling(struct call *call)
 {
     uint64_t handle = *call_word(call, 0);
@@ -150,10 +174,10 @@ static void perform_query_profiling(struct call *call)
     if (!event && handle)
         queue = queue_find(properties_ask_number(call_driver(call)->clGetEventInfo, (void *)handle,
                                                  CL_EVENT_COMMAND_QUEUE, sizeof handle));
-    if (queue_hides_profiling(queue))
-        call_set_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
-    else
+    if (!queue_hides_profiling(queue))
         call_real(call);
+    else if (!ask_twin_for_times(call, queue))
+        call_set_status(call, CL_PROFILING_INFO_NOT_AVAILABLE);
 }
 
 static void follow_query_profiling(struct call *call)

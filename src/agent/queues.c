@@ -53,6 +53,20 @@ struct queue *queue_find(uint64_t handle)
     return object ? object->queue : NULL;
 }
 
+bool queue_is_on_platform(const struct queue *queue, const char *platform_name)
+{
+    const cl_icd_dispatch *driver = queue->driver;
+    void *device = (void *)properties_ask_number(driver->clGetCommandQueueInfo, queue->handle,
+                                                 CL_QUEUE_DEVICE, sizeof device);
+    void *platform = device ? (void *)properties_ask_number(driver->clGetDeviceInfo, device,
+                                                            CL_DEVICE_PLATFORM, sizeof platform)
+                            : NULL;
+    AUTO_FREE char *name =
+        platform ? properties_ask_text(driver->clGetPlatformInfo, platform, CL_PLATFORM_NAME)
+                 : NULL;
+    return name && strcmp(name, platform_name) == 0;
+}
+
 // The parent collects these times. The events are left alone: the driver's threads are gone.
 void queues_reset_after_fork(void)
 {

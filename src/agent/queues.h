@@ -74,6 +74,7 @@ extern struct queue *_Atomic all_queues;
 struct queue *queue_register(const struct route *route, cl_command_queue handle, bool is_forced);
 
 struct queue *queue_find(uint64_t handle);
+bool queue_is_on_platform(const struct queue *queue, const char *platform_name);
 void queues_reset_after_fork(void);
 
 static inline bool queue_hides_profiling(const struct queue *queue)

@@ -59,16 +59,7 @@ void shadow_drop(struct queue *queue)
 // "not implemented", so it is not tried there.
 static bool can_switch(const struct queue *queue)
 {
-    const cl_icd_dispatch *driver = queue->driver;
-    void *device = (void *)properties_ask_number(driver->clGetCommandQueueInfo, queue->handle,
-                                                 CL_QUEUE_DEVICE, sizeof device);
-    void *platform = device ? (void *)properties_ask_number(driver->clGetDeviceInfo, device,
-                                                            CL_DEVICE_PLATFORM, sizeof platform)
-                            : NULL;
-    AUTO_FREE char *name =
-        platform ? properties_ask_text(driver->clGetPlatformInfo, platform, CL_PLATFORM_NAME)
-                 : NULL;
-    return driver->clSetCommandQueueProperty && name && strcmp(name, "NVIDIA CUDA") == 0;
+    return queue->driver->clSetCommandQueueProperty && queue_is_on_platform(queue, "NVIDIA CUDA");
 }
 
 static void set_up(struct thread *thread, struct queue *queue)
