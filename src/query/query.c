@@ -70,7 +70,7 @@ static bool open_database(struct query *query, struct error *error)
     for (size_t index = 0; index < TABLE_COUNT; index++) {
         bool is_whole = index >= view_count;
         query->tables[index] = (struct view_table){
-            .view = view_list[index % view_count],
+            .view = view_list[is_whole ? index - view_count : index],
             .model = query->model,
             .filter = is_whole ? &everything : query->filter,
             .deadline_ns = query->time_limit_ns ? query->deadline_ns : INT64_MAX,

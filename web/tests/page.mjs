@@ -161,6 +161,8 @@ walk(
   `${SCENES}&panel=compare&range=100700-180700`,
   async () => {
     await shows("tbody tr", /clFlushrun8.00 µs8.00 µs/);
+    await page.getByLabel("Activity over the run before").waitFor();
+    await settle(page);
     const strip = await page.getByLabel("Activity over the run before").boundingBox();
     const at = (ns) => [strip.x + (strip.width * ns) / 204_000, strip.y + 10];
     await page.mouse.move(...at(20_000));
