@@ -5,7 +5,7 @@
 #include "agent/properties.h"
 #include "agent/queues.h"
 
-bool describe_must_adopt;
+atomic_bool describe_must_adopt;
 
 struct description {
     const struct call *call;

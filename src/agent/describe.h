@@ -5,7 +5,7 @@
 #include "agent/call.h"
 
 // Set once the program may hold objects that this link has not been told of.
-extern bool describe_must_adopt;
+extern atomic_bool describe_must_adopt;
 
 void describe_new(const struct call *call, struct object *object);
 

@@ -27,7 +27,9 @@ uint64_t link_clock_ticks(void)
 
 bool link_read_environment(void)
 {
-    if (*recorder_address.token)
+    // Not by the address, which an attach may be writing while a library loads.
+    static bool is_read;
+    if (is_read || recorder_link.is_attached)
         return !recorder_link.is_attached;
     const char *setting = getenv(ADDRESS_VARIABLE);
     const char *rest = setting ? strchr(setting, ':') : NULL;
@@ -37,7 +39,7 @@ bool link_read_environment(void)
     memcpy(recorder_address.token, rest + 1, TOKEN_BYTES);
     recorder_link.options = recorder_address.options =
         (uint32_t)strtoul(rest + 1 + TOKEN_BYTES + 1, NULL, 16);
-    return true;
+    return is_read = true;
 }
 
 static void await_welcome(int socket_fd)
@@ -115,9 +117,13 @@ bool link_attach(const struct recorder_address *address)
 
 int link_send(enum message_kind kind, int memory_fd)
 {
+    // A slow thread may still be here for one link when an attach makes the next.
+    pthread_mutex_lock(&connect_lock);
     struct message message = introduction;
+    struct recorder_address address = recorder_address;
+    pthread_mutex_unlock(&connect_lock);
     message.kind = kind;
-    int socket_fd = channel_connect(&recorder_address);
+    int socket_fd = channel_connect(&address);
     if (socket_fd >= 0 && channel_send(socket_fd, &message, memory_fd))
         return socket_fd;
     cleanup_descriptor(&socket_fd);

@@ -13,9 +13,9 @@ extern struct control_page control;
 
 struct link {
     atomic_uint number;                 // rises with each link: a fork or an attach makes another
-    uint32_t options;                   // enum link_option
+    atomic_uint options;                   // enum link_option
     unsigned untracked_links;           // how many have lacked LINK_TRACKS_OBJECTS
-    bool is_attached;                   // by `record --pid`, not from the start
+    atomic_bool is_attached;                   // by `record --pid`, not from the start
     struct doorbell *_Atomic doorbells; // NULL where the recorder did not answer
 };
 
@@ -50,7 +50,7 @@ static inline bool link_is_live(void)
 
 static inline bool link_has_option(enum link_option option)
 {
-    return recorder_link.options & option;
+    return atomic_load_explicit(&recorder_link.options, memory_order_relaxed) & option;
 }
 
 uint64_t link_clock_ticks(void);

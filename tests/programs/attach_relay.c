@@ -1,6 +1,6 @@
 // Part of each program under study in the ThreadSanitizer build. The runtime does not know the
 // thread that an attach starts, and crashes on it. So that thread finds this entry in place of the
-// agent's, and a thread which the runtime does know loads RACES_AGENT and makes the call.
+// agent's, and a thread which the runtime does know calls the one that RACES_AGENT names.
 #include "protocol/attach.h"
 
 #include <dlfcn.h>
@@ -24,11 +24,10 @@ hetscope_agent_attach(const struct attach_request *request)
     return answer;
 }
 
-static void *relay(void *agent_path)
+static void *relay(void *agent)
 {
+    __typeof__(&hetscope_agent_attach) attach = dlsym(agent, ATTACH_FUNCTION);
     for (struct attach_request request; read(questions[0], &request, sizeof request) > 0;) {
-        __typeof__(&hetscope_agent_attach) attach =
-            dlsym(dlopen(agent_path, RTLD_NOW | RTLD_GLOBAL), ATTACH_FUNCTION);
         enum attach_answer answer = attach(&request);
         if (write(answers[1], &answer, sizeof answer) < 0)
             break;
@@ -36,11 +35,12 @@ static void *relay(void *agent_path)
     return NULL;
 }
 
+// Suppressions go by names, and the runtime finds none in a library that comes after a report.
 __attribute__((constructor)) static void start_relay(void)
 {
     char *agent_path = getenv("RACES_AGENT");
     pthread_t thread;
     if (agent_path && (pipe(questions) != 0 || pipe(answers) != 0 ||
-                       pthread_create(&thread, NULL, relay, agent_path) != 0))
+                       pthread_create(&thread, NULL, relay, dlopen(agent_path, RTLD_NOW | RTLD_GLOBAL)) != 0))
         abort();
 }
