@@ -28,6 +28,21 @@ function splitProcess(title: string, tracks: Track[]): Section[] {
   ];
 }
 
+/** A build or a script may start hundreds of processes. */
+function gatherIdle(sections: Section[], idle: Section[]): Section[] {
+  if (idle.length <= UNFOLDED_THREAD_LIMIT) return sections;
+  const tracks = idle.flatMap(({ tracks }) => tracks);
+  const gathered = {
+    title: `${idle.length} processes that made no call`,
+    startsFolded: true,
+    tracks,
+  };
+  const isIdle = new Set(idle);
+  return sections.flatMap((section) =>
+    section === idle[0] ? gathered : isIdle.has(section) ? [] : section,
+  );
+}
+
 export function sectionsOf(all: Track[]): Section[] {
   const hasQueues = all.some(({ kind }) => kind === "kernels" || kind === "transfers");
   const byTitle = new Map<string, Track[]>();
@@ -37,9 +52,13 @@ export function sectionsOf(all: Track[]): Section[] {
     byTitle.set(track.section, tracks);
     tracks.push(track);
   }
-  return [...byTitle].flatMap(([title, tracks]) =>
+  const sections = [...byTitle].flatMap(([title, tracks]) =>
     hasQueues && tracks[0]?.tid
       ? splitProcess(title, tracks)
       : [{ title, startsFolded: false, tracks }],
+  );
+  return gatherIdle(
+    sections,
+    sections.filter(({ title, startsFolded }) => startsFolded && byTitle.has(title)),
   );
 }
