@@ -13,9 +13,9 @@ extern struct control_page control;
 
 struct link {
     atomic_uint number;                 // rises with each link: a fork or an attach makes another
-    atomic_uint options;                   // enum link_option
+    atomic_uint options;                // enum link_option
     unsigned untracked_links;           // how many have lacked LINK_TRACKS_OBJECTS
-    atomic_bool is_attached;                   // by `record --pid`, not from the start
+    atomic_bool is_attached;            // by `record --pid`, not from the start
     struct doorbell *_Atomic doorbells; // NULL where the recorder did not answer
 };
 

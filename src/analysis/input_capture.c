@@ -196,7 +196,8 @@ static void leave_out(struct kernel *kernel)
 }
 
 // Libraries build dozens of kernels for each that they run. Gives whether any was dropped.
-static bool drop_idle_kernels(struct analysis *analysis, size_t first, struct variants *variants, size_t variant)
+static bool drop_idle_kernels(struct analysis *analysis, size_t first, struct variants *variants,
+                              size_t variant)
 {
     size_t count = analysis->kernels.count;
     analysis->kernels.count = first;

@@ -40,7 +40,8 @@ __attribute__((constructor)) static void start_relay(void)
 {
     char *agent_path = getenv("RACES_AGENT");
     pthread_t thread;
-    if (agent_path && (pipe(questions) != 0 || pipe(answers) != 0 ||
-                       pthread_create(&thread, NULL, relay, dlopen(agent_path, RTLD_NOW | RTLD_GLOBAL)) != 0))
+    if (agent_path &&
+        (pipe(questions) != 0 || pipe(answers) != 0 ||
+         pthread_create(&thread, NULL, relay, dlopen(agent_path, RTLD_NOW | RTLD_GLOBAL)) != 0))
         abort();
 }

@@ -197,7 +197,7 @@ static void append_function(struct buffer *out, struct intern_set *files, LLVMVa
         if (*line)
             buffer_format(out, "%.*s\n", (int)(metadata ? metadata - line : INT32_MAX), line);
     }
-    }
+}
 
 bool inspect_write_il(const struct step *step, LLVMModuleRef module, struct error *error)
 {

@@ -48,7 +48,8 @@ bool image_find_libc(struct image *image, struct error *error);
 bool image_has_opencl(const struct image *image);
 bool image_has_opengl(const struct image *image);
 
-// Its allocator crashes on a thread that it did not start itself, halfway through loading the agent.
+// Its allocator crashes on a thread that it did not start itself, halfway through loading the
+// agent.
 bool image_has_thread_sanitizer(const struct image *image);
 
 bool image_is_in_libc(const struct image *image, uint64_t address);
