@@ -28,7 +28,7 @@ struct rows {
 
 static size_t below(size_t limit)
 {
-    return (size_t)random() % limit;
+    return limit ? (size_t)random() % limit : 0;
 }
 
 static struct bytes mutate_bytes(struct arena *arena, struct bytes old)
