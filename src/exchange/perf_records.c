@@ -4,6 +4,7 @@
 #include "cpu/records.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,7 +62,10 @@ struct reader {
     uint64_t record_count;
     uint64_t latest_ns;
     uint64_t settled_ns; // no record yet to come is older
+    volatile sig_atomic_t has_lost_pages;
 };
+
+static __thread struct reader *current_reader;
 
 static void release(struct reader *reader, struct block *block)
 {
@@ -334,11 +338,46 @@ static bool read_all(struct reader *reader, int fd, struct error *error)
     return deliver(reader, UINT64_MAX, error);
 }
 
+// A mapped page is gone once the file has been cut, or cannot be read. Zeros stand in for its
+// block, so that whatever was reading it can finish.
+static void replace_lost_block(int number, siginfo_t *fault, UNUSED void *context)
+{
+    for (size_t index = 0; current_reader && index < current_reader->blocks.count; index++) {
+        const struct block *block = current_reader->blocks.items[index];
+        if (block->bytes &&
+            (uintptr_t)fault->si_addr - (uintptr_t)block->bytes < block->mapped_bytes &&
+            mmap(block->bytes, block->mapped_bytes, PROT_READ,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED) {
+            current_reader->has_lost_pages = true;
+            return;
+        }
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static bool read_guarded(struct reader *reader, int fd, struct error *error)
+{
+    struct sigaction previous;
+    current_reader = reader;
+    sigaction(SIGBUS,
+              &(struct sigaction){.sa_sigaction = replace_lost_block, .sa_flags = SA_SIGINFO},
+              &previous);
+    bool succeeded = read_all(reader, fd, error);
+    sigaction(SIGBUS, &previous, NULL);
+    current_reader = NULL;
+    if (reader->has_lost_pages)
+        return fail_with_remedy(error, "import it again when nothing is writing to it",
+                                "%s was cut short, or became unreadable, while it was being read",
+                                reader->header->path);
+    return succeeded;
+}
+
 bool perf_records_read(struct perf_header *header, int fd, perf_record_taker *take, void *context,
                        struct error *error)
 {
     struct reader reader = {header, take, context};
-    bool succeeded = read_all(&reader, fd, error);
+    bool succeeded = read_guarded(&reader, fd, error);
     FOR_EACH (block, &reader.blocks) {
         if (!(*block)->mapped_bytes)
             free((*block)->bytes);

@@ -133,6 +133,26 @@ UNIT_TEST(perf_records_come_whole_and_in_order)
     }
 }
 
+static bool cut_and_read(void *fd, const struct perf_record *record, UNUSED struct error *error)
+{
+    assert_int_equal(ftruncate(*(int *)fd, 0), 0);
+    (void)*(const volatile char *)record->bytes.data;
+    return true;
+}
+
+UNIT_TEST(perf_records_of_a_file_that_is_cut_meanwhile_are_refused)
+{
+    for (uint64_t round = 0, seed = 3; round < 2; round++) {
+        AUTO(buffer_free) struct buffer recording = make_recording(8000, round, &seed);
+        AUTO_CLOSE int fd = open_bytes(&recording);
+        AUTO(perf_header_free) struct perf_header header;
+        struct error error;
+        assert_true(perf_header_read(&header, fd, "made", &error));
+        assert_false(perf_records_read(&header, fd, cut_and_read, &fd, &error));
+        assert_non_null(strstr(error.message, "while it was being read"));
+    }
+}
+
 UNIT_TEST(perf_import_takes_or_refuses_any_damage)
 {
     size_t refusals = 0;
