@@ -44,7 +44,8 @@ RARELY_CALLED struct thread *thread_take(void)
             continue;
     }
     thread_set_depth(thread, 0);
-    thread->open_calls = 0;
+    thread->open_calls = thread->callback_depth = 0;
+    thread->callback_start_ns = 0;
     thread->is_introduced = false;
     pthread_setspecific(exit_key, thread);
     return current_thread = thread;
@@ -80,6 +81,16 @@ bool threads_any_inside_hook(const struct thread *except)
         if (thread != except && thread->is_taken &&
             __atomic_load_n(&thread->depth, __ATOMIC_ACQUIRE))
             return true;
+    return false;
+}
+
+bool threads_any_in_callback_since(int64_t clock_ns)
+{
+    for (struct thread *thread = all_threads; thread; thread = thread->next) {
+        int64_t start_ns = thread->callback_start_ns;
+        if (thread->is_taken && start_ns && start_ns <= clock_ns)
+            return true;
+    }
     return false;
 }
 

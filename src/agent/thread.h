@@ -14,12 +14,13 @@ struct site {
 
 struct thread {
     struct ring ring;
-    unsigned link_number;      // of the link that the ring belongs to
-    unsigned depth;            // hooks that the thread is inside
-    unsigned open_calls;       // those among them that were recorded
-    unsigned callback_depth;   // of events' callbacks, where the driver may be waiting for it
-    const struct route *route; // of the innermost
-    bool is_introduced;        // the ring has named this thread
+    unsigned link_number;           // of the link that the ring belongs to
+    unsigned depth;                 // hooks that the thread is inside
+    unsigned open_calls;            // those among them that were recorded
+    unsigned callback_depth;        // of events' callbacks, where the driver may be waiting for it
+    const struct route *route;      // of the innermost
+    bool is_introduced;             // the ring has named this thread
+    atomic_llong callback_start_ns; // of the outermost; 0 outside any
     unsigned site_count;
     unsigned site_generation;
     uint64_t readable_pages[READABLE_PAGE_COUNT];
@@ -39,6 +40,7 @@ extern __thread struct thread *current_thread;
 struct thread *thread_take(void);
 bool thread_prepare_ring(struct thread *thread);
 bool threads_any_inside_hook(const struct thread *except);
+bool threads_any_in_callback_since(int64_t clock_ns);
 void threads_forget_after_fork(void);
 
 // NULL only when memory has run out.

@@ -2,6 +2,7 @@
 #include "agent/duties.h"
 #include "agent/harvest.h"
 #include "agent/manners.h"
+#include "base/clock.h"
 
 static bool has_waited(cl_int status)
 {
@@ -78,11 +79,11 @@ static void on_event(cl_event event, cl_int status, void *user_data)
         harvest_in_callback(thread, (uint64_t)event);
     }
     AS_PROGRAM(thread);
-    if (thread)
-        thread->callback_depth++;
+    if (thread && !thread->callback_depth++)
+        thread->callback_start_ns = clock_now_ns();
     ((void (*)(cl_event, cl_int, void *))callback.function)(event, status, callback.user_data);
-    if (thread)
-        thread->callback_depth--;
+    if (thread && !--thread->callback_depth)
+        thread->callback_start_ns = 0;
 }
 
 static void perform_set_event_callback(struct call *call)

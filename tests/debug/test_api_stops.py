@@ -169,7 +169,7 @@ def test_ignored_hits_are_counted_exactly_across_threads(hetscope):
 def test_a_dispatch_that_cannot_start_is_entered_once_it_can(hetscope):
     output = batch(hetscope, "gated", "break advance:5 if get_global_id(0) == 9", "run",
                    "print value", "continue", "print value", "backtrace", "info arguments",
-                   "info history clEnqueueND*", "continue", options=["--patience=2"]).stdout
+                   "info history clEnqueueND*", "continue").stdout
     assert output.count("is looked into later") == 1 and "without its breakpoints" not in output
     assert_in_order(output, "matches the device's exactly", "value = 1\n",
                     "matches the device's exactly", "value = 10\n", "num_events_in_wait_list=0",
@@ -179,7 +179,7 @@ def test_a_dispatch_that_cannot_start_is_entered_once_it_can(hetscope):
 
 def test_a_step_into_such_a_dispatch_goes_on_until_it_can_start(hetscope):
     result = batch(hetscope, "gated", "tbreak advance", "run", "item 3", "step", "print amount",
-                   "continue", options=["--patience=2"], status=1)
+                   "continue", status=1)
     assert "`step` lets the program go on" in result.stderr
     assert_in_order(result.stdout, "advance at", "amount = 1", "first 10", "exited with status 0")
 

@@ -170,6 +170,12 @@ def test_a_dispatch_from_a_callback(hetscope):
     assert [snapshot["memories"][0]["before"][0] for snapshot in saved(hetscope)] == [0, 1]
 
 
+def test_a_callback_that_waits_for_the_enqueuing_thread_is_not_waited_for(hetscope):
+    # Full patience with each of these would outlast the test.
+    assert record_scene(hetscope, "behind_callback", flags=ALL).stdout == "5 6 7 8\n"
+    assert [snapshot["memories"][0]["before"][0] for snapshot in saved(hetscope)] == [0, 1, 2, 3, 4]
+
+
 def test_a_kernel_that_crashes_leaves_its_snapshot(hetscope):
     source = "kernel void given(global uint *data) { data[(1L << 44) + data[0]] = 1; }"
     record_scene(hetscope, "given", source, status=128 + signal.SIGSEGV if is_cpu_device() else 99)

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 
 #define FIRST_NAP_NS (20 * NS_PER_US)
+#define CALLBACK_PATIENCE_NS (100 * NS_PER_MS)
 #define MIB (UINT64_C(1) << 20)
 
 static void place_piece(void *context, const struct snapshot_piece *piece)
@@ -249,9 +250,19 @@ enum progress job_await(const struct snapshot_job *job, cl_event event, int64_t 
     return await_status(job, event, CL_COMPLETE, patience_ns);
 }
 
+// A driver may start nothing until a callback returns, and that may want a lock of this thread's.
 bool job_await_start(const struct snapshot_job *job, int64_t patience_ns)
 {
-    return await_status(job, job->first_read, CL_RUNNING, patience_ns) != PROGRESS_PENDING;
+    int64_t now_ns = clock_now_ns();
+    for (int64_t deadline_ns = now_ns + patience_ns;;) {
+        if (await_status(job, job->first_read, CL_RUNNING,
+                         LESSER(deadline_ns - now_ns, CALLBACK_PATIENCE_NS)) != PROGRESS_PENDING)
+            return true;
+        now_ns = clock_now_ns();
+        if (now_ns >= deadline_ns || !link_is_live() ||
+            threads_any_in_callback_since(now_ns - CALLBACK_PATIENCE_NS))
+            return false;
+    }
 }
 
 uint64_t count_unfinished_commands(void)

@@ -247,6 +247,42 @@ static void from_callback(void)
     show(setup.buffer);
 }
 
+static sem_t entered, allowed;
+
+static void wait_in_callback(cl_event event, cl_int status, void *data)
+{
+    (void)event;
+    (void)data;
+    CHECK(status);
+    sem_post(&entered);
+    sem_wait(&allowed);
+}
+
+// As a callback does that wants a lock which the enqueuing thread holds. PoCL starts no later
+// command until it returns. With a second queue, a result cannot be read later.
+static void behind_callback(void)
+{
+    cl_kernel kernel = add_in_place();
+    MADE(clCreateCommandQueue(setup.context, setup.device, 0, &status));
+    sem_init(&entered, 0, 0);
+    sem_init(&allowed, 0, 0);
+    for (int turn = 0; turn < 5; turn++) {
+        cl_event gate = MADE(clCreateUserEvent(setup.context, &status));
+        cl_event written;
+        CHECK(clEnqueueWriteBuffer(setup.queue, setup.buffer, CL_FALSE, 0, 16, ramp + turn, 1,
+                                   &gate, &written));
+        CHECK(clEnqueueMarkerWithWaitList(setup.queue, 0, NULL, NULL));
+        CHECK(clSetEventCallback(written, CL_COMPLETE, wait_in_callback, NULL));
+        CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+        CHECK(clFlush(setup.queue));
+        sem_wait(&entered);
+        enqueue_step(setup.queue, kernel, NULL, &(cl_event){0});
+        sem_post(&allowed);
+        CHECK(clFinish(setup.queue));
+    }
+    show(setup.buffer);
+}
+
 static void binary(void)
 {
     cl_program program = program_of(ADD_SOURCE "kernel void sibling(global uint *data) {}\n");
@@ -310,7 +346,7 @@ int main(int argc, char **argv)
     static const struct { const char *name; void (*play)(void); } scenes[] = {
         SCENE(loop), SCENE(views), SCENE(hidden), SCENE(images), SCENE(shared), SCENE(linked),
         SCENE(gated), SCENE(never_opened), SCENE(unordered), SCENE(from_callback), SCENE(binary),
-        SCENE(given), SCENE(large), SCENE(attached), SCENE(held_up)};
+        SCENE(given), SCENE(large), SCENE(attached), SCENE(held_up), SCENE(behind_callback)};
     // clang-format on
     for (cl_uint index = 0; index < 4 * ITEM_COUNT; index++)
         ramp[index] = index;
