@@ -160,6 +160,14 @@ static bool differs(const struct compared_memory *memory, uint64_t offset)
            !(memory->before && memcmp(memory->found + offset, memory->before + offset, size) == 0);
 }
 
+bool compare_is_block_equal(const struct compared_memory *memory, uint64_t block)
+{
+    uint64_t start = block * COMPARE_BLOCK_BYTES;
+    uint64_t size = LESSER((uint64_t)COMPARE_BLOCK_BYTES, memory->size_bytes - start);
+    return memcmp(memory->found + start, memory->expected + start, size) == 0 ||
+           (memory->before && memcmp(memory->found + start, memory->before + start, size) == 0);
+}
+
 void compare_memory(struct comparison *comparison, const struct compared_memory *memory)
 {
     comparison->agreement = GREATER(comparison->agreement, (int64_t)AGREEMENT_EXACT);
@@ -171,13 +179,13 @@ void compare_memory(struct comparison *comparison, const struct compared_memory 
     double typical = typed.type.kind == ELEMENT_FLOAT ? NAN : 0; // found when first needed
     uint64_t wrong_count = 0;
     uint64_t first_wrong = 0;
-    const uint64_t block_bytes = 4096;
-    for (uint64_t block = 0; block < typed.size_bytes; block += block_bytes) {
-        uint64_t size = LESSER(block_bytes, typed.size_bytes - block);
-        if (memcmp(typed.found + block, typed.expected + block, size) == 0 ||
-            (typed.before && memcmp(typed.found + block, typed.before + block, size) == 0))
+    for (uint64_t block = 0; block * COMPARE_BLOCK_BYTES < typed.size_bytes; block++) {
+        if (typed.is_block_equal ? typed.is_block_equal[block]
+                                 : compare_is_block_equal(&typed, block))
             continue;
-        for (uint64_t offset = block; offset < block + size; offset += typed.type.scalar_bytes) {
+        uint64_t end = LESSER((block + 1) * COMPARE_BLOCK_BYTES, typed.size_bytes);
+        for (uint64_t offset = block * COMPARE_BLOCK_BYTES; offset < end;
+             offset += typed.type.scalar_bytes) {
             if (!differs(&typed, offset))
                 continue;
             comparison->agreement = AGREEMENT_ROUNDED;

@@ -29,6 +29,8 @@ struct comparison {
     char text[512]; // the first difference beyond rounding
 };
 
+#define COMPARE_BLOCK_BYTES 4096
+
 struct compared_memory {
     const char *name;
     struct element_type type;
@@ -37,6 +39,9 @@ struct compared_memory {
     const uint8_t *expected;
     // Unless NULL, values that `found` still has from here are passed over: for a partial run.
     const uint8_t *before;
+    const bool *is_block_equal; // or NULL: what compare_is_block_equal has said of each
 };
+
+bool compare_is_block_equal(const struct compared_memory *memory, uint64_t block);
 
 void compare_memory(struct comparison *comparison, const struct compared_memory *memory);

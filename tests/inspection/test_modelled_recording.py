@@ -147,3 +147,14 @@ def test_a_benchmark_without_a_driver_fails_with_the_remedy(hetscope, tmp_path):
 ])
 def test_contradictions_are_refused(hetscope, flags, words):
     assert words in hetscope.record("true", flags=flags, status=2).stderr
+
+
+def test_one_wrong_value_is_found_at_the_end_of_a_large_output(hetscope):
+    require_cpu_device("a GPU may choose the groups that a replay assumes")
+    source = hetscope.folder / "k.cl"
+    source.write_text("""kernel void k(global int *a) { int i = get_global_id(0);
+        a[i] = i == get_global_size(0) - 1 ? get_local_size(0) : i; }""")
+    # The replay assumes larger groups than the driver may use.
+    result = count(hetscope, "k 262400 0 z:262400", source=source,
+                   env={"POCL_MAX_WORK_GROUP_SIZE": "64"})
+    assert "1 of 262400 values of a differ; a[262399]" in result.stderr

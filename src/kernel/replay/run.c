@@ -136,10 +136,11 @@ static uint64_t turn_count(const struct run *run)
     return (run->group_count - 1) / run->turn_groups + 1;
 }
 
+// A turn that has been taken is run to its end before a rest, since later groups may wait for it.
 static void *take_turns(void *context)
 {
-    struct runner *runner = context;
-    struct run *run = runner->run;
+    struct run *run = context;
+    struct runner *runner = run->runners.items[run->next_runner++];
     uint64_t count = turn_count(run);
     for (uint64_t turn; !run->is_ending && !run->wants_rest && (turn = run->next_turn++) < count;) {
         uint64_t first =
@@ -164,15 +165,13 @@ static uint64_t scattering_stride(uint64_t count)
     }
 }
 
-// A turn that has been taken is run to its end, since later groups may be waiting for it.
-static void run_until_rest(struct run *run, struct runner **runners)
+void run_on_threads(const struct run *run, void *(*work)(void *context), void *context)
 {
     pthread_t threads[THREAD_LIMIT];
     unsigned started = 1;
-    while (started < run->thread_count &&
-           !pthread_create(&threads[started], NULL, take_turns, runners[started]))
+    while (started < run->thread_count && !pthread_create(&threads[started], NULL, work, context))
         started++;
-    take_turns(runners[0]);
+    work(context);
     while (--started)
         pthread_join(threads[started], NULL);
 }
@@ -192,10 +191,12 @@ void run_groups(struct run *run, unsigned thread_count, bool is_scattered)
     size_t first = run->runners.count;
     for (unsigned index = 0; index < run->thread_count; index++)
         run_add_runner(run);
-    run_until_rest(run, run->runners.items + first);
-    while (atomic_exchange(&run->wants_rest, false) && !run->is_ending &&
-           run->next_turn < turn_count(run)) {
+    for (;;) {
+        run->next_runner = first;
+        run_on_threads(run, take_turns, run);
+        if (!atomic_exchange(&run->wants_rest, false) || run->is_ending ||
+            run->next_turn >= turn_count(run))
+            return;
         run->build->tool->rest(run);
-        run_until_rest(run, run->runners.items + first);
     }
 }

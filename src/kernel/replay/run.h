@@ -108,6 +108,7 @@ struct run {
     uint64_t turn_groups;
     uint64_t turn_stride;
     atomic_uint_fast64_t next_turn;
+    atomic_size_t next_runner;
     atomic_bool wants_rest;
     atomic_bool is_ending;    // no further group starts
     atomic_bool is_abandoned; // and those under way stop, because one met the time limit
@@ -125,6 +126,9 @@ bool run_prepare(struct run *run, const struct build *build, const struct snapsh
 // Runs groups on so many threads, 0 for one a core, until all are done or `is_ending` is set.
 // Scattered, any first part of them is an even sample.
 void run_groups(struct run *run, unsigned thread_count, bool is_scattered);
+
+// Calls `work` on up to as many threads as the groups had, and waits for them.
+void run_on_threads(const struct run *run, void *(*work)(void *context), void *context);
 
 // Or a tool runs the groups it chooses, on its own thread. False where one was abandoned.
 struct runner *run_add_runner(struct run *run);

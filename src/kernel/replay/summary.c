@@ -1,6 +1,37 @@
 // What every replay tells, whatever its tool: totals, findings, output, and agreement.
 #include "kernel/replay/findings.h"
 
+// A thread takes so many blocks at a time.
+#define SIFT_BLOCKS 64
+
+// Most of a comparison is to read blocks that are equal, so all threads share that.
+struct sifting {
+    const struct compared_memory *memory;
+    bool *is_equal;
+    uint64_t count;
+    atomic_uint_fast64_t next;
+};
+
+static void *sift(void *context)
+{
+    struct sifting *sifting = context;
+    for (uint64_t first; (first = atomic_fetch_add(&sifting->next, SIFT_BLOCKS)) < sifting->count;)
+        for (uint64_t block = first; block < LESSER(first + SIFT_BLOCKS, sifting->count); block++)
+            sifting->is_equal[block] = compare_is_block_equal(sifting->memory, block);
+    return NULL;
+}
+
+static void compare_on_threads(const struct run *run, struct comparison *comparison,
+                               struct compared_memory memory)
+{
+    uint64_t count = (memory.size_bytes + COMPARE_BLOCK_BYTES - 1) / COMPARE_BLOCK_BYTES;
+    AUTO_FREE bool *is_equal = count > SIFT_BLOCKS ? memory_allocate(count, sizeof(bool)) : NULL;
+    if (is_equal)
+        run_on_threads(run, sift, &(struct sifting){&memory, is_equal, count});
+    memory.is_block_equal = is_equal;
+    compare_memory(comparison, &memory);
+}
+
 static void compare_region(const struct run *run, size_t number, const struct snapshot *original,
                            struct comparison *comparison)
 {
@@ -13,15 +44,16 @@ static void compare_region(const struct run *run, size_t number, const struct sn
         type = run->build->parameters.items[argument - run->snapshot->arguments.items].element;
     size_t memory = (size_t)(region->memory - run->snapshot->memories.items);
     size_t offset = region_offset_in_memory(region);
-    compare_memory(comparison,
-                   &(struct compared_memory){
-                       .name = region->name,
-                       .type = type,
-                       .size_bytes = region->size_bytes,
-                       .found = region->memory->before + offset,
-                       .expected = region->memory->after + offset,
-                       .before = original ? original->memories.items[memory].before + offset : NULL,
-                   });
+    compare_on_threads(
+        run, comparison,
+        (struct compared_memory){
+            .name = region->name,
+            .type = type,
+            .size_bytes = region->size_bytes,
+            .found = region->memory->before + offset,
+            .expected = region->memory->after + offset,
+            .before = original ? original->memories.items[memory].before + offset : NULL,
+        });
 }
 
 static const char *compare_output(struct run *run, struct replay_totals *totals)
