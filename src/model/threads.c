@@ -36,6 +36,43 @@ static void read_switches(struct thread_histories *threads, struct capture *capt
     }
 }
 
+// The first that ends after this time, other than one from the start of the run; or NULL.
+static const struct span *next_unsaved(const struct run *run, int64_t time_ns)
+{
+    size_t low = 0;
+    for (size_t high = run->pauses.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (run->pauses.items[middle].end_ns > time_ns)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    for (const struct span *pause; low < run->pauses.count; low++)
+        if ((pause = &run->pauses.items[low])->start_ns && pause->start_ns < pause->end_ns)
+            return pause;
+    return NULL;
+}
+
+// Switches are missing between two stretches that --keep-last saved, so no state lasts across.
+static void break_where_unsaved(const struct run *run, const struct thread_histories *threads,
+                                struct thread_history *thread)
+{
+    struct thread_history known = {thread->pid, thread->tid};
+    for (size_t index = 0; index < thread->changes.count; index++) {
+        const struct state_change *change = &thread->changes.items[index];
+        struct span span = thread_span(threads, thread, index);
+        const struct span *pause =
+            change->state == THREAD_EXITED ? NULL : next_unsaved(run, span.start_ns);
+        if (!pause || span.start_ns < pause->start_ns)
+            add_change(&known, *change);
+        if (pause && span.end_ns >= pause->start_ns)
+            add_change(&known, (struct state_change){GREATER(span.start_ns, pause->start_ns),
+                                                     .cpu = -1, THREAD_UNKNOWN});
+    }
+    array_free(&thread->changes);
+    *thread = known;
+}
+
 static void read_waits(struct thread_histories *threads, struct capture *capture)
 {
     AUTO(scan_close) struct scan scan = scan_open(capture, &waits_table);
@@ -54,8 +91,12 @@ static void read_waits(struct thread_histories *threads, struct capture *capture
 static void build_threads(struct model *model, void *part)
 {
     struct thread_histories *threads = part;
-    threads->end_ns = model_run(model)->duration_ns;
+    const struct run *run = model_run(model);
+    threads->end_ns = run->duration_ns;
     read_switches(threads, model->capture);
+    if (run_keeps_last(run))
+        FOR_EACH (thread, &threads->all)
+            break_where_unsaved(run, threads, thread);
     read_waits(threads, model->capture);
 }
 

@@ -17,7 +17,7 @@ def test_objects_and_readings_between_two_saves_are_forgotten(hetscope):
     machine = Machine(hetscope.folder)
     machine.add("class/hwmon/hwmon0", name="meter", power1_input=50_000_000)
     capture = hetscope.folder / "run.hets"
-    with hetscope.start("record", "-o", capture, "--quiet", "--no-cpu", "--keep-last", 0.5, "--",
+    with hetscope.start("record", "-o", capture, "--quiet", "--keep-last", 0.5, "--",
                         program("opencl/churns"), env=machine.env) as recorder:
         reach_checkpoint(recorder)
         save(recorder)
@@ -32,6 +32,10 @@ def test_objects_and_readings_between_two_saves_are_forgotten(hetscope):
                           "(ORDER BY time_ns) AS step_ns FROM readings)") > 2e9
     # Two stretches of 0.5 s at 50 W; a line drawn across the time between would add 175 J.
     assert 0 < hetscope.report("power")[0]["energy_joules"] < 150
+    # The first thread was blocked at the first save, and no row says that it stayed so.
+    states = [row["running_ns"] + row["ready_ns"] + row["blocked_ns"]
+              for row in hetscope.report("threads") if row["blocked_ns"] is not None]
+    assert 0 < max(states) <= 1e9
 
 
 def test_threads_and_stacks_from_before_the_window_are_forgotten(hetscope):
