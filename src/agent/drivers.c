@@ -129,7 +129,7 @@ static void hook_platforms(const void *driver_function, const cl_platform_id *pl
 // Inside a hook, the loader that asks is one that we trace already.
 static bool should_hook(void)
 {
-    return !(current_thread && current_thread->depth) &&
+    return !(current_thread && current_thread->depth) && !link_has_option(LINK_SKIPS_OPENCL) &&
            (link_mode() == MODE_UNLINKED || link_is_live());
 }
 

@@ -63,6 +63,13 @@ def test_every_call_between_attach_and_detach_twice(hetscope, mode):
             assert "fetched earlier" in gap_reasons(hetscope)
 
 
+def test_opencl_that_starts_later_is_left_out_where_that_was_asked(hetscope):
+    with running(SERVICE, "late") as service:
+        with attached(hetscope, service.pid, "--no-cpu", "--no-opencl", "--opengl"):
+            work(service)
+    assert call_counts(hetscope) == {}
+
+
 @pytest.mark.parametrize("mode", ["busy", "unordered", "allocator", "loader", "shared"])
 def test_busy_programs_come_to_no_harm(hetscope, mode):
     with running(SERVICE, mode) as service:
