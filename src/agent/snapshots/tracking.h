@@ -28,9 +28,9 @@ struct notes {
     size_t pointer_count; // that the kernel may find in memory
     uint64_t *pointers;
     struct kernel_entry *entry;
-    struct noted_build *builds; // newest first
-    struct kernel_runs *runs;   // of a kernel
-    uint64_t latest_queue;
+    struct noted_build *builds;       // newest first
+    struct kernel_runs *_Atomic runs; // of a kernel
+    _Atomic uint64_t latest_queue;
     struct program_runs *program_runs;
     struct holes holes; // that transfers have left
 };
