@@ -21,7 +21,8 @@ def attach_arguments(pid, *flags):
 def attached(hetscope, pid, *flags):
     with hetscope.start(*attach_arguments(pid, *flags)) as recorder:
         try:
-            assert "recording" in recorder.stderr.readline()
+            line = recorder.stderr.readline()
+            assert "recording" in line, line
             yield recorder
             recorder.send_signal(signal.SIGINT)
             errors = recorder.communicate(timeout=TIMEOUT_SECONDS)[1]
