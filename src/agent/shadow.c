@@ -2,6 +2,8 @@
 
 #include "agent/properties.h"
 #include "agent/service.h"
+#include "base/clock.h"
+#include "protocol/channel.h"
 
 #include <errno.h>
 
@@ -177,11 +179,27 @@ static void hand_over(struct call *call, const cl_icd_dispatch *driver)
             driver->clReleaseEvent(held[index]);
 }
 
+// Threads whose blocking commands overlap would keep each other from being shadowed for ever. In
+// order, this one would wait behind the earlier ones anyway, so it lets them end first.
+static void await_blocking_commands(const struct call *call, const struct queue *queue)
+{
+    if (!queue->blocking_count || !(cl_bool)call_known(call, KNOWN_BLOCKING, 0) ||
+        queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return;
+    int saved_errno = errno;
+    int64_t deadline_ns = clock_now_ns() + NS_PER_SECOND;
+    while (queue->blocking_count && clock_now_ns() < deadline_ns)
+        futex_sleep(100 * NS_PER_US);
+    errno = saved_errno;
+}
+
 // A command of another thread that landed between the fences would run beside the shadowed one. So
 // all go under the lock, but for blocking ones; and while one of those is under way, none is
 // shadowed.
 bool shadow_enqueue(struct call *call, struct queue *queue, bool wants_times)
 {
+    if (wants_times && queue->profiling == PROFILING_OFF)
+        await_blocking_commands(call, queue);
     pthread_mutex_lock(&queue->order_lock);
     wants_times = wants_times && link_mode() == MODE_RECORDING;
     if (wants_times && !queue->has_tried_switching)
