@@ -147,6 +147,9 @@ static bool build(struct rig *rig, const struct trial *trial, struct error *erro
                                                      programs, NULL, NULL, &status);
     if (status != CL_SUCCESS)
         return explain_build(rig, program, "the program", status, error);
+    // A driver that has no such variables refuses the question.
+    rig->cl.clGetProgramBuildInfo(program, rig->device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+                                  sizeof rig->variable_bytes, &rig->variable_bytes, NULL);
     rig->kernel = rig->cl.clCreateKernel(program, rig->snapshot->kernel, &status);
     if (status == CL_INVALID_KERNEL_NAME)
         return fail_with_remedy(error, "keep the kernel's name, or choose another with --kernel",
@@ -156,7 +159,7 @@ static bool build(struct rig *rig, const struct trial *trial, struct error *erro
 
 bool rig_build(struct rig *rig, const struct trial *trial, struct error *error)
 {
-    if (!rig->built || rig->built->is_changed != trial->is_changed ||
+    if (!rig->built || rig->variable_bytes || rig->built->is_changed != trial->is_changed ||
         strcmp(rig->built->options, trial->options) != 0) {
         int64_t start_ns = clock_now_ns();
         rig->built = trial;

@@ -29,6 +29,7 @@ struct rig {
     cl_kernel kernel;
     struct error build_error;
     int64_t build_ns;
+    size_t variable_bytes; // of program-scope variables, which only a new build resets
 };
 
 bool rig_succeeds(cl_int status, const char *what, struct error *error);
@@ -36,7 +37,7 @@ bool rig_succeeds(cl_int status, const char *what, struct error *error);
 // Chooses the device, and gives its name.
 bool rig_open(struct rig *rig, char *name, size_t name_size, struct error *error);
 
-// Builds again only if the trial's source or options are new.
+// Builds again only if the trial's source or options are new, or the program keeps state.
 bool rig_build(struct rig *rig, const struct trial *trial, struct error *error);
 
 bool rig_allocate(struct rig *rig, struct error *error);

@@ -1,5 +1,6 @@
 #include "tuning/tuning.h"
 
+#include "analysis/text.h"
 #include "base/clock.h"
 #include "model/snapshots.h"
 #include "tuning/trial.h"
@@ -176,6 +177,16 @@ static void add_trial(const struct experiment *experiment, size_t index, struct 
                    snapshot->kernel);
 }
 
+// Only a compiler can tell, so this asks for a brief replay on the host, which refuses for that.
+static bool reads_unknown_variable(const struct snapshot *snapshot, struct error *refusal)
+{
+    const struct replay_settings brief = {REPLAY_COUNT, {1, 1, 1, 1}, .time_limit_seconds = 1};
+    AUTO(replayer_close) struct replayer replayer = {0};
+    AUTO(replay_result_free) struct replay_result result = {0};
+    return !replayer_run(&replayer, snapshot, &brief, &result, refusal) &&
+           text_after(refusal->message, REPLAY_UNKNOWN_VARIABLE);
+}
+
 static void add_notes(const struct experiment *experiment, struct table *table)
 {
     const struct snapshot *snapshot = experiment->snapshot;
@@ -184,7 +195,11 @@ static void add_notes(const struct experiment *experiment, struct table *table)
     if (!is_same_device)
         table_note(table, "it ran on %s, and was recorded on %s", recorded->device,
                    snapshot->device.name);
-    if (recorded->comparison.agreement == AGREEMENT_NONE && is_same_device)
+    struct error refusal;
+    if (is_fault(recorded) && reads_unknown_variable(snapshot, &refusal))
+        table_note(table, "%s ran with its variables at their first values, but %s",
+                   snapshot->kernel, refusal.message);
+    else if (recorded->comparison.agreement == AGREEMENT_NONE && is_same_device)
         table_note(table,
                    "the output of %s differs with no change, so it varies from run to run; "
                    "`hetscope check` finds races",

@@ -70,6 +70,9 @@ FAULTS = {
     "a field that went through a buffer": (
         "global pair *g = (global pair *)a; if (!i) { *g = make(i); pair q = *g; *b = q.unset; }",
         "uninitialized"),
+    "a field that is read in that buffer": (
+        "global pair *g = (global pair *)a; if (!i) { *g = make(i); *b = g->unset; }",
+        "uninitialized"),
     "reading .y of a misaligned vector": ("b[i] = ((global int4 *)(a + 1))->y;", "misaligned"),
     "writing .zw of one": ("if (!i) ((global int4 *)(a + 2))->zw = 1;", "misaligned"),
     "indexing one": ("b[i] = (*(global int4 *)(a + 3))[l % 4];", "misaligned"),
@@ -108,6 +111,10 @@ IDIOMS = {
         b[i] = unset_of(q);""",
     "unset fields copied out, beside a dropped read": """pair p = make(i); int x = p.unset;
         if (i < 64) ((global pair *)a)[i] = p; b[i] = i < 0 ? x : 1;""",
+    "an unset field that is read in a buffer and dropped": """global pair *g = (global pair *)a;
+        if (i < 64) { g[i] = make(i); int x = g[i].unset; b[i] = i < 0 ? x : 1; }""",
+    "a field that an atomic sets after the copy": """global pair *g = (global pair *)a;
+        if (!i) { *g = make(i); atomic_xchg(&g->unset, 3); *b = atomic_inc(&g->unset); }""",
     "components of an aligned vector": """global int4 *v = (global int4 *)(a + 4);
         b[i] = v->y + v->zw.x + (*v)[l % 4] + vload4(0, a + 1).y;""",
 }

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support.harness import ROOT, TIMEOUT_SECONDS, Hetscope, wait_until
+from support.inspection import launching
 from support.opencl import ONLY_OPENCL, is_cpu_device
 from support.server import serving
 from support.snapshots import SCENES, outputs, record_scene, replayed
@@ -105,6 +106,21 @@ def test_mistakes_are_explained(recorded):
                                      (["--device", "abacus"], 1, "no OpenCL device whose name"),
                                      (["--source", "absent.cl"], 1, "absent.cl")]:
         assert words in recorded.run("replay", "run.hets", *arguments, status=status).stderr
+
+
+def test_a_program_scope_variable_is_named_as_the_cause_of_another_output(hetscope):
+    source = hetscope.folder / "k.cl"
+    source.write_text("""global int n;
+        kernel void k(global int *a) { if (!get_global_id(0)) *a = ++n; }""")
+    flags = [*ONLY_OPENCL, "--snapshot", "--dispatch", "1-2", "--force"]
+    # Newer drivers have such variables as a feature of 3.0, and refuse 2.0.
+    assert any(hetscope.record(*launching(source, *["k 64 64 z:1"] * 2), flags=flags, status=None,
+                               env={"BUILD_OPTIONS": f"-cl-std=CL{version}"}).stdout == "done\n"
+               for version in ("2.0", "3.0"))
+    assert outputs(hetscope, "--dispatch", 1, "--local", 16, "--local", 32) == ["matches"] * 3
+    later = hetscope.run("replay", "run.hets", "--dispatch", 2, "--runs", 1, status=1)
+    said = later.stdout + later.stderr
+    assert "program-scope variable n," in said and "finds races" not in said
 
 
 def test_a_capture_without_snapshots(hetscope):

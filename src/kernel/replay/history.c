@@ -95,8 +95,8 @@ static bool refuse(const struct snapshot *snapshot, const struct variable *varia
         can_follow ? "have every dispatch up to this one replayed: `check --all`, or "
                      "`record --dispatch 1-N --all-groups`, without --kernel"
                    : "keep the value in a buffer",
-        "it reads the program-scope variable %s, which an earlier dispatch may have changed, "
-        "and OpenCL cannot tell its value",
+        REPLAY_UNKNOWN_VARIABLE " %s, which an earlier dispatch may have changed, "
+                                "and OpenCL cannot tell its value",
         variable->name);
 }
 

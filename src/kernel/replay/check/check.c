@@ -116,6 +116,10 @@ static uint8_t *check_access(struct item *item, const struct site *site, uint64_
         definedness_check(item, site, region, offset, size_bytes);
     else if (region->tool_data && is_aligned)
         races_check(item, site, region, offset, size_bytes, value);
+    if (UNLIKELY(definedness_policy.junk) && region->memory && site->kind == SITE_READ &&
+        site->size_bytes)
+        return copies_read_with_junk(item, region, offset, size_bytes);
+
     return run_region_start(item, region) + offset;
 }
 

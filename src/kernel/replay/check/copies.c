@@ -117,15 +117,20 @@ void copies_receive(uint64_t pointer, uint64_t size_bytes)
                carried.unset.items, size_bytes);
 }
 
-// A trial must find its junk in a variable, but not in the output, where it is only padding.
-static const uint8_t *replace_unset(const struct item *item, const struct region *region,
-                                    const uint8_t *value)
+static uint8_t *replace_unset(const struct item *item, const uint8_t *value, uint8_t filler)
 {
     uint8_t *replaced = item->runner->scratch;
-    uint8_t filler = region->memory ? 0 : definedness_policy.junk;
     for (size_t index = 0; index < carried.size_bytes; index++)
         replaced[index] = carried.unset.items[index] ? filler : value[index];
     return replaced;
+}
+
+uint8_t *copies_read_with_junk(struct item *item, const struct region *region, uint64_t offset,
+                               uint64_t size_bytes)
+{
+    uint8_t *address = run_region_start(item, region) + offset;
+    pick_up(item, region, offset, size_bytes);
+    return TAKE(carried.source) ? replace_unset(item, address, definedness_policy.junk) : address;
 }
 
 uint8_t *copies_access(struct item *item, const struct site *site, const struct region *region,
@@ -134,7 +139,9 @@ uint8_t *copies_access(struct item *item, const struct site *site, const struct 
     uint64_t size_bytes = site->size_bytes;
     uint8_t *address = run_region_start(item, region) + offset;
     bool has_unset = value && TAKE(carried.source) == value && carried.size_bytes == size_bytes;
-    value = has_unset ? replace_unset(item, region, value) : value;
+    // A trial must find its junk in a variable, but not in the output, where it is only padding.
+    if (has_unset)
+        value = replace_unset(item, value, region->memory ? 0 : definedness_policy.junk);
     if (region->private_mask)
         definedness_check(item, site, region, offset, size_bytes);
     else if (region->tool_data)

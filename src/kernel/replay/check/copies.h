@@ -15,3 +15,7 @@ void copies_receive(uint64_t pointer, uint64_t size_bytes);
 // `access`.
 uint8_t *copies_access(struct item *item, const struct site *site, const struct region *region,
                        uint64_t offset, const void *value);
+
+// For a trial's other reads of a buffer, where a copy leaves zeros in place of its unset bytes.
+uint8_t *copies_read_with_junk(struct item *item, const struct region *region, uint64_t offset,
+                               uint64_t size_bytes);

@@ -1,7 +1,6 @@
 #include "kernel/replay/check/definedness.h"
 
 #include "kernel/replay/check/copies.h"
-#include "kernel/replay/check/unfilled.h"
 #include "kernel/replay/findings.h"
 #include "kernel/replay/inlined.h"
 #include "kernel/replay/lower/values.h"
@@ -176,23 +175,23 @@ void check_undefined(uint64_t place, const char *name)
 }
 
 void definedness_report(struct item *item, const struct site *site, const struct region *region,
-                        uint64_t offset, uint64_t size_bytes)
+                        uint64_t offset, uint64_t size_bytes, bool is_copied)
 {
     struct finding_kind kind = {"uninitialized", region->name, findings_place(item, site)};
-    // Of a buffer, trials can put junk only in the holes; and one that is all hole needs none.
-    bool is_in_hole = unfilled_holds(region, offset, 1);
-    bool needs_trial = !region->memory || (is_in_hole && holes_bytes(&region->memory->holes) <
-                                                             region->memory->size_bytes);
+    // A buffer that is all hole needs no trial, and an update of a copy would find no junk in one.
+    bool needs_trial = !region->memory || (is_copied ? site->kind == SITE_READ
+                                                     : holes_bytes(&region->memory->holes) <
+                                                           region->memory->size_bytes);
     if (site->is_copy || (needs_trial && is_spared()) || findings_is_repeat(item, &kind))
         return;
     AUTO(buffer_free) struct buffer deed = {0};
     buffer_format(&deed, "%s ", findings_verb(site->kind));
     findings_name_part(&deed, region, offset, size_bytes);
-    buffer_append_text(
-        &deed, region->space == SPACE_PRIVATE ? ", which has not been given a value"
-               : region->space == SPACE_LOCAL ? ", which no work-item of its group has written"
-               : is_in_hole                   ? ", which neither the host nor a kernel has written"
-                            : ", which is a copy of what had not been given a value");
+    buffer_append_text(&deed, region->space == SPACE_PRIVATE ? ", which has not been given a value"
+                              : region->space == SPACE_LOCAL
+                                  ? ", which no work-item of its group has written"
+                              : is_copied ? ", which is a copy of what had not been given a value"
+                                          : ", which neither the host nor a kernel has written");
     findings_add(item, &kind, NULL, deed.data);
 }
 
@@ -203,5 +202,5 @@ void definedness_check(struct item *item, const struct site *site, const struct 
     if (site->kind != SITE_READ)
         memset(shadow, 0, size_bytes);
     else if (UNLIKELY(*shadow) && !memchr(shadow, 0, size_bytes))
-        definedness_report(item, site, region, offset, size_bytes);
+        definedness_report(item, site, region, offset, size_bytes, false);
 }

@@ -31,6 +31,6 @@ void definedness_forget(uint64_t pointer, uint64_t size_bytes);
 void definedness_check(struct item *item, const struct site *site, const struct region *region,
                        uint64_t offset, uint64_t size_bytes);
 
-// Also for local and global memory.
+// Also for local and global memory. `is_copied`: a copy brought the unset bytes into the latter.
 void definedness_report(struct item *item, const struct site *site, const struct region *region,
-                        uint64_t offset, uint64_t size_bytes);
+                        uint64_t offset, uint64_t size_bytes, bool is_copied);

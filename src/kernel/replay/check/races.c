@@ -201,6 +201,8 @@ check_granule(const struct subject *subject, const struct clock *clock, bool is_
                 *spilled_of(item, granule, true) = (struct spilled){granule, write};
             own.is_shared = covers || (own.is_atomic && write.is_shared);
             atomic_store_explicit(&granule->write, own.word, memory_order_relaxed);
+        } else if (UNLIKELY(write.is_unset)) {
+            granule->write &= ~(union access){.is_unset = true}.word;
         }
     }
     return write;
@@ -244,13 +246,16 @@ static inline __attribute__((always_inline)) void check_space(const struct subje
 
     uint64_t last = (subject->offset + subject->size_bytes - 1) >> clock->granule_shift;
     bool is_written = site->kind == SITE_WRITE || site->is_exchange || site->is_copy;
+    bool is_copied = false;
     for (uint64_t index = subject->offset >> clock->granule_shift; index <= last; index++) {
         struct granule *granule = granule_at(subject->item, region, is_local, index);
         union access write = check_granule(subject, clock, is_local, granule, own);
         is_written = is_written || has_value(subject->item, region, is_local, clock, index, write);
+        is_copied |= write.is_unset;
     }
     if (UNLIKELY(!is_written))
-        definedness_report(subject->item, site, region, subject->offset, subject->size_bytes);
+        definedness_report(subject->item, site, region, subject->offset, subject->size_bytes,
+                           is_copied && !is_local);
 }
 
 static __attribute__((noinline)) void check_fully(struct item *item, const struct site *site,
