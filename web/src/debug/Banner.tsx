@@ -1,4 +1,5 @@
 // Where the session stands, and how far its values can be trusted.
+import { CloseButton } from "../ui/CloseButton";
 import { Prose } from "../ui/Loaded";
 import { compareWithDevice, complaint, type Status, stop } from "./session";
 
@@ -24,16 +25,12 @@ export function Complaint() {
         {refusal.remedy && ". "}
         <Prose text={refusal.remedy ?? ""} />
       </span>
-      <button
-        type="button"
-        class="icon"
-        aria-label="Dismiss"
+      <CloseButton
+        label="Dismiss"
         onClick={() => {
           complaint.value = null;
         }}
-      >
-        ×
-      </button>
+      />
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { EventPicker } from "../cpu/controls";
 import { field, go, openSource } from "../state";
 import { ViewTable, viewQuestion } from "../table/DataTable";
 import { Grid } from "../table/Grid";
+import { CloseButton } from "../ui/CloseButton";
 import { Loaded } from "../ui/Loaded";
 
 function choose(name: Row[string] | undefined) {
@@ -42,14 +43,7 @@ export function Functions() {
             <button type="button" class="plain" onClick={() => openSource(name)}>
               Show source
             </button>
-            <button
-              type="button"
-              class="icon"
-              aria-label="Close the function"
-              onClick={() => go({ function: null })}
-            >
-              ×
-            </button>
+            <CloseButton label="Close the function" onClick={() => go({ function: null })} />
           </div>
           <Edges end="caller" />
           <Edges end="callee" />

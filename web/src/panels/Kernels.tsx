@@ -7,6 +7,7 @@ import { field, go } from "../state";
 import { ViewTable, viewQuestion } from "../table/DataTable";
 import { kernelSourceLink } from "../table/links";
 import { select } from "../timeline/selection";
+import { CloseButton } from "../ui/CloseButton";
 import { Empty, Loaded } from "../ui/Loaded";
 import { Replay } from "./Replay";
 
@@ -82,14 +83,10 @@ function Histogram({ kernel, row, replay }: { kernel: string; row?: Row; replay:
             Show the longest
           </button>
         )}
-        <button
-          type="button"
-          class="icon"
-          aria-label="Close the histogram"
+        <CloseButton
+          label="Close the histogram"
           onClick={() => go({ kernel: null, search: null })}
-        >
-          ×
-        </button>
+        />
       </figcaption>
       <Loaded answer={answer}>
         {({ rows }) => (rows.length ? <Bars bins={rows} /> : <Empty what="No timed dispatches" />)}

@@ -1,4 +1,5 @@
 // One OpenCL or OpenGL object: the calls that name it, beside its lifetime and properties.
+
 import { analyzeShader, analyzeSource } from "../analyze/draft";
 import { type Row, useTable } from "../api";
 import { bytes, time } from "../format";
@@ -6,6 +7,7 @@ import { field, go, openPanel } from "../state";
 import { DataTable, viewQuestion } from "../table/DataTable";
 import { Pairs, pairOfFact } from "../table/Pairs";
 import { select } from "../timeline/selection";
+import { CloseButton } from "../ui/CloseButton";
 import { Empty, Loaded } from "../ui/Loaded";
 
 interface Thing {
@@ -87,14 +89,7 @@ function Facts({ subject }: { subject: Subject }) {
       <div class="heading">
         <b class="wide">{subject.name}</b>
         {/^(Program|Shader)#/.test(subject.name) && <AnalyzeButton subject={subject} />}
-        <button
-          type="button"
-          class="icon"
-          aria-label="Close the object"
-          onClick={() => go({ panel: null, object: null })}
-        >
-          ×
-        </button>
+        <CloseButton label="Close the object" onClick={() => go({ panel: null, object: null })} />
       </div>
       <Loaded answer={useRows<Thing>("objects", subject)}>
         {({ rows }) =>

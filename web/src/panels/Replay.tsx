@@ -1,8 +1,10 @@
 // Runs a kernel's snapshot on the real device, as it was recorded and with changes.
+
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { CodeEditor } from "../analyze/codemirror";
 import { type Answer, ask, exactly, type Parameters, type Row, type Table, useTable } from "../api";
 import { Grid } from "../table/Grid";
+import { CloseButton } from "../ui/CloseButton";
 import { Empty, Loaded, Notes } from "../ui/Loaded";
 
 interface EditorProps {
@@ -135,9 +137,7 @@ export function Replay({ kernel, close }: { kernel: Row; close: () => void }) {
           {snapshot &&
             `dispatch ${snapshot.dispatch}, ${snapshot.global_size} work-items, on this machine's device`}
         </span>
-        <button type="button" class="icon" aria-label="Close the replay" onClick={close}>
-          ×
-        </button>
+        <CloseButton label="Close the replay" onClick={close} />
       </div>
       <Loaded answer={answer}>
         {() =>

@@ -6,6 +6,7 @@ import type { Run } from "../session";
 import { go, openKernelSource, openPanel, openSource } from "../state";
 import { showInTable } from "../table/following";
 import { type Pair, Pairs } from "../table/Pairs";
+import { CloseButton } from "../ui/CloseButton";
 import { Empty, Loaded } from "../ui/Loaded";
 import { type Selection, select } from "./selection";
 
@@ -148,14 +149,7 @@ export function Details({ answer, run }: { answer: Answer<Selection>; run: Run }
             {isCommand ? "Go to the call" : "Go to the command"}
           </button>
         )}
-        <button
-          type="button"
-          class="icon"
-          aria-label="Drop the selection"
-          onClick={() => go({ selected: null })}
-        >
-          ×
-        </button>
+        <CloseButton label="Drop the selection" onClick={() => go({ selected: null })} />
       </div>
       <Loaded answer={answer}>{(selection) => <Records selection={selection} run={run} />}</Loaded>
     </aside>

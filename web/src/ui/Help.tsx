@@ -2,6 +2,7 @@ import { Fragment } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { shortcuts, useShortcuts } from "../keys";
 import { field } from "../state";
+import { CloseButton } from "./CloseButton";
 
 const GESTURES = [
   ["Wheel", "Zoom the timeline; over the names, scroll it"],
@@ -51,14 +52,7 @@ export function Help() {
       <dialog ref={dialog} class="help" aria-label="Keyboard and mouse">
         <div class="heading">
           <h2>Keyboard and mouse</h2>
-          <button
-            type="button"
-            class="icon"
-            aria-label="Close"
-            onClick={() => dialog.current?.close()}
-          >
-            ×
-          </button>
+          <CloseButton label="Close" onClick={() => dialog.current?.close()} />
         </div>
         <dl>
           {entries.map(({ keys, help }) => (
