@@ -261,7 +261,6 @@ static bool has_argument(const struct analysis *analysis, const char *entry)
 {
     const struct kernel_launch launch = {.arguments = entry};
     FOR_EACH (kernel, &analysis->kernels)
-
         FOR_EACH (remark, &kernel->remarks)
             if (text_ends_with(remark->key, "argument") &&
                 job_find_argument(&launch, remark->text, remark->number))

@@ -82,6 +82,13 @@ static void offer_dispatch(struct variants *variants, const struct device_comman
     }
 }
 
+// Its place in `dispatched`.
+static size_t kernel_number(struct variants *variants, size_t variant, const char *kernel)
+{
+    AUTO_FREE char *key = memory_format("%zu %s", variant, kernel);
+    return intern_text(&variants->dispatched, key);
+}
+
 static void note_run(struct variants *variants, const struct operation *operation)
 {
     struct variant *variant =
@@ -89,8 +96,7 @@ static void note_run(struct variants *variants, const struct operation *operatio
                           : NULL;
     if (!variant)
         return;
-    AUTO_FREE char *key = memory_format("%td %s", variant - variants->all.items, operation->name);
-    intern_text(&variants->dispatched, key);
+    kernel_number(variants, (size_t)(variant - variants->all.items), operation->name);
     variants->dispatched_count = variants->dispatched.entries.count;
     variant->has_run = true;
 }
@@ -182,8 +188,7 @@ static char *name_variant(const struct variants *variants, const struct variant 
 
 static bool has_run(struct variants *variants, size_t variant, const char *kernel)
 {
-    AUTO_FREE char *key = memory_format("%zu %s", variant, kernel);
-    return intern_text(&variants->dispatched, key) < variants->dispatched_count;
+    return kernel_number(variants, variant, kernel) < variants->dispatched_count;
 }
 
 static void leave_out(struct kernel *kernel)

@@ -11,7 +11,7 @@
 
 #define TABLE_COUNT (2 * view_count)
 
-static const struct filter everything = {.to_ns = INT64_MAX};
+static const struct filter everything = FILTER_ALL;
 
 struct query {
     struct model *model;
