@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 // The limit is on processor time, which a busy machine does not use up. The clock on the wall ends
@@ -38,6 +39,18 @@ static rlim_t mapped_bytes(void)
     return strtoull(line, NULL, 10) * (rlim_t)getpagesize();
 }
 
+// The signal tells why a child ended, so it must be one that compilers leave alone: clang catches
+// SIGXCPU and may crash in its handler. Timers last through exec but not through fork; the resource
+// limit is for what the child starts.
+static void limit_time(int64_t seconds)
+{
+    signal(SIGPROF, SIG_DFL);
+    signal(SIGALRM, SIG_DFL);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {seconds}}, NULL);
+    alarm((unsigned)seconds * WALL_TIME_FACTOR);
+    set_limit(RLIMIT_CPU, (rlim_t)seconds + 5);
+}
+
 pid_t confine_fork(const struct job_settings *limits, const char *log_path)
 {
     pid_t parent = getpid();
@@ -55,12 +68,8 @@ pid_t confine_fork(const struct job_settings *limits, const char *log_path)
     redirect(STDERR_FILENO, log_path, O_WRONLY | O_APPEND);
     set_limit(RLIMIT_CORE, 0);
     set_limit(RLIMIT_FSIZE, OUTPUT_LIMIT_BYTES);
-    // SIGXCPU tells why a child ended. clang catches the first, so the hard limit leaves room for
-    // more.
-    rlim_t seconds = (rlim_t)limits->time_limit_seconds;
-    setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds + 5});
     set_limit(RLIMIT_AS, mapped_bytes() + (rlim_t)limits->memory_limit_bytes);
-    alarm((unsigned)limits->time_limit_seconds * WALL_TIME_FACTOR);
+    limit_time(limits->time_limit_seconds);
     return 0;
 }
 
@@ -91,7 +100,7 @@ bool confine_check(const struct job_settings *limits, const char *who, int wait_
     AUTO(buffer_free) struct buffer log = {0};
     file_read(log_path, SOURCE_LIMIT_BYTES, &log, error);
     int signal_number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
-    if (signal_number == SIGALRM || signal_number == SIGXCPU)
+    if (signal_number == SIGALRM || signal_number == SIGPROF)
         return fail(error, "%s ran past the limit of %ld s; raise it with --time-limit", who,
                     limits->time_limit_seconds);
     if (strstr(buffer_text(&log), "out of memory") || strstr(buffer_text(&log), "std::bad_alloc"))

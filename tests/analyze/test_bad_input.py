@@ -100,6 +100,15 @@ def test_failures_end_in_a_message_and_leave_nothing(hetscope, source, options, 
     assert not list(temporary.iterdir())
 
 
+def test_a_compiler_that_crashes_in_its_signal_handlers_still_ran_past_the_limit(hetscope):
+    compiler = hetscope.folder / "clang"
+    compiler.write_text("#!/bin/sh\ntrap 'kill -SEGV $$' XCPU TERM\nwhile :; do :; done\n")
+    compiler.chmod(0o700)
+    result = hetscope.run("analyze", "-", "-t", "gfx900", "--time-limit", 1, input=COPY, status=1,
+                          env={"HETSCOPE_CLANG": str(compiler)})
+    assert "ran past the limit of 1 s" in result.stderr
+
+
 @pytest.mark.parametrize("options, message", [
     (["--target", "gfx9000"], "no target 'gfx9000'"),
     (["--options", "-Xclang -load"], "'-Xclang' is not a build option"),
