@@ -33,6 +33,7 @@ struct parcel_label {
     char reason[512]; // empty unless it is unavailable
     char remedy[512];
     char siblings[2000]; // the kernels of a program without source, with ; between
+    int64_t error_code;  // of the reason
 };
 
 // The reason takes a program's label, as in Program#3; the remedy takes a kernel's name.

@@ -101,7 +101,7 @@ static bool prepare_launch(struct opencl_state *state, struct error *error)
         recording_warn(recording, "opencl", obstacle.message, obstacle.remedy);
     state->trace.has_gap = true;
     // A static program may be a wrapper that starts others; the rest would print a complaint.
-    return !strstr(obstacle.message, "statically") || preload_agent(state, error);
+    return obstacle.code != ERROR_STATIC_PROGRAM || preload_agent(state, error);
 }
 
 static bool prepare(struct recording *recording, void **out, struct error *error)

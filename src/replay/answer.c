@@ -50,6 +50,7 @@ void answer_encode(const struct replay_result *result, struct buffer *out)
 void answer_encode_failure(const struct error *error, struct buffer *out)
 {
     buffer_append_byte(out, false);
+    buffer_append_byte(out, (char)error->code);
     put_text(out, error->message);
     put_text(out, error->remedy);
 }
@@ -58,8 +59,9 @@ bool answer_decode(struct replay_result *result, struct error *error)
 {
     struct cursor cursor = cursor_over(result->storage.data, result->storage.size);
     if (!CURSOR_READ(&cursor, char)) {
+        enum error_code code = CURSOR_READ(&cursor, uint8_t);
         const char *message = cursor_text(&cursor);
-        return fail_with_remedy(error, cursor_text(&cursor), "%s", message);
+        return fail_with_code(error, code, cursor_text(&cursor), "%s", message);
     }
     GET(&cursor, result->totals);
     result->comparison = cursor_text(&cursor);

@@ -133,9 +133,6 @@ struct replayer {
     void *context;
 };
 
-// How the reason starts where a kernel needs a value that only earlier dispatches could tell.
-#define REPLAY_UNKNOWN_VARIABLE "it reads the program-scope variable"
-
 #define REPLAY_INTERRUPTED "the replay was interrupted"
 #define REPLAY_INTERRUPTED_REMEDY "let it finish, or choose less with --kernel and --dispatch"
 

@@ -184,7 +184,7 @@ static bool reads_unknown_variable(const struct snapshot *snapshot, struct error
     AUTO(replayer_close) struct replayer replayer = {0};
     AUTO(replay_result_free) struct replay_result result = {0};
     return !replayer_run(&replayer, snapshot, &brief, &result, refusal) &&
-           text_after(refusal->message, REPLAY_UNKNOWN_VARIABLE);
+           refusal->code == ERROR_UNKNOWN_VARIABLE;
 }
 
 static void add_notes(const struct experiment *experiment, struct table *table)

@@ -180,6 +180,7 @@ RARELY_CALLED void snapshots_follow_dispatch(struct call *call, uint64_t serial)
         fill_label(&label, chosen, serial);
         snprintf(label.reason, sizeof label.reason, "%s", chosen->refusal.message);
         memcpy(label.remedy, chosen->refusal.remedy, sizeof label.remedy);
+        label.error_code = chosen->refusal.code;
         delivery_send_refusal(&label);
     }
     thread_write_overhead(call->thread, chosen->ours_since_ticks);

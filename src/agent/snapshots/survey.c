@@ -131,9 +131,9 @@ static bool survey_program(const struct call *call, bool may_lack_source, struct
     const struct noted_build *build = survey_build(call, &program);
     snapshot->program = pool_format(&survey->pool, "Program#%" PRIu64, object_number(program));
     if (!build_has_source(build) && !may_lack_source)
-        return fail_with_remedy(error,
-                                pool_format(&survey->pool, NO_SOURCE_REMEDY, snapshot->kernel),
-                                NO_SOURCE_REASON, snapshot->program);
+        return fail_with_code(error, ERROR_NO_SOURCE,
+                              pool_format(&survey->pool, NO_SOURCE_REMEDY, snapshot->kernel),
+                              NO_SOURCE_REASON, snapshot->program);
     if (!build_has_source(build) && program)
         survey->siblings = pool_adopt_text(
             &survey->pool, properties_ask_text(survey->driver->clGetProgramInfo,

@@ -90,13 +90,13 @@ static bool refuse(const struct snapshot *snapshot, const struct variable *varia
                    struct error *error)
 {
     bool can_follow = snapshot->program_identity && !variable->sharing.holds_pointer;
-    return fail_with_remedy(
-        error,
+    return fail_with_code(
+        error, ERROR_UNKNOWN_VARIABLE,
         can_follow ? "have every dispatch up to this one replayed: `check --all`, or "
                      "`record --dispatch 1-N --all-groups`, without --kernel"
                    : "keep the value in a buffer",
-        REPLAY_UNKNOWN_VARIABLE " %s, which an earlier dispatch may have changed, "
-                                "and OpenCL cannot tell its value",
+        "it reads the program-scope variable %s, which an earlier dispatch may have changed, "
+        "and OpenCL cannot tell its value",
         variable->name);
 }
 

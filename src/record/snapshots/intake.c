@@ -107,7 +107,8 @@ static bool supply_source(struct intake *intake, int64_t process, const char *ke
         has_source ? NULL : name_program(intake, process, kernels, snapshot);
     if (!program) {
         AUTO_FREE char *remedy = memory_format(NO_SOURCE_REMEDY, snapshot->kernel);
-        return has_source || fail_with_remedy(error, remedy, NO_SOURCE_REASON, snapshot->program);
+        return has_source ||
+               fail_with_code(error, ERROR_NO_SOURCE, remedy, NO_SOURCE_REASON, snapshot->program);
     }
     FOR_EACH (unit, &snapshot->units)
         array_free(&unit->headers);
@@ -139,7 +140,8 @@ static bool unpack(struct intake *intake, int64_t process, int memory_fd,
                    const struct parcel_label *label, struct snapshot *snapshot, struct error *error)
 {
     if (*label->reason)
-        return fail_with_remedy(error, label->remedy, "%s", label->reason);
+        return fail_with_code(error, (enum error_code)label->error_code, label->remedy, "%s",
+                              label->reason);
     return snapshot_map(memory_fd, snapshot, error) &&
            supply_source(intake, process, label->siblings, snapshot, error);
 }
@@ -169,7 +171,7 @@ static void note_unavailable(struct intake *intake, struct spooled_snapshot *ent
     AUTO_FREE char *reason = memory_format("no snapshot of %s: %s", entry->kernel, entry->reason);
     AUTO_FREE char *remedy = memory_format(NO_SOURCE_REMEDY, "KERNEL");
     // A cache of binaries strikes all of a program's kernels, and that is told once.
-    bool lacks_source = strstr(entry->reason, &NO_SOURCE_REASON[strlen("%s")]);
+    bool lacks_source = error->code == ERROR_NO_SOURCE;
     capture_add_gap(intake->recording->writer, "snapshots",
                     lacks_source ? "dispatches have no snapshot, as their programs were loaded "
                                    "from binaries or from SPIR-V"

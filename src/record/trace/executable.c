@@ -58,9 +58,9 @@ bool executable_takes_agent(const char *path, const char *name, bool is_launched
     // The dynamic linker itself has none, and can be run to start a program.
     if (!read_interpreter(fd, &header, interpreter, sizeof interpreter))
         return strstr(basename(name), DYNAMIC_LINKER) ||
-               fail_with_remedy(error, "link it dynamically",
-                                "%s is statically linked, so its OpenCL calls cannot be traced",
-                                name);
+               fail_with_code(error, ERROR_STATIC_PROGRAM, "link it dynamically",
+                              "%s is statically linked, so its OpenCL calls cannot be traced",
+                              name);
     return !strstr(interpreter, "ld-musl") ||
            fail_with_remedy(error, "build it against glibc",
                             "%s uses another C library (%s), so its OpenCL calls cannot be traced",
