@@ -171,17 +171,32 @@ bool library_patch(uint64_t *place, uint64_t value)
     return true;
 }
 
+struct locked_work {
+    void (*run)(void *context);
+    void *context;
+};
+
+static int run_once(UNUSED struct dl_phdr_info *info, UNUSED size_t size, void *context)
+{
+    const struct locked_work *work = context;
+    work->run(work->context);
+    return true;
+}
+
+void library_run_locked(void (*run)(void *context), void *context)
+{
+    dl_iterate_phdr(run_once, &(struct locked_work){run, context});
+}
+
 struct patch {
     uint64_t *place;
     uint64_t value;
 };
 
-// A callback only for the sake of the dynamic linker's lock, which all other patching has too.
-static int patch_locked(UNUSED struct dl_phdr_info *info, UNUSED size_t size, void *context)
+static void apply_patch(void *context)
 {
     const struct patch *patch = context;
     library_patch(patch->place, patch->value);
-    return true;
 }
 
 void library_exchange(const struct library *library, uint64_t *place, uint64_t old, uint64_t value)
@@ -190,7 +205,7 @@ void library_exchange(const struct library *library, uint64_t *place, uint64_t o
         const ElfW(Phdr) *segment = &library->segments[index];
         if (segment->p_type == PT_GNU_RELRO &&
             (uint64_t)place - library->bias - segment->p_vaddr < segment->p_memsz) {
-            dl_iterate_phdr(patch_locked, &(struct patch){place, value});
+            library_run_locked(apply_patch, &(struct patch){place, value});
             return;
         }
     }

@@ -52,5 +52,9 @@ bool library_is_writable(uint64_t *place);
 // Stores a word at once, for threads that are reading it, even in read-only memory.
 bool library_patch(uint64_t *place, uint64_t value);
 
+// Runs it under the dynamic linker's lock, which whatever walks the libraries has too. So no two
+// threads change the protection of a page at once.
+void library_run_locked(void (*run)(void *context), void *context);
+
 // Replaces a pointer in a library's data, unless the program changes it first or has protected it.
 void library_exchange(const struct library *library, uint64_t *place, uint64_t old, uint64_t value);

@@ -106,21 +106,20 @@ struct redirection {
     bool to_hooks;
 };
 
-// A callback only for the sake of the dynamic linker's lock, which hook_library has too.
-static int redirect_locked(UNUSED struct dl_phdr_info *info, UNUSED size_t size, void *context)
+static void apply_redirection(void *context)
 {
     const struct redirection *wanted = context;
     if (!redirect_symbols(wanted->library, wanted->any_symbol, wanted->to_hooks))
         unhooked_library = front_of(wanted->library)->file;
-    return true;
 }
 
 bool opengl_redirect_library(const struct library *library, bool to_hooks)
 {
     const struct front *front = front_of(library);
     const ElfW(Sym) *symbol = front ? library_function(library, front->function) : NULL;
-    return symbol &&
-           dl_iterate_phdr(redirect_locked, &(struct redirection){library, symbol, to_hooks});
+    if (symbol)
+        library_run_locked(apply_redirection, &(struct redirection){library, symbol, to_hooks});
+    return symbol;
 }
 
 void opengl_tell_of_unhooked(struct thread *thread)
