@@ -6,7 +6,6 @@
 #include "cli/options.h"
 #include "cli/program_options.h"
 #include "cli/project_options.h"
-#include "record/attach/inject.h"
 #include "table/escape.h"
 #include "table/printer.h"
 
@@ -80,8 +79,9 @@ int command_main(const struct command *const *commands, size_t command_count, in
     }
     if (strcmp(argv[1], "--version") == 0)
         return puts("hetscope " HETSCOPE_VERSION) < 0;
-    if (strcmp(argv[1], INJECT_HELPER_ARGUMENT) == 0)
-        inject_helper_main();
+    for (size_t index = 0; index < command_count; index++)
+        if (commands[index]->run_helper && strcmp(argv[1], commands[index]->helper_argument) == 0)
+            commands[index]->run_helper();
     if (strcmp(argv[1], "--complete") == 0) {
         completion_print(commands, command_count, argv + 2, (size_t)argc - 2);
         return 0;

@@ -86,6 +86,10 @@ struct command {
     const char *(*first_operand)(size_t index); // the words that it may be, then NULL; may be NULL
     void (*print_more_help)(void);              // may be NULL
     bool (*run)(struct invocation *invocation, struct error *error);
+
+    // Where its work starts this executable afresh: the one argument, and what then runs for good.
+    const char *helper_argument;
+    void (*run_helper)(void);
 };
 
 // The whole of main: picks the command, runs it, prints any error and gives the exit status.

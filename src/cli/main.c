@@ -1,5 +1,4 @@
 #include "cli/commands.h"
-#include "tuning/runner.h"
 
 int main(int argc, char **argv)
 {
@@ -9,7 +8,5 @@ int main(int argc, char **argv)
         &replay_command, &check_command,   &debug_command,     &count_command,  &view_command,
         &demo_command,   &project_command, &reference_command,
     };
-    if (argc == 2 && strcmp(argv[1], RUNNER_ARGUMENT) == 0)
-        runner_main();
     return command_main(commands, LENGTH(commands), argc, argv);
 }

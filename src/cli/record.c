@@ -8,6 +8,7 @@
 #include "cli/show_recording.h"
 #include "cli/snapshot_options.h"
 #include "inspection/counting.h"
+#include "record/attach/inject.h"
 #include "record/session.h"
 #include "record/trace/debugger_link.h"
 #include "symbols/source_files.h"
@@ -160,4 +161,6 @@ const struct command record_command = {
                                                 .duration_ns = NO_DURATION},
     .runs_program = true,
     .run = run_record,
+    .helper_argument = INJECT_HELPER_ARGUMENT,
+    .run_helper = inject_helper_main,
 };

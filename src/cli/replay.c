@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "base/text_file.h"
 #include "cli/print_options.h"
+#include "tuning/runner.h"
 #include "tuning/tuning.h"
 
 #include <libgen.h>
@@ -71,4 +72,6 @@ const struct command replay_command = {
     .defaults = &(const struct replay_command_settings){.tuning.time_limit_ns =
                                                             TUNING_DEFAULT_TIME_LIMIT_NS},
     .run = run_replay,
+    .helper_argument = RUNNER_ARGUMENT,
+    .run_helper = runner_main,
 };
