@@ -96,8 +96,9 @@ void advisor_each_kernel(struct advisor *advisor, enum kernel_rule_scope scope,
                          void (*check)(struct kernel_advisor *advisor,
                                        const struct replayed_kernel *kernel))
 {
-    if (!advisor->replayed.count)
+    if (!advisor->has_sought_replayed)
         advisor->replayed = replayed_kernels_find(advisor->model, advisor->filter, group_by_kernel);
+    advisor->has_sought_replayed = true;
     FOR_EACH (kernel, &advisor->replayed) {
         if (!kernel->replayed_count || (scope == FOR_GPUS && !kernel->replay->bank_count))
             continue;

@@ -28,6 +28,7 @@ struct advisor {
     struct map sites;          // by stack
     int64_t *launch_costs_ns;  // by device
     replayed_kernels replayed; // found by the first rule that needs them
+    bool has_sought_replayed;
 
     const char *rule;
     struct advice *advice;

@@ -2,7 +2,9 @@
 #include "tuning/trial.h"
 
 #include "base/clock.h"
+#include "base/processor.h"
 #include "base/progress.h"
+#include "protocol/channel.h"
 #include "table/units.h"
 #include "tuning/headers.h"
 #include "tuning/runner.h"
@@ -88,11 +90,10 @@ static bool run_one_child(const struct experiment *experiment, int outcomes_fd, 
 bool experiment_run(struct experiment *experiment, struct error *error)
 {
     size_t size_bytes = experiment->trials.count * sizeof(struct outcome);
-    AUTO_CLOSE int outcomes_fd = memfd_create("outcomes", MFD_CLOEXEC);
-    void *shared = outcomes_fd < 0 || ftruncate(outcomes_fd, (off_t)size_bytes) != 0
-                       ? MAP_FAILED
-                       : mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, outcomes_fd, 0);
-    if (shared == MAP_FAILED)
+    AUTO_CLOSE int outcomes_fd =
+        shared_memory_create("hetscope-outcomes", GREATER(size_bytes, (size_t)PAGE_BYTES));
+    void *shared = outcomes_fd < 0 ? NULL : shared_memory_map(outcomes_fd, NULL, &size_bytes);
+    if (!shared)
         return fail(error, "cannot make room for the results: %m");
     experiment->outcomes = shared;
     // Held back until the folder is gone.

@@ -3,6 +3,7 @@
 #include "base/child.h"
 #include "base/cursor.h"
 #include "base/file.h"
+#include "protocol/channel.h"
 #include "tuning/rig.h"
 
 #include <errno.h>
@@ -10,6 +11,8 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+
+#define ORDER_LIMIT_BYTES ((size_t)1 << 30)
 
 enum {
     ORDER_FD = CHILD_FIRST_FD,
@@ -133,20 +136,13 @@ static void __attribute__((noreturn)) run_trials(struct experiment *experiment, 
     _exit(0);
 }
 
-static void *map_whole(int fd, size_t *size_bytes)
-{
-    *size_bytes = (size_t)lseek(fd, 0, SEEK_END);
-    void *data = mmap(NULL, *size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (data == MAP_FAILED)
-        _exit(1);
-    return data;
-}
-
 void runner_main(void)
 {
-    size_t size_bytes;
-    const void *bytes = map_whole(ORDER_FD, &size_bytes);
-    struct passage passage = {.in = cursor_over(bytes, size_bytes)};
+    struct buffer bytes = {0};
+    struct outcome *outcomes = shared_memory_map(OUTCOMES_FD, NULL, &(size_t){0});
+    if (!outcomes || !file_read_back(ORDER_FD, ORDER_LIMIT_BYTES, &bytes, &(struct error){0}))
+        _exit(1);
+    struct passage passage = {.in = cursor_over(bytes.data, bytes.size)};
     struct order order = CURSOR_READ(&passage.in, struct order);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != order.parent)
         _exit(1);
@@ -156,6 +152,6 @@ void runner_main(void)
     signal(SIGSEGV, SIG_DFL);
     pass_order(&passage, &order);
     order.experiment.settings = &order.settings;
-    order.experiment.outcomes = map_whole(OUTCOMES_FD, &size_bytes);
+    order.experiment.outcomes = outcomes;
     run_trials(&order.experiment, order.first);
 }
