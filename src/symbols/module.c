@@ -80,6 +80,21 @@ void module_read_build_id(Elf *elf, char text[static 2 * 32 + 1])
     module_format_build_id((struct bytes){data, size > 0 ? (size_t)size : 0}, text);
 }
 
+// Takes the descriptor. The unwinder needs the code alone, so the headers go unread.
+static void keep_if_pe(struct module *module, int fd)
+{
+    char magic[2];
+    struct stat status;
+    if (pread(fd, magic, sizeof magic, 0) != sizeof magic || memcmp(magic, "MZ", 2) != 0 ||
+        fstat(fd, &status) != 0) {
+        close(fd);
+        return;
+    }
+    module->kind = MODULE_PE;
+    module->fd = fd;
+    array_push(&module->segments, (struct segment){0, 0, (uint64_t)status.st_size, true});
+}
+
 // Takes the descriptor.
 static void read_headers(struct module *module, int fd)
 {
@@ -87,7 +102,7 @@ static void read_headers(struct module *module, int fd)
     GElf_Ehdr header;
     if (!gelf_getehdr(elf, &header)) {
         elf_end(elf);
-        close(fd);
+        keep_if_pe(module, fd);
         return;
     }
     module->kind = MODULE_ELF;

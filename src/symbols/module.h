@@ -16,6 +16,7 @@ enum module_kind {
     MODULE_ELF,       // a file, or the vDSO
     MODULE_KERNEL,    // a kernel whose symbols are listed somewhere
     MODULE_GENERATED, // one process's just-in-time code, at its addresses in memory
+    MODULE_PE,        // a file in the format of Windows, as .NET precompiles: code at file offsets
     MODULE_OPAQUE,    // nothing but its name is known
 };
 
@@ -31,7 +32,7 @@ struct module {
     enum module_kind kind;
     char *path;
     char build_id[2 * 32 + 1];
-    int fd;             // of an ELF module, else -1
+    int fd;             // of an ELF or PE module, else -1
     char *listing_path; // of a kernel's symbols
     int machine;
     int64_t modified_seconds;

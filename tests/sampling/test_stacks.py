@@ -100,6 +100,11 @@ def test_generated_code_is_named_by_a_perf_map_written_late(hetscope):
                 ["main", "int Example.count(int)"])
 
 
+def test_stacks_pass_through_precompiled_libraries_of_dotnet(hetscope):
+    hetscope.record(program("sampling/precompiled"), flags=QUIET)
+    assert_path(sampled_stacks(hetscope, "leaf"), ["main", "[library.dll]", "leaf"])
+
+
 @pytest.mark.plain_only
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
 def test_javascript(hetscope):

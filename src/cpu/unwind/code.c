@@ -17,7 +17,7 @@ static void read_page(const struct code_cache *cache, struct code_page *page)
     page->size = 0;
     if (module->kind == MODULE_GENERATED && cache->is_live)
         page->size = code_read_process(module->pid, page->start, page->bytes, sizeof page->bytes);
-    else if (module->kind == MODULE_ELF)
+    else if (module->kind == MODULE_ELF || module->kind == MODULE_PE)
         page->size = module_read(module, page->start, page->bytes, sizeof page->bytes);
 }
 

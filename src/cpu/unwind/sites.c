@@ -43,7 +43,8 @@ static enum site_kind find_rule(struct sites *sites, struct unwind_table *table,
     if (module->entry_address && site->address - module->entry_address < ENTRY_CODE_BYTES)
         return SITE_FIRST;
     code_forget_generated(&sites->code);
-    bool is_ours = module->machine == EM_X86_64 || module->kind == MODULE_GENERATED;
+    bool is_ours = module->machine == EM_X86_64 || module->kind == MODULE_GENERATED ||
+                   module->kind == MODULE_PE;
     return is_ours &&
                    epilogue_find_rule(&sites->code, module, site->address + is_return, &site->rule)
                ? SITE_DERIVED

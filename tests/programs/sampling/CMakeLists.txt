@@ -1,4 +1,4 @@
-foreach(name shapes generated loader without_perf fragile latecomer)
+foreach(name shapes generated precompiled loader without_perf fragile latecomer)
     add_executable(sampling_${name} ${name}.c)
     target_link_libraries(sampling_${name} Threads::Threads ${CMAKE_DL_LIBS})
     target_compile_options(sampling_${name} PRIVATE -fomit-frame-pointer -fno-optimize-sibling-calls
