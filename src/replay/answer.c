@@ -55,14 +55,20 @@ void answer_encode_failure(const struct error *error, struct buffer *out)
     put_text(out, error->remedy);
 }
 
+bool answer_decode_status(struct cursor *cursor, struct error *error)
+{
+    if (CURSOR_READ(cursor, char))
+        return true;
+    enum error_code code = CURSOR_READ(cursor, uint8_t);
+    const char *message = cursor_text(cursor);
+    return fail_with_code(error, code, cursor_text(cursor), "%s", message);
+}
+
 bool answer_decode(struct replay_result *result, struct error *error)
 {
     struct cursor cursor = cursor_over(result->storage.data, result->storage.size);
-    if (!CURSOR_READ(&cursor, char)) {
-        enum error_code code = CURSOR_READ(&cursor, uint8_t);
-        const char *message = cursor_text(&cursor);
-        return fail_with_code(error, code, cursor_text(&cursor), "%s", message);
-    }
+    if (!answer_decode_status(&cursor, error))
+        return false;
     GET(&cursor, result->totals);
     result->comparison = cursor_text(&cursor);
     result->printed = cursor_text(&cursor);

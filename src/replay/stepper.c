@@ -1,6 +1,7 @@
 #include "replay/stepper.h"
 
 #include "base/processor.h"
+#include "replay/answer.h"
 #include "replay/link.h"
 #include "replay/stepper_wire.h"
 
@@ -30,10 +31,8 @@ static bool receive(struct stepper *stepper, enum stepper_verb verb, void *head,
     if (!worker_link_receive(stepper->socket, &stepper->answer, NULL))
         return lose_worker(stepper, error);
     struct cursor cursor = cursor_over(stepper->answer.data, stepper->answer.size);
-    if (!CURSOR_READ(&cursor, char)) {
-        const char *message = cursor_text(&cursor);
-        return fail_with_remedy(error, cursor_text(&cursor), "%s", message);
-    }
+    if (!answer_decode_status(&cursor, error))
+        return false;
     const struct stepper_answer_shape *shape = &stepper_answer_shapes[verb];
     size_t record_bytes = shape->record.size_bytes;
     stepper_wire_get(&cursor, &shape->head, head);
