@@ -73,8 +73,11 @@ def test_a_job_under_open_mpi(hetscope, tmp_path):
                     "uneven", f"-I{ROOT}/src", f"-I{ROOT}/include",
                     f"-I{ROOT}/tests/programs/opencl", f"-L{BUILD}", f"-Wl,-rpath,{BUILD}",
                     "-lhetscope", "-lOpenCL"], cwd=tmp_path, check=True)
+    # Open MPI 5 will not confine itself to loopback.
+    is_older = "(Open MPI) 4." in subprocess.check_output(["mpirun", "--version"], text=True)
+    loopback = ["--mca", "oob_tcp_if_include", "lo"] if is_older else []
     job = subprocess.run(["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1",
-                          "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo",
+                          "--mca", "btl", "self,vader", *loopback,
                           # A rank that yields spends too little time in the barrier to be sampled.
                           "--mca", "mpi_yield_when_idle", "0",
                           "-n", "3", hetscope.path, "record", "-o", "run.%r.hets", "--",
