@@ -114,6 +114,12 @@ def test_nvidia_registers(analyze, require_target):
             assert row["lds_bytes"] == 1024 and row["code_bytes"] % 16 == 0
 
 
+def test_printf_on_amd_becomes_stores_and_no_call(analyze):
+    [row] = analyze('kernel void k(global int *a) { printf("%d", *a); }', target="gfx900")
+    # A call would take the 32 registers of the convention, and a frame in scratch memory.
+    assert 0 < row["vgprs"] < 10 and row["scratch_bytes"] == 0
+
+
 def test_calls_of_functions_kernels_and_printf(analyze):
     source = """__attribute__((noinline)) int twice(int x) { return mad_hi(x, x, x); }
         kernel void inner(global int *a) { printf("%d", *a = twice(*a)); }

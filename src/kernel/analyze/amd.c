@@ -1,7 +1,10 @@
 #include "analysis/text.h"
+#include "analysis/tools.h"
 #include "base/cleanup.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "kernel/analyze/step.h"
+#include "kernel/language/linking.h"
 
 #include <llvm-c/Core.h>
 
@@ -15,8 +18,42 @@ static void define_setting(LLVMModuleRef module, const char *name, unsigned valu
     LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
-void amd_prepare(const struct step *step, LLVMModuleRef module)
+#define PRINTF_ALLOCATOR "__printf_alloc"
+
+static bool link_printf_allocator(LLVMModuleRef module, struct error *error)
 {
+    AUTO_FREE char *path = memory_format("%s/ockl.bc", tool_path(TOOL_DEVICE_LIBS));
+    AUTO(buffer_free) struct buffer bitcode = {0};
+    LLVMModuleRef library;
+    if (!file_read(path, SOURCE_LIMIT_BYTES, &bitcode, error) ||
+        !linking_open(LLVMGetModuleContext(module), bitcode.data, bitcode.size, &library, error))
+        return false;
+    LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
+    return linking_take_needed(module, library, LLVMGetNamedFunction(library, PRINTF_ALLOCATOR),
+                               error);
+}
+
+// As in AMD's driver, LLVM is to turn each printf into stores and a call of the allocator. It
+// leaves alone a printf that has a body, as Debian 12's libraries give it, which prints nothing.
+// With Debian 13's, clang sees no need for the allocator.
+static bool prepare_printf(LLVMModuleRef module, struct error *error)
+{
+    LLVMValueRef given = LLVMGetNamedFunction(module, "printf");
+    if (!given || !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(given)))
+        return true;
+    LLVMSetValueName2(given, "", 0);
+    LLVMReplaceAllUsesWith(given, LLVMAddFunction(module, "printf", LLVMGlobalGetValueType(given)));
+    LLVMDeleteFunction(given);
+    LLVMValueRef allocator = LLVMGetNamedFunction(module, PRINTF_ALLOCATOR);
+    if (allocator)
+        LLVMSetLinkage(allocator, LLVMExternalLinkage);
+    return allocator || link_printf_allocator(module, error);
+}
+
+bool amd_prepare(const struct step *step, LLVMModuleRef module, struct error *error)
+{
+    if (!prepare_printf(module, error))
+        return false;
     const struct job *job = step->job;
     bool is_relaxed = job_has_option(job, "-cl-fast-relaxed-math");
     define_setting(module, "__oclc_ISA_version", step->target->version);
@@ -31,6 +68,7 @@ void amd_prepare(const struct step *step, LLVMModuleRef module)
                    is_relaxed || job_has_option(job, "-cl-finite-math-only"));
     define_setting(module, "__oclc_correctly_rounded_sqrt32",
                    job_has_option(job, "-cl-fp32-correctly-rounded-divide-sqrt"));
+    return true;
 }
 
 // Comments after each function, and then one entry of metadata for each kernel, in the same order.

@@ -152,8 +152,8 @@ bool back_end_run(const struct step *step, struct error *error)
 
     AUTO(map_free) struct map widened_lines = {0};
     inspect_source(step, module, &widened_lines);
-    if (vendor == VENDOR_AMD)
-        amd_prepare(step, module);
+    if (vendor == VENDOR_AMD && !amd_prepare(step, module, error))
+        return false;
     if (vendor == VENDOR_NVIDIA)
         nvidia_prepare(module);
     if (!optimize(step, module, machine, error))

@@ -31,8 +31,8 @@ void step_fact(const struct step *step, const char *key, const char *kernel, int
 typedef bool step_finisher(const struct step *step, struct buffer *assembly, struct error *error);
 step_finisher amd_finish, nvidia_finish, host_finish;
 
-// Gives the settings that AMD's device libraries leave open their values for this target.
-void amd_prepare(const struct step *step, LLVMModuleRef module);
+// Completes AMD's device libraries, and gives their settings the values for this target.
+bool amd_prepare(const struct step *step, LLVMModuleRef module, struct error *error);
 
 void nvidia_prepare(LLVMModuleRef module);
 
