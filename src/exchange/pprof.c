@@ -198,6 +198,24 @@ static void write_header(struct encoder *encoder, const struct sampled_event *ev
         put_number(&encoder->encoded, FIELD_COMMENT, string_of(encoder, *note));
 }
 
+// pprof takes the first mapping for the program.
+static void write_program_mapping(struct encoder *encoder, const struct profile *profile)
+{
+    const struct stacks *stacks = encoder->stacks;
+    for (uint32_t stack = 0; stack < stacks->nodes.count; stack++) {
+        uint32_t node = profile->by_stack[stack].samples ? stack : 0;
+        for (; node; node = stacks->nodes.items[node].parent) {
+            uint32_t index = stacks->frames.items[stacks->nodes.items[node].frame].module;
+            const struct code_module *module = &stacks->modules.items[index];
+            if (index && !module->is_kernel && *module->name != '[' &&
+                !strstr(module->name, ".so")) {
+                write_mapping(encoder, index);
+                return;
+            }
+        }
+    }
+}
+
 bool export_pprof(struct export_job *job, struct error *error)
 {
     enum {
@@ -211,6 +229,7 @@ bool export_pprof(struct export_job *job, struct error *error)
                      Z_DEFAULT_STRATEGY) != Z_OK)
         return fail(error, "there is no memory to compress the profile");
     write_header(&encoder, profile.event);
+    write_program_mapping(&encoder, &profile);
     for (uint32_t stack = 0; stack < profile.stacks->nodes.count && export_goes_on(job); stack++)
         if (profile.by_stack[stack].samples)
             write_sample(&encoder, stack, profile.by_stack[stack]);

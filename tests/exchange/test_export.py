@@ -111,6 +111,18 @@ def test_pprof(hetscope):
                     {"stack": [["load", file, 30], ["main", file, 10]], "values": [1, 1000]}]}
 
 
+def test_pprof_names_the_program_first(hetscope):
+    made = MadeCapture()
+    made.sample(["main"], 1000)
+    made.add("modules", id=2, path="/lib/libc.so.6")
+    made.add("frames", id=2, module=2, address=16)
+    made.add("stack_nodes", id=2, parent=1, frame=2, marks=1)
+    made.add("cpu_samples", time_ns=2000, pid=PID, tid=PID, event=1, weight=1000, stack=2)
+    made.end_ns = 3000
+    profile = read_with("read_pprof.js", export(hetscope, made, "pprof", "--from", "1500ns"))
+    assert profile["modules"] == ["/home/ada/program", "/lib/libc.so.6"]
+
+
 def flame_graph(path):
     picture = ElementTree.fromstring(subprocess.check_output(["perl", FLAME_GRAPH, path]))
     titles = (re.fullmatch(r"(.*) \(([\d,]+) samples.*", title.text)
