@@ -146,16 +146,27 @@ static void add_options(struct analysis *analysis, const struct variant *variant
     build_options_split(variant->options, &analysis->arena, &words);
     FOR_EACH (word, &words) {
         struct error error;
-        if (text_after(*word, "-I") && job->headers.count)
+        if (text_after(*word, "-I"))
             build_options_add(&job->header_options, *word, &error);
-        else if (text_after(*word, "-I"))
-            analysis_note(analysis,
-                          "%s: hetscope reads no folder that a capture names; if it needs "
-                          "headers from %s, give that with -I",
-                          job->name, *word + 2);
         else if (!build_options_add(&job->options, *word, &error))
             analysis_note(analysis, "%s: the option %s was left out", job->name, *word);
     }
+}
+
+// Libraries pass -I to every build, so this is worth a note only where a header was missed.
+static void explain_missing_header(struct analysis *analysis, const struct job *job,
+                                   size_t first_build)
+{
+    bool is_missed = false;
+    for (size_t index = first_build; index < analysis->builds.count; index++)
+        is_missed |= strstr(analysis->builds.items[index]->failure ?: "", "file not found") != NULL;
+    if (!is_missed)
+        return;
+    FOR_EACH (option, &job->header_options)
+        analysis_note(analysis,
+                      "%s: hetscope reads no folder that a capture names; if it needs headers "
+                      "from %s, give that with -I",
+                      job->name, *option + 2);
 }
 
 // What the user gives overrides what was recorded.
@@ -235,7 +246,11 @@ static bool add_variant(struct analysis *analysis, struct variants *variants, si
             array_push(&job.launches, make_launch(&variants->arguments.items[kernel], wishes));
     FOR_EACH (launch, &wishes->launches)
         array_push(&job.launches, *launch);
-    return input_add_job(analysis, &job, error);
+    size_t first_build = analysis->builds.count;
+    if (!input_add_job(analysis, &job, error))
+        return false;
+    explain_missing_header(analysis, &job, first_build);
+    return true;
 }
 
 static bool add_variants(struct analysis *analysis, struct variants *variants, bool keeps_idle,

@@ -55,12 +55,12 @@ with contextlib.suppress(cl.Error):
     run('#include "size.h"\\n' + body, "-I {header.parent}", 32)
 with contextlib.suppress(cl.Error):
     run('#include "{header}"\\n' + body, "", 32)
-run('#line 1 "{header}"\\n' + body, "-DSIZE=1", 32)""")
+run('#line 1 "{header}"\\n' + body, "-DSIZE=1 -I {header.parent}", 32)""")
     header.write_text("#define SIZE 7\n")  # only now, so that the capture lacks it
     result = hetscope.run("analyze", "run.hets", "-t", "gfx900,gfx906", "--show", "isa", status=1)
     assert result.stderr.count("file not found") == 2
     assert "size.h:1" in result.stdout and "#define" not in result.stdout
-    assert "give that with -I" in result.stdout
+    assert result.stdout.count("give that with -I") == 1
     rows = hetscope.rows("analyze", "run.hets", "-t", "gfx900", "-I", header.parent)
     assert [row["lds_bytes"] for row in rows] == [28, 28, 4]
 
