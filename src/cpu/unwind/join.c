@@ -18,6 +18,9 @@
 #define FORGOTTEN_NS (500 * NS_PER_MS)
 #define FIRST_READING_REACH_NS (2 * NS_PER_MS)
 
+// In this time an outer part can change and change back, so that two readings agree on a wrong one.
+#define LATE_NS (20 * NS_PER_MS)
+
 // Doubt grows at each such change and shrinks by one at each reading that shows none.
 #define DOUBT_PER_CHANGE 8
 #define DOUBT_TOLERATED 12
@@ -167,6 +170,7 @@ static uint32_t join_live(struct joiner *joiner, struct stack_store *store, stru
         stack_store_renew(store, known.node) != stack_store_renew(store, node)) {
         joiner->doubt = LESSER(joiner->doubt + DOUBT_PER_CHANGE, DOUBT_LIMIT);
         joiner->changed_ns = joiner->outer_time_ns;
+        joiner->restless_until_ns = joiner->changed_ns + ANCHOR_LIFE_MS * NS_PER_MS;
     } else if (joiner->doubt) {
         joiner->doubt--;
     }
@@ -197,7 +201,8 @@ uint32_t joiner_join(struct joiner *joiner, struct stack_store *store, struct wa
         if (!is_read_already)
             remember(joiner, walk, known.time_ms);
     }
-    if (stack && time_ns > joiner->changed_ns && joiner->doubt <= DOUBT_TOLERATED)
+    bool is_too_late = time_ns < joiner->restless_until_ns && clock_now_ns() - time_ns > LATE_NS;
+    if (stack && !is_too_late && time_ns > joiner->changed_ns && joiner->doubt <= DOUBT_TOLERATED)
         return stack;
     walk->count = count;
     walk->first_guess = first_guess;

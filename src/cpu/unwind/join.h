@@ -4,7 +4,7 @@
 // The outer part is read from the running thread a moment later, and is used if it still has the
 // return addresses that the copy ends in. Where it has not, the outer part that last went with the
 // same code at the same depth serves. Where those two disagree the thread's outer frames are
-// changing, and the stack is left short.
+// changing, and the stack is left short. So is that of such a thread when the recorder comes late.
 #pragma once
 
 #include "base/buffer.h"
@@ -19,7 +19,8 @@ struct joiner {
     struct map anchors; // by position
     uint32_t learned_ms;
     int doubt;
-    int64_t changed_ns; // samples up to this time may belong to either of two outer parts
+    int64_t changed_ns;        // samples up to this time may belong to either of two outer parts
+    int64_t restless_until_ns; // its outer part has changed lately, and is expected to again
 };
 
 void joiner_free(struct joiner *joiner);
