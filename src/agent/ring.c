@@ -67,16 +67,16 @@ static bool claim_room(struct ring *ring)
 static bool await_room(struct ring *ring)
 {
     unsigned progress = doorbell_of(ring)->progress;
-    int64_t progress_ns = clock_now_ns();
+    struct wait_timer silence = {clock_now_ns()};
     bool has_asked = false;
     while (!claim_room(ring)) {
         ring_doorbell(ring);
         futex_sleep(POLL_INTERVAL_NS);
         if (progress != doorbell_of(ring)->progress) {
             progress = doorbell_of(ring)->progress;
-            progress_ns = clock_now_ns();
+            silence = (struct wait_timer){clock_now_ns()};
         }
-        int64_t waited_ns = clock_now_ns() - progress_ns;
+        int64_t waited_ns = wait_timer_advance(&silence);
         if (waited_ns > ASK_IF_ALIVE_NS && !has_asked && !(has_asked = link_recorder_is_alive()))
             control.mode = MODE_ENDED;
         if (waited_ns > PATIENCE_NS || !link_is_live())

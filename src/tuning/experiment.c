@@ -49,8 +49,9 @@ static bool is_stop_pending(void)
 // False where the time ran out, or we are to stop.
 static bool await_report(int fd, int64_t patience_ns)
 {
-    for (int64_t start_ns = clock_now_ns(); poll(&(struct pollfd){fd, POLLIN}, 1, ROUND_MS) <= 0;)
-        if (clock_now_ns() - start_ns > patience_ns || is_stop_pending())
+    struct wait_timer timer = {clock_now_ns()};
+    while (poll(&(struct pollfd){fd, POLLIN}, 1, ROUND_MS) <= 0)
+        if (wait_timer_advance(&timer) > patience_ns || is_stop_pending())
             return false;
     return true;
 }

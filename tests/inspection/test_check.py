@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import BUILD, ROOT, TIMEOUT_SECONDS, Hetscope, wait_until
+from support.harness import (BUILD, ROOT, TIMEOUT_SECONDS, Hetscope, children_of, is_running,
+                             wait_until)
 from support.inspection import (COUNTED, FILL, NAIVE, PLANTED, STRIDED, launching, line_of,
                                 write_small_source)
 from support.opencl import ONLY_OPENCL, is_cpu_device, require_cpu_device, require_pocl
@@ -170,18 +171,6 @@ def test_an_endless_loop_meets_the_limit_and_never_reaches_the_device(hetscope):
     result = check(hetscope, "endless 1 1 z:1", flags=["--time-limit", "1"], status=1)
     assert f":{line_of(PLANTED, 'endless')}: endless-loop" in result.stderr
     assert "--time-limit" in result.stderr and "The program was ended" in result.stderr
-
-
-def children_of(pid):
-    return [int(child) for task in Path(f"/proc/{pid}/task").iterdir()
-            for child in (task / "children").read_text().split()]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] not in "ZX"
-    except OSError:
-        return False
 
 
 def test_a_replay_ends_with_a_killed_hetscope(hetscope):

@@ -4,10 +4,11 @@ import os
 import resource
 import signal
 import subprocess
+import time
 
 import pytest
 
-from support.harness import TIMEOUT_SECONDS, wait_until
+from support.harness import TIMEOUT_SECONDS, children_of, wait_until
 from support.opencl import (call_counts, gap_reasons, go_on, reach_checkpoint, record, run_alone,
                             start_recording)
 
@@ -74,6 +75,23 @@ def test_stopped_recorder_costs_counted_calls_only(hetscope):
     dropped = hetscope.value("SELECT count FROM gaps WHERE reason LIKE 'calls were dropped%'")
     assert dropped > 0 and dropped + call_counts(hetscope)["clGetDeviceInfo"] == 600000
     assert "dropped" in hetscope.run("report", "api", "run.hets").stdout
+
+
+def test_a_stop_of_both_sides_costs_nothing(hetscope):
+    """As after Ctrl-Z, while the program waits for room in its ring."""
+    with start_recording(hetscope, "many_calls", 1, 200000, "wait") as recorder:
+        reach_checkpoint(recorder)
+        [pid] = children_of(recorder.pid)
+        recorder.send_signal(signal.SIGSTOP)
+        go_on(recorder)
+        wait_until(lambda: is_asleep(pid))
+        os.kill(pid, signal.SIGSTOP)
+        time.sleep(1.1)
+        os.kill(pid, signal.SIGCONT)
+        wait_until(lambda: is_asleep(pid))
+        recorder.send_signal(signal.SIGCONT)
+        recorder.communicate("\n\n", TIMEOUT_SECONDS)
+    assert call_counts(hetscope)["clGetDeviceInfo"] == 600000
 
 
 def has_calls(hetscope, count):

@@ -203,11 +203,11 @@ void agents_check(struct agents *agents)
     pthread_mutex_unlock(&agents->lock);
 }
 
-static void await_reply(const struct traced_process *process, int64_t deadline_ns)
+static void await_reply(const struct traced_process *process, struct wait_timer *timer)
 {
     struct control_page *control = process->control;
     for (unsigned reply; (reply = control->reply_number) != control->request_number;) {
-        if (!control->is_serving || clock_now_ns() > deadline_ns ||
+        if (!control->is_serving || wait_timer_advance(timer) > FINISH_PATIENCE_NS ||
             !process_is_running(process->pid))
             break;
         futex_wait(&control->reply_number, reply, 10 * NS_PER_MS);
@@ -233,9 +233,9 @@ size_t agents_end(struct agents *agents)
     // are no longer present, it will not retire them under us.
     agents->present.count = 0;
     pthread_mutex_unlock(&agents->lock);
-    int64_t deadline_ns = clock_now_ns() + FINISH_PATIENCE_NS;
+    struct wait_timer timer = {clock_now_ns()};
     for (size_t index = 0; index < count; index++)
-        await_reply(asked[index], deadline_ns);
+        await_reply(asked[index], &timer);
     pthread_mutex_lock(&agents->lock);
     for (size_t index = 0; index < count; index++)
         array_push(&agents->present, asked[index]);
