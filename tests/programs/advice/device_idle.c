@@ -16,7 +16,10 @@ static void play(struct setup *setup, bool trips)
     for (int round = 0; round < 3; round++) {
         cl_event gate = MADE(clCreateUserEvent(setup->context, &status));
         int64_t start_ns = clock_now_ns();
-        enqueue_step(setup->queue, setup->kernel, gate, NULL);
+        // The rule measures gaps in typical launches. One that must wake the driver's threads takes
+        // milliseconds on a busy machine; those behind it do not.
+        for (int step = 0; step < 9; step++)
+            enqueue_step(setup->queue, setup->kernel, step ? NULL : gate, NULL);
         if (!trips)
             prepare_next_frame(50 * NS_PER_MS);
         CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
