@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -9,10 +10,17 @@ from support.harness import Hetscope, program
 from support.profiles import by, line_of
 
 
+def stolen_ns():
+    """What a virtual machine's host has kept from its cores so far."""
+    return int(Path("/proc/stat").read_text().split()[8]) * 10**9 // os.sysconf("SC_CLK_TCK")
+
+
 @pytest.fixture(scope="module")
 def states(tmp_path_factory):
     hetscope = Hetscope(tmp_path_factory.mktemp("states"))
+    earlier_ns = stolen_ns()
     output = hetscope.record(program("profiles/states")).stdout
+    hetscope.stolen_ns = stolen_ns() - earlier_ns
     hetscope.truth = by(map(json.loads, output.splitlines()), "name")
     hetscope.threads = by(hetscope.report("threads"), "name")
     return hetscope
@@ -22,18 +30,19 @@ def states(tmp_path_factory):
 def test_threads_on_one_core_run_or_are_ready(states, name):
     thread, truth = states.threads[name], states.truth[name]
     # A virtual machine's stolen time is in ours, and not in the kernel's account.
-    assert 0.95 * truth["cpu_ns"] < thread["running_ns"] < 1.5 * truth["cpu_ns"]
+    assert 0.95 * truth["cpu_ns"] < thread["running_ns"] < 1.5 * truth["cpu_ns"] + states.stolen_ns
     assert thread["ready_ns"] > 0.4 * truth["cpu_ns"]
     assert thread["running_ns"] + thread["ready_ns"] + thread["blocked_ns"] >= truth["wall_ns"]
     assert thread["blocked_ns"] < thread["ready_ns"]
-    assert thread["switches"] == pytest.approx(truth["switches"], abs=4)
+    # A neighbour that often takes the core also does so after the thread has read its count.
+    assert thread["switches"] == pytest.approx(truth["switches"], abs=4, rel=0.1)
     assert thread["preemptions"] >= thread["switches"] - 4
     assert thread["core_changes"] == 0
 
 
 def test_a_sleeper_is_blocked_where_it_sleeps(states):
     thread, truth = states.threads["sleeper"], states.truth["sleeper"]
-    assert thread["blocked_ns"] > 250e6 and thread["running_ns"] < 30e6
+    assert thread["blocked_ns"] > 250e6 and thread["running_ns"] < 30e6 + states.stolen_ns
     assert thread["switches"] - thread["preemptions"] >= 3
     waits = states.report("waits", "--tid", thread["tid"])
     assert sum(row["blocked_ns"] for row in waits) == thread["blocked_ns"]

@@ -9,9 +9,14 @@
 
 static inline __attribute__((always_inline)) void spin(void)
 {
-    for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 4; clock() < end;)
         for (volatile int turn = 0; turn < 100000; turn++)
             continue;
+}
+
+static __attribute__((noinline, noipa)) void early(void)
+{
+    spin();
 }
 
 static __attribute__((noinline, noipa)) void wanted(void)
@@ -19,7 +24,7 @@ static __attribute__((noinline, noipa)) void wanted(void)
     spin();
 }
 
-static __attribute__((noinline, noipa)) void unwanted(void)
+static __attribute__((noinline, noipa)) void late(void)
 {
     spin();
 }
@@ -45,11 +50,11 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "lines") == 0)
         return mark_each_line();
     if (argc > 1) {
-        unwanted();
+        early();
         hetscope_resume();
         wanted();
         hetscope_pause();
-        unwanted();
+        late();
         return 0;
     }
     hetscope_marker_end(); // of nothing
