@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from support.harness import BUILD, TIMEOUT_SECONDS, program
+from support.opengl import own_display
 from support.server import NO_DESKTOP
 
 pytestmark = pytest.mark.plain_only
@@ -16,8 +17,8 @@ SMALL = ["--grid", "16", "--size", "120x80", "--frames", "2"]
 OFF_SCREEN = [*SMALL, "--output", "teapot.png"]
 
 
-def teapot(folder, *arguments, status=0, prefix=(), **environment):
-    ran = subprocess.run([*prefix, BUILD / "teapot", *arguments], cwd=folder, text=True,
+def teapot(folder, *arguments, status=0, **environment):
+    ran = subprocess.run([BUILD / "teapot", *arguments], cwd=folder, text=True,
                          capture_output=True, env={**os.environ, **environment},
                          timeout=TIMEOUT_SECONDS)
     assert ran.returncode == status, ran.stderr
@@ -52,7 +53,8 @@ def test_the_slow_kernel_computes_the_same(tmp_path):
 
 
 def test_it_runs_in_a_window(tmp_path):
-    assert "llvmpipe" in teapot(tmp_path, *SMALL, prefix=["xvfb-run", "-a"]).stdout
+    with own_display() as display:
+        assert "llvmpipe" in teapot(tmp_path, *SMALL, **display).stdout
 
 
 @pytest.mark.parametrize("arguments, environment, status, message", [
@@ -88,7 +90,7 @@ def modelled_advice(hetscope, *arguments):
                     flags=["--no-cpu", "--opengl", "--counters=modelled", "--target", "sm_90"])
     assert hetscope.value("SELECT count(DISTINCT command_id) FROM line_metrics") >= 8
     return hetscope.query("SELECT rule, message FROM findings WHERE rule NOT IN "
-                          "('device-idle', 'tiny-commands', 'overlap')")
+                          "('device-idle', 'tiny-kernels', 'overlap')")
 
 
 def test_the_plain_teapot_is_clean(hetscope):

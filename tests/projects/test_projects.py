@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.harness import wait_until
+from support.harness import is_running, wait_until
 from support.server import serving
 
 FIXTURE = Path(__file__).with_name("version-1.ini").read_text()
@@ -175,8 +175,7 @@ def test_the_page_makes_a_project_and_starts_and_stops_its_recording(hetscope, t
         wait_until(lambda: not (state() if stop_count == 1
                                 else server.rows("stop", "")[0])["is_running"])
         assert state()["exit_status"] == 143 and server.rows("run", capture=0)[0]["is_whole"]
-        command_line = Path(f"/proc/{pid}/cmdline")
-        wait_until(lambda: not command_line.exists() or not command_line.read_bytes())
+        wait_until(lambda: not is_running(pid))
     assert (hetscope.folder / "hetscope.ini").stat().st_mode & 0o777 == 0o600
 
 
