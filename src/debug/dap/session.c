@@ -19,10 +19,12 @@ DAP_REQUEST(dap_initialize)
     if (strcmp(dap_string(arguments, "pathFormat") ?: "path", "path") != 0)
         return fail(error, "hetscope takes sources as paths, not as URIs");
     adapter->line_shift = json_is_false(json_object_get(arguments, "linesStartAt1")) ? -1 : 0;
+    // Editors cut a label off after a few words, and show the description on hover.
     json_t *filters = json_array();
     for (const struct breakpoint_kind *const *kind = named_breakpoint_kinds; *kind; kind++)
-        json_array_append_new(
-            filters, json_pack("{s:s, s:s}", "filter", (*kind)->name, "label", (*kind)->help));
+        json_array_append_new(filters,
+                              json_pack("{s:s, s:s, s:s}", "filter", (*kind)->name, "label",
+                                        (*kind)->name, "description", (*kind)->help));
     *body = json_pack("{s:o}", "exceptionBreakpointFilters", filters);
     for (size_t index = 0; index < LENGTH(abilities); index++)
         json_object_set_new(*body, abilities[index], json_true());
