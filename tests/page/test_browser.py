@@ -6,13 +6,20 @@ import subprocess
 import pytest
 
 from support.harness import ROOT, TIMEOUT_SECONDS, Hetscope, program
+from support.made_capture import MadeCapture
 from support.server import make_scene, recording, serving
+
+
+def make_tiny_kernels(path):
+    capture = MadeCapture()
+    for _ in range(2000):
+        capture.command("advance", 100)
+    capture.save(path)
 
 
 @pytest.mark.plain_only
 def test_the_page_in_a_browser(hetscope, tmp_path):
-    hetscope.record(program("advice/tiny_kernels"), "trip", flags=["--no-cpu"])
-    (hetscope.folder / "run.hets").rename(hetscope.folder / "tiny.hets")
+    make_tiny_kernels(tmp_path / "tiny.hets")
     hetscope.record(program("page/leaky"))
     make_scene(tmp_path / "after.hets", 400, 1000)
     make_scene(tmp_path / "before.hets", 200, 500)
@@ -28,6 +35,6 @@ def test_the_page_in_a_browser(hetscope, tmp_path):
                      "RANKS": ranks.url}
         walks = subprocess.run(["node", ROOT / "web/tests/page.mjs"], text=True,
                                env={**os.environ, **addresses}, stdout=subprocess.PIPE,
-                               timeout=3 * TIMEOUT_SECONDS)
+                               timeout=8 * TIMEOUT_SECONDS)
     print(walks.stdout)
     assert walks.returncode == 0

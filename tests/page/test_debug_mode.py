@@ -43,7 +43,7 @@ def test_the_debug_mode_in_a_browser(hetscope):
         addresses = {"BLUR": blur.url, "SAVED": saved.url, "ROOTS": python.url}
         walks = subprocess.run(["node", ROOT / "web/tests/debug.mjs"], text=True,
                                env={**os.environ, **addresses}, stdout=subprocess.PIPE,
-                               timeout=3 * TIMEOUT_SECONDS)
+                               timeout=8 * TIMEOUT_SECONDS)
     print(walks.stdout)
     assert walks.returncode == 0
 

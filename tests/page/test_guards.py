@@ -1,5 +1,6 @@
 """Each guard of the server, against a server that the test starts on loopback."""
 
+import contextlib
 import json
 import re
 import stat
@@ -19,16 +20,20 @@ def server(tmp_path_factory):
     hetscope = Hetscope(tmp_path_factory.mktemp("guards"))
     hetscope.record("true", flags=["--no-cpu"])
     hetscope.record("true", flags=["--no-cpu"], output="unnamed.hets")
-    with serving(hetscope, "--time-limit", "0.2", "run.hets") as running:
+    with serving(hetscope, "run.hets") as running:
+        running.hetscope = hetscope
         yield running
 
 
 def test_it_listens_on_loopback_alone(server):
-    sockets = {link.readlink().name for link in Path(f"/proc/{server.process.pid}/fd").iterdir()}
+    sockets = set()
+    for link in Path(f"/proc/{server.process.pid}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):  # another test's connection, closed just now
+            sockets.add(link.readlink().name)
     rows = [line.split() for name in ("tcp", "tcp6") for table in Path("/proc/net").glob(name)
             for line in table.read_text().splitlines()[1:]]
-    listening = [row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
-    assert listening == [f"0100007F:{server.port:04X}"]
+    listening = {row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets}
+    assert listening == {f"0100007F:{server.port:04X}"}
 
 
 def test_every_route_needs_the_token(server):
@@ -74,7 +79,8 @@ def test_the_origin_must_be_exact_and_none_is_let_in_by_cors(server):
     ours = f"http://127.0.0.1:{server.port}"
     for origin in ["null", "http://example.test", ours + "0", ours.replace("http", "https")]:
         for method in ["POST", "OPTIONS"]:
-            response = server.send("/api/sql", "SELECT 1", method, Origin=origin)
+            # No body: the server would hang up on it, and the reset could overtake the answer.
+            response = server.send("/api/sql", "", method, Origin=origin)
             assert response.status == 403, origin
             assert "access-control" not in str(response.headers).lower()
     assert server.send("/api/sql", "SELECT 1", Origin=ours).status == 200
@@ -103,7 +109,8 @@ def test_requests_are_limited_in_size(server):
 @pytest.mark.parametrize("ending, parameters", [("count(*)", ""), ("n", "sort=n"), ("n", "csv=1")])
 def test_queries_are_limited_in_time(server, ending, parameters):
     endless = f"WITH r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT {ending} FROM r"
-    response = server.send(f"/api/sql?{parameters}", endless)
+    with serving(server.hetscope, "--time-limit", "0.2", "run.hets") as hurried:
+        response = hurried.send(f"/api/sql?{parameters}", endless)
     assert "longer than the limit of 200 ms" in json.loads(response.text)["message"]
 
 

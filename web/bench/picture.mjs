@@ -1,7 +1,7 @@
 // picture.mjs HETSCOPE FILE...: times the page in a browser that is already open, and prints JSON.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { launchBrowser, settle } from "../tests/browser.mjs";
+import { launchBrowser } from "../tests/browser.mjs";
 
 const [hetscope, ...files] = process.argv.slice(2);
 
@@ -44,7 +44,7 @@ async function measure(browser, file) {
       return isDrawn && new Promise(requestAnimationFrame);
     });
     const first_picture_ms = performance.now() - start;
-    await settle(page);
+    await page.locator('body:has(.timeline[aria-busy="false"]):not(:has(.loading))').waitFor();
     const zoom_ms = await timeSteps(page, "zoom", '[aria-busy="true"]');
     const flame_ms = await timeSteps(page, "flame", ".loading");
     const tools = await page.context().newCDPSession(page);

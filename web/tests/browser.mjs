@@ -9,8 +9,3 @@ export function launchBrowser() {
     args: ["--disable-gpu", "--disable-quic"],
   });
 }
-
-/** Waits until the timeline is drawn and nothing is loading. */
-export async function settle(page) {
-  await page.locator('body:has(.timeline[aria-busy="false"]):not(:has(.loading))').waitFor();
-}

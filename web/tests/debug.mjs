@@ -6,36 +6,13 @@
 // for its right: (38 + 2 * 39 + 24) / 4 = 35.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { after, test } from "node:test";
-import { launchBrowser } from "./browser.mjs";
+import { click, hover, page, press, settle, shows, walker } from "./walk.mjs";
 
 const { BLUR, SAVED, ROOTS } = process.env;
 
-const browser = await launchBrowser();
-const context = await browser.newContext({ viewport: { width: 1440, height: 1000 } });
-context.setDefaultTimeout(60_000);
-const page = await context.newPage();
-after(() => browser.close());
-
-const faults = [];
-page.on("pageerror", (error) => faults.push(error.stack));
-page.on(
-  "console",
-  (message) => /Policy|Trusted/.test(message.text()) && faults.push(message.text()),
-);
-
-function walk(name, url, steps) {
-  test(name, async () => {
-    await page.goto(url);
-    await steps();
-    assert.deepEqual(faults.splice(0), []);
-  });
-}
+const walk = walker({ width: 1440, height: 1000 });
 
 const exactly = (text) => new RegExp(`^${`${text}`.replace(/[[\]().*+?]/g, "\\$&")}$`);
-const click = (name) => page.getByRole("button", { name, exact: true }).click();
-const shows = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
-const press = (key) => page.keyboard.press(key);
 const cell = (x, y) => page.locator(`td[data-at="${x},${y}"]`);
 const holds = (x, y, text) =>
   cell(x, y)
@@ -64,7 +41,7 @@ async function enter(label, text) {
 }
 
 async function hoverOver(word) {
-  await page.locator('.debug[aria-busy="false"]').waitFor();
+  await settle();
   const box = await page.locator(".cm-line.next").evaluate((line, word) => {
     const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
     while (!texts.nextNode().data.includes(word));
@@ -74,7 +51,7 @@ async function hoverOver(word) {
     range.setEnd(texts.currentNode, start + word.length);
     return range.getBoundingClientRect().toJSON();
   }, word);
-  await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2, { steps: 3 });
+  await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
 }
 
 async function saved(format) {
@@ -93,12 +70,12 @@ function middleOf(label) {
 }
 
 walk("the planted indexing bug is followed to its line", BLUR, async () => {
-  await page.getByRole("button", { name: /Run to the first dispatch/ }).click();
+  await click(page.getByRole("button", { name: /Run to the first dispatch/ }));
   await shows(".cm-line.next", "clEnqueueNDRangeKernel");
-  await page.locator(".files button").first().click();
+  await click(page.locator(".files button").first());
   await shows(".cm-line", "mix_three");
   await page.locator(".cm-scroller").evaluate((scroller) => scroller.scrollTo(0, 9999));
-  await lineNumber(26).click();
+  await click(lineNumber(26));
   await page.locator(".dot.set").waitFor();
   await press("F5");
   await isAt(26, "0,0", "out[y * width + x] = value");
@@ -112,25 +89,25 @@ walk("the planted indexing bug is followed to its line", BLUR, async () => {
   await holds(6, 1, 0);
   await holds(7, 1, -4);
   await holds(7, 2, -8);
-  await cell(7, 1).click();
+  await click(cell(7, 1));
   await isAt(26, "7,1", "out[");
   await is("value", 35);
 
   // Keys pressed in a hurry all count.
   for (const key of ["Control+F10", "Control+F10", "F10"]) await press(key);
-  await page.locator('.debug[aria-busy="false"]').waitFor();
+  await settle();
   await isAt(25, "7,1", "mix_three");
   await press("F11");
   await isAt(6, "7,1", "float sum");
   await Promise.all([is("left", 38), is("middle", 39), is("right", 24)]);
   await press("F10");
   await is("sum", 140);
-  await page.locator(".call", { hasText: ":25" }).click();
+  await click(page.locator(".call", { hasText: ":25" }));
   await shows(".cm-line.caller", "mix_three");
 
   await enter("Add a watch", "tile[row][column + 1]");
   await is("tile[row][column + 1]", 24);
-  await variable("tile[row][column + 1]").hover();
+  await hover(variable("tile[row][column + 1]"));
   await click("Who wrote tile[row][column + 1]?");
   await isAt(22, "7,1", "y * height");
   await hoverOver("height");
@@ -139,8 +116,7 @@ walk("the planted indexing bug is followed to its line", BLUR, async () => {
   await shows(".evaluated", "in[y * height + min(x + 1, width - 1)] = 24");
 });
 
-walk("the session survives a reload, and its panels tell of the program", BLUR, async () => {
-  await page.reload();
+walk("the session outlasts a page, and its panels tell of the program", BLUR, async () => {
   await isAt(22, "7,1", "y * height");
   await enter("Work-item y", "2");
   await is("y", 2);
@@ -150,19 +126,19 @@ walk("the session survives a reload, and its panels tell of the program", BLUR, 
   await shows(".variable .value", "nonsense");
 
   await click("Explorer");
-  await page.locator(".objects .row", { hasText: "Kernel#1" }).click();
+  await click(page.locator(".objects .row", { hasText: "Kernel#1" }));
   await shows(".details-table tr", /height.*int.*16/);
   await click("History");
-  await page.locator(".grid tr", { hasText: "clBuildProgram" }).click();
+  await click(page.locator(".grid tr", { hasText: "clBuildProgram" }));
   await shows(".origin .call", "build_kernel");
-  await page.locator(".origin .call").first().click();
+  await click(page.locator(".origin .call").first());
   await shows(".cm-line.visited", "clBuildProgram");
   await click("Memory");
   await shows(".grid tr", /Buffer#2.*2.00 KiB/);
   await click("Statistics");
   await shows(".grid tr", /clSetKernelArg4/);
 
-  await page.getByLabel(/^Enable .*:26/).click();
+  await click(page.getByLabel(/^Enable .*:26/));
   await page
     .getByLabel(/^Enable .*:26/)
     .and(page.locator(":not(:checked)"))
@@ -175,13 +151,13 @@ walk("the session survives a reload, and its panels tell of the program", BLUR, 
 
 walk("in a capture, a wrong element leads to the work-item that wrote it", SAVED, async () => {
   await click("Debug");
-  await page.getByRole("button", { name: /Debug this capture/ }).click();
-  await page.locator(".grid tr", { hasText: "blur" }).click();
+  await click(page.getByRole("button", { name: /Debug this capture/ }));
+  await click(page.locator(".grid tr", { hasText: "blur" }));
   await shows(".badge", "In blur");
   await click("Buffers and images");
   await page.getByLabel("Object").selectOption("Buffer#2");
   await holds(7, 1, 35);
-  await cell(7, 1).click();
+  await click(cell(7, 1));
   await shows("output", "[39] at 7, 1: 35");
   await click("Who wrote this?");
   await isAt(26, "7,1", "out[");
@@ -203,7 +179,7 @@ walk("NaNs and absent work-items stand out, and an image gives its pixels", ROOT
   await press("F5");
   await is("root", 3);
   await page.locator(".dot.conditional").waitFor();
-  await variable("root").hover();
+  await hover(variable("root"));
   await click("Multi-watch root");
   await click("Whole range");
   await holds(6, 4, "NaN");
@@ -218,8 +194,10 @@ walk("NaNs and absent work-items stand out, and an image gives its pixels", ROOT
   await shows("pre", "<b>70</b>");
 
   await click("Buffers and images");
+  await settle();
   await page.getByLabel("Object").selectOption({ index: 2 });
   await holds(3, 2, "180, 200, 7, 255");
+  await settle();
   const box = await page.getByLabel("Picture", { exact: true }).boundingBox();
   await page.mouse.move(box.x + box.width / 2 + 4, box.y + box.height / 2);
   await shows("output", "at 2, 1: 120, 100, 7, 255");

@@ -4,50 +4,20 @@
 // RANKS the two made-up captures as one.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { after, test } from "node:test";
-import { launchBrowser, settle } from "./browser.mjs";
+import { advice, button, click, hover, page, press, settle, shows, tab, walker } from "./walk.mjs";
 
 const { RECORDED, SCENES, EMPTY, LIVE, TINY, PROJECT, RANKS } = process.env;
 const MARKUP = "<img src=x onerror=alert(1)>";
 const SCENE_END_NS = 404_000;
 
-const browser = await launchBrowser();
-const context = await browser.newContext({ viewport: { width: 1280, height: 800 } });
-context.setDefaultTimeout(120_000);
-const page = await context.newPage();
-after(() => browser.close());
+const walk = walker({ width: 1280, height: 800 });
 
-const faults = [];
-page.on("pageerror", (error) => faults.push(error.stack));
-page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
-page.on(
-  "console",
-  (message) => /Policy|Trusted/.test(message.text()) && faults.push(message.text()),
-);
-page.on("request", (request) => {
-  const isOurs = [RECORDED, SCENES, EMPTY, LIVE, TINY, PROJECT, RANKS].some(
-    (url) => new URL(url).origin === new URL(request.url()).origin,
-  );
-  if (!isOurs) faults.push(`a request for ${request.url()}`);
-});
-
-function walk(name, url, steps) {
-  test(name, async () => {
-    await page.goto(url);
-    await page.waitForURL((address) => !address.hash.includes("token"));
-    await steps();
-    assert.deepEqual(faults.splice(0), []);
-  });
-}
-
-const button = (name) => page.getByRole("button", { name, exact: typeof name === "string" });
-const shows = (selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
 const field = (name) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(name);
 const until = (check) => page.waitForURL(() => Boolean(check()));
 
 /** The point of the scene's timeline at this time, in a track's last lane. */
 async function pointAt(caption, ns) {
-  await settle(page);
+  await settle();
   const canvas = await page.getByLabel("Tracks", { exact: true }).boundingBox();
   const track = await page.locator(".owner li", { hasText: caption }).boundingBox();
   const [from, to] = (field("window") ?? `0-${SCENE_END_NS}`).split("-").map(Number);
@@ -55,45 +25,45 @@ async function pointAt(caption, ns) {
 }
 
 walk("from advice to the timeline, the call and its source line", RECORDED, async () => {
-  await button("Advice").click();
-  await page.locator("article", { hasText: "Leak" }).getByRole("button").click();
+  await click("Advice");
+  await click(advice("Leak").getByRole("button"));
   await shows(".details h2", "clCreateBuffer");
   await shows(".details dd", "CL_MEM_READ_WRITE");
   assert.ok(field("window"), "the timeline zooms to the call");
-  await page.locator(".frame", { hasText: "leaky.c" }).first().click();
+  await click(page.locator(".frame", { hasText: "leaky.c" }).first());
   await shows('.listing tr[aria-current="true"]', "// never released");
   await page.goBack();
-  await shows("article", "Leak");
+  await advice("Leak").waitFor();
 });
 
 walk("advice keeps the case of a kernel's name", TINY, async () => {
-  await button("Advice").click();
+  await click("Advice");
   const message = page.locator("article p", { hasText: "ran 2,000 times" }).first();
   assert.match(await message.innerText(), /^advance ran/);
 });
 
 walk("a recorded kernel opens in the analyzer, which follows typing", RECORDED, async () => {
-  await page.getByLabel("Panels").getByRole("button", { name: "Kernels" }).click();
-  await page.getByRole("cell", { name: "halve" }).click();
-  await page.locator(".histogram").getByRole("button", { name: "Analyze" }).click();
-  await page.locator(".cm-line.tinted", { hasText: "values[" }).hover();
+  await click(tab("Kernels"));
+  await click(page.getByRole("cell", { name: "halve" }));
+  await click(page.locator(".histogram").getByRole("button", { name: "Analyze" }));
+  await hover(page.locator(".cm-line.tinted", { hasText: "values[" }));
   await shows(".listing tr.hovered", "global_store");
-  await page.locator(".cm-line").first().click();
-  await page.keyboard.press("Control+Home");
+  await click(page.locator(".cm-line").first());
+  await press("Control+Home");
   await page.keyboard.insertText("\nkernel void wrong(void) { missing(); }\n");
   await shows(".findings", /Line 2.*missing/);
   await shows(".cm-lintRange-error", "missing");
 });
 
 walk("every panel and mode shows without a fault, and names stay text", SCENES, async () => {
-  await settle(page);
-  for (const tab of await page.locator(".tab-row button").all()) {
-    await tab.dispatchEvent("click");
-    await settle(page);
-    assert.equal(await page.getByRole("alert").count(), 0, await tab.textContent());
+  await settle();
+  for (const each of await page.locator(".tab-row button").all()) {
+    await each.dispatchEvent("click");
+    await settle();
+    assert.equal(await page.getByRole("alert").count(), 0, await each.textContent());
   }
   await shows(".section", MARKUP);
-  await button("System").click();
+  await click("System");
   await shows(".pairs dd", MARKUP);
   assert.equal(await page.locator("img").count(), 1);
 });
@@ -106,7 +76,7 @@ walk(
     await shows(".tooltip", "3.00 µs");
     await page.mouse.down();
     await page.mouse.up();
-    await button("Go to the call").click();
+    await click("Go to the call");
     await until(() => field("selected") === "calls:8");
     await page.reload();
     await button("Go to the command").waitFor();
@@ -120,9 +90,9 @@ walk("a dragged range drives the panels", `${SCENES}&panel=calls`, async () => {
   await page.mouse.move(...(await pointAt("calls", 150_700)), { steps: 2 });
   await page.mouse.up();
   await shows(".toolbar", "51 rows");
-  await page.keyboard.press("f");
+  await press("f");
   await until(() => field("window") === field("range"));
-  await page.keyboard.press("Escape");
+  await press("Escape");
   await shows(".toolbar", "of 401");
 });
 
@@ -138,12 +108,12 @@ walk(
 
 walk("a match unfolds its section, and a reload keeps the folds", SCENES, async () => {
   const heading = button(/Device#1/);
-  await heading.click();
+  await click(heading);
   await until(() => field("flipped"));
   await page.reload();
   await shows('.section[aria-expanded="false"]', "Device#1");
   await page.getByLabel("Search the timeline").fill("step");
-  await button("Next match").click();
+  await click("Next match");
   await shows(".owner", "kernels");
 });
 
@@ -151,7 +121,7 @@ walk("SQL obeys the range", `${SCENES}&panel=sql&range=100700-150700`, async () 
   await page
     .getByLabel("SQL")
     .fill("SELECT count(*) AS part, (SELECT count(*) FROM whole.calls) FROM calls");
-  await button("Run").click();
+  await click("Run");
   await shows("tbody tr", /^51401$/);
   await shows(".caption", "Within the chosen range");
 });
@@ -161,8 +131,7 @@ walk(
   `${SCENES}&panel=compare&range=100700-180700`,
   async () => {
     await shows("tbody tr", /clFlushrun8.00 µs8.00 µs/);
-    await page.getByLabel("Activity over the run before").waitFor();
-    await settle(page);
+    await settle();
     const strip = await page.getByLabel("Activity over the run before").boundingBox();
     const at = (ns) => [strip.x + (strip.width * ns) / 204_000, strip.y + 10];
     await page.mouse.move(...at(20_000));
@@ -170,29 +139,30 @@ walk(
     await page.mouse.move(...at(60_000), { steps: 2 });
     await page.mouse.up();
     await shows("tbody tr", /clFlushrun4.00 µs8.00 µs/);
-    await button("Swap").click();
+    await click("Swap");
     await shows("tbody tr", /clFlushrun8.00 µs4.00 µs/);
   },
 );
 
 walk("the explorer leads to a kernel, and to an object's calls", RECORDED, async () => {
   const leaf = (name) => page.getByLabel("Explorer").getByRole("button", { name });
-  await leaf(/^halve/).click();
+  await click(leaf(/^halve/));
   await shows(".histogram", "halve");
-  await leaf(/^Buffer/).click();
-  await leaf(/^Buffer#1 /).click();
+  await click(leaf(/^Buffer/));
+  await click(leaf(/^Buffer#1 /));
   await shows(".panel tbody tr:first-child", /clCreateBuffer.*Buffer#1$/);
   await shows(".details dd", "Context#1");
-  await page.keyboard.press("e");
+  await press("e");
+  await button("Show the explorer").waitFor();
   await page.reload();
-  await button("Show the explorer").click();
+  await click("Show the explorer");
 });
 
 walk("tabs that do not fit go into a menu", SCENES, async () => {
   await page.setViewportSize({ width: 800, height: 800 });
   await page.getByLabel("More panels").selectOption("SQL");
   await shows(".state", "Ask in SQL");
-  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.setViewportSize({ width: 1920, height: 800 });
   await page.getByLabel("More panels").waitFor({ state: "detached" });
 });
 
@@ -208,9 +178,8 @@ walk("a flame graph takes the new theme's colours", `${SCENES}&panel=flame`, asy
       [canvas, isLight],
     );
   await hasTop(true);
-  await page.keyboard.press("t");
+  await press("t");
   await hasTop(false);
-  await page.keyboard.press("t");
 });
 
 walk("the wheel zooms about the pointer, and search steps through matches", SCENES, async () => {
@@ -219,65 +188,65 @@ walk("the wheel zooms about the pointer, and search steps through matches", SCEN
   await until(() => field("window"));
   const [from, to] = field("window").split("-").map(Number);
   assert.ok(to - from < SCENE_END_NS / 2 && Math.abs(from + (to - from) / 4 - 101_000) < 500);
-  await page.keyboard.press("0");
-  await page.keyboard.press("/");
+  await press("0");
+  await press("/");
   await page.keyboard.type("flush");
   for (const [key, id] of [
     ["Enter", 2],
     ["Enter", 6],
     ["Shift+Enter", 2],
   ]) {
-    await page.keyboard.press(key);
+    await press(key);
     await until(() => field("selected") === `calls:${id}`);
   }
 });
 
 walk("a table sorts, pages and saves", `${SCENES}&panel=calls`, async () => {
-  await button("ID").click();
+  await click("ID");
   await shows("tbody tr:first-child td:first-child", /^401$/);
-  await button("Next page").click();
+  await click("Next page");
   await shows("tbody tr:first-child td:first-child", /^201$/);
-  const [download] = await Promise.all([page.waitForEvent("download"), button("Save CSV").click()]);
+  const [download] = await Promise.all([page.waitForEvent("download"), click("Save CSV")]);
   assert.equal((await readFile(await download.path(), "utf8")).trim().split("\n").length, 402);
 });
 
 walk("SQL gives rows or a reason", `${SCENES}&panel=sql`, async () => {
-  await button("Run").click();
+  await click("Run");
   await shows("tbody tr", /clFlush10040.0 µs/);
   await page.getByLabel("SQL").fill("SELECT nothing FROM calls");
-  await button("Run").click();
+  await click("Run");
   await shows(".problem", "SQL:");
 });
 
 walk("a click zooms the flame graph", `${SCENES}&panel=flame`, async () => {
-  await settle(page);
+  await settle();
   const { width } = await page.getByLabel(/^Flame graph/).boundingBox();
   const position = { x: width * 0.35, y: 19 * 2.5 };
-  await page.getByLabel(/^Flame graph/).hover({ position });
+  await hover(page.getByLabel(/^Flame graph/), { position });
   await shows(".tooltip", /digit_3.*10\.0% of all/);
-  await page.getByLabel(/^Flame graph/).click({ position });
+  await click(page.getByLabel(/^Flame graph/), { position });
   await until(() => field("root") === "11,4");
 });
 
 walk("the theme and the sheet of keys answer the keyboard", SCENES, async () => {
-  await settle(page);
-  await page.keyboard.press("t");
+  await settle();
+  await press("t");
   await page.reload();
   await shows('html[data-theme="dark"] .timeline');
-  await settle(page);
-  await page.keyboard.press("?");
+  await settle();
+  await press("?");
   await shows("dialog[open]", "Zoom in or out");
 });
 
 walk("a copied link opens nothing in a browser without the token", SCENES, async () => {
-  await settle(page);
+  await settle();
   await page.evaluate(() => localStorage.clear());
   await page.reload();
   await shows(".problem", "token");
 });
 
 walk("the welcome screen records the sample", EMPTY, async () => {
-  await button(/Matrix multiply/).click();
+  await click(button(/Matrix multiply/));
   await shows('[aria-label="Kernels"]', "matmul_tiled");
 });
 
@@ -289,10 +258,10 @@ walk("a recording under way grows by itself", LIVE, async () => {
 });
 
 walk("captures that are taken as one are set side by side", RANKS, async () => {
-  await button("Ranks").click();
+  await click("Ranks");
   await shows(".rank-bars div:nth-child(2) span");
   await shows(".panel table", "kernel");
-  await button("List the ranks").click();
+  await click("List the ranks");
   await shows(".panel table", "Host");
 });
 
@@ -300,10 +269,11 @@ walk("a project is written, recorded and stopped", PROJECT, async () => {
   await page.getByLabel("Delay").fill("soon");
   await page.getByLabel("Command").fill(`sh -c 'echo "${MARKUP}"; exec sleep 1000'`);
   await shows(".refused", "takes seconds");
-  await button(/^Record$/).click();
+  await click(button(/^Record$/));
   await shows(".output", MARKUP);
+  // The page is never at rest while it records.
   await button("Stop").click();
   await shows(".actions", "exit status 143");
-  await button(/sh-1.hets/).click();
+  await click(button(/sh-1.hets/));
   await shows(".command", "sleep 1000");
 });
