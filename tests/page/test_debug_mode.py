@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from support.harness import BUILD, ROOT, TIMEOUT_SECONDS, wait_until
+from support.inspection import launching
 from support.server import serving
 
 BLUR = BUILD / "blur"
@@ -38,9 +39,11 @@ def view(server, name, **parameters):
 def test_the_debug_mode_in_a_browser(hetscope):
     hetscope.record(BLUR, flags=["--no-cpu", "--snapshot"], status=1)
     roots = [sys.executable, ROOT / "tests/programs/page/roots.py"]
+    slow_step = launching(ROOT / "tests/page/slow_step.cl", "slow_step 1 1 z:1")
     with debugging(hetscope, BLUR) as blur, serving(hetscope, "run.hets") as saved, \
-            debugging(hetscope, *roots, env={"PYOPENCL_NO_CACHE": "1"}) as python:
-        addresses = {"BLUR": blur.url, "SAVED": saved.url, "ROOTS": python.url}
+            debugging(hetscope, *roots, env={"PYOPENCL_NO_CACHE": "1"}) as python, \
+            debugging(hetscope, "-ex", "break slow_step:11", "-ex", "run", *slow_step) as slow:
+        addresses = {"BLUR": blur.url, "SAVED": saved.url, "ROOTS": python.url, "SLOW": slow.url}
         walks = subprocess.run(["node", ROOT / "web/tests/debug.mjs"], text=True,
                                env={**os.environ, **addresses}, stdout=subprocess.PIPE,
                                timeout=8 * TIMEOUT_SECONDS)

@@ -1,5 +1,6 @@
 // Walks the Debug mode. tests/page/test_debug_mode.py starts the servers: BLUR debugs that sample,
-// SAVED serves a capture of it, and ROOTS debugs tests/programs/page/roots.py.
+// SAVED serves a capture of it, ROOTS debugs tests/programs/page/roots.py, and SLOW is stopped in
+// tests/page/slow_step.cl.
 //
 // The sample's input is in[i] = i, 32 wide and 16 high, so away from the edges a pixel should keep
 // its value. Work-item 7,1 has 38 to its left and 39 itself, and wrongly takes in[1 * 16 + 8] = 24
@@ -8,7 +9,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { click, hover, page, press, settle, shows, walker } from "./walk.mjs";
 
-const { BLUR, SAVED, ROOTS } = process.env;
+const { BLUR, SAVED, ROOTS, SLOW } = process.env;
 
 const walk = walker({ width: 1440, height: 1000 });
 
@@ -210,4 +211,10 @@ walk("NaNs and absent work-items stand out, and an image gives its pixels", ROOT
     const [red, green] = pen.getImageData(canvas.width / 2 + 2, canvas.height / 2, 1, 1).data;
     return red === green;
   });
+});
+
+walk("keys that are pressed during a slow step all count", SLOW, async () => {
+  await shows(".cm-line.next", "churn(out[0])");
+  for (let count = 0; count < 3; count++) await press("F10");
+  await shows(".cm-line.next", "out[0] = value");
 });

@@ -1,7 +1,7 @@
 // The bar that moves the session, and its keys.
 import { type Shortcut, useShortcuts } from "../keys";
 import { ItemPicker } from "./ItemPicker";
-import { actNow, inTurn, pendingCount, type Status, status, stop } from "./session";
+import { actNow, eachStop, inTurn, pause, pendingCount, type Status, status, stop } from "./session";
 
 interface Control {
   action: string;
@@ -60,11 +60,31 @@ const GROUPS: Control[][] = [
 /** These two must get past a long search that is waiting for its answer. */
 const URGENT = ["pause", "kill"];
 
-function operate({ action, suits }: Control) {
-  if (URGENT.includes(action)) return actNow(action);
+const STEP = /^(reverse-)?(next|step|finish)$/;
+
+let urgentCount = 0;
+/** The stop that the latest step inside a kernel set out from. */
+let steppedFrom: string | undefined;
+
+/** A slow step is answered as running. The keys that follow it must count all the same. */
+async function awaitStep({ suits }: Control) {
+  const mustWait = (now?: Status | null) =>
+    now?.state === "running" && !suits(now) && steppedFrom === eachStop.peek();
+  while (mustWait(status.peek())) await pause(10);
+}
+
+function operate(control: Control) {
+  const { action, suits } = control;
+  if (URGENT.includes(action)) {
+    urgentCount++;
+    return actNow(action);
+  }
+  const urgentCountAtPress = urgentCount;
   return inTurn(async () => {
+    await awaitStep(control);
     const now = status.peek();
-    if (!now || !suits(now)) return false;
+    if (!now || !suits(now) || urgentCount !== urgentCountAtPress) return false;
+    steppedFrom = inKernel(now) && STEP.test(action) ? eachStop.peek() : undefined;
     return actNow(action === "continue" && canStart(now) ? "run" : action);
   });
 }

@@ -81,7 +81,7 @@ function take({ rows: [next] }: Table<Status>) {
   });
 }
 
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The server holds each question until something changes. */
 async function follow(signal: AbortSignal) {
