@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { useSession } from "../session";
 import { chosenRange, FRESH_TABLE, field, filter, go } from "../state";
 import { DataTable } from "../table/DataTable";
@@ -18,7 +18,8 @@ export function Sql() {
   const { views } = useSession();
   const asked = field("sql");
   const [draft, setDraft] = useState(EXAMPLE);
-  useEffect(() => setDraft(asked || EXAMPLE), [asked]);
+  // Not after the paint, when it could undo what has been typed since.
+  useLayoutEffect(() => setDraft(asked || EXAMPLE), [asked]);
   const run = (sql: string) => go({ ...FRESH_TABLE, sql });
   return (
     <div class="beside">
