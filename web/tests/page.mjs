@@ -1,17 +1,18 @@
 // Walks the page in one Chromium. tests/page/test_browser.py makes the captures, starts the servers
 // and runs this: RECORDED serves a real recording, SCENES two made-up ones, EMPTY an empty folder,
-// LIVE a recording that is under way, TINY one of many tiny kernels, PROJECT a new project, and
-// RANKS the two made-up captures as one.
+// LIVE a recording that is under way, MADE the folder that make_folder() fills, PROJECT a new
+// project, and RANKS the two scenes as one.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { advice, button, click, hover, page, press, settle, shows, tab, walker } from "./walk.mjs";
 
-const { RECORDED, SCENES, EMPTY, LIVE, TINY, PROJECT, RANKS } = process.env;
+const { RECORDED, SCENES, EMPTY, LIVE, MADE, PROJECT, RANKS } = process.env;
 const MARKUP = "<img src=x onerror=alert(1)>";
 const SCENE_END_NS = 404_000;
 
 const walk = walker({ width: 1280, height: 800 });
 
+const leaf = (name) => page.getByLabel("Explorer").getByRole("button", { name });
 const field = (name) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(name);
 const until = (check) => page.waitForURL(() => Boolean(check()));
 
@@ -22,6 +23,21 @@ async function pointAt(caption, ns) {
   const track = await page.locator(".owner li", { hasText: caption }).boundingBox();
   const [from, to] = (field("window") ?? `0-${SCENE_END_NS}`).split("-").map(Number);
   return [canvas.x + (canvas.width * (ns - from)) / (to - from), track.y + track.height - 10];
+}
+
+/** Keeps the next such request from the server, until the function that this gives is called. */
+async function holdNext(address) {
+  let hold;
+  const held = new Promise((resolve) => {
+    hold = resolve;
+  });
+  let isFirst = true;
+  await page.route(address, (route) => {
+    if (isFirst) hold(route);
+    else route.continue();
+    isFirst = false;
+  });
+  return async () => (await held).continue();
 }
 
 walk("from advice to the timeline, the call and its source line", RECORDED, async () => {
@@ -36,7 +52,7 @@ walk("from advice to the timeline, the call and its source line", RECORDED, asyn
   await advice("Leak").waitFor();
 });
 
-walk("advice keeps the case of a kernel's name", TINY, async () => {
+walk("advice keeps the case of a kernel's name", `${MADE}&capture=3`, async () => {
   await click("Advice");
   const message = page.locator("article p", { hasText: "ran 2,000 times" }).first();
   assert.match(await message.innerText(), /^advance ran/);
@@ -145,7 +161,6 @@ walk(
 );
 
 walk("the explorer leads to a kernel, and to an object's calls", RECORDED, async () => {
-  const leaf = (name) => page.getByLabel("Explorer").getByRole("button", { name });
   await click(leaf(/^halve/));
   await shows(".histogram", "halve");
   await click(leaf(/^Buffer/));
@@ -276,4 +291,11 @@ walk("a project is written, recorded and stopped", PROJECT, async () => {
   await shows(".actions", "exit status 143");
   await click(button(/sh-1.hets/));
   await shows(".command", "sleep 1000");
+});
+
+walk("an object takes the place of the selected call", `${SCENES}&selected=calls:8`, async () => {
+  await shows(".details h2", "clEnqueueNDRangeKernel");
+  await click(leaf(/^Kernel 1/));
+  await click(leaf(/^Kernel#1/));
+  await shows('aside[aria-label="Object"] dd', "=step");
 });

@@ -113,7 +113,7 @@ function ObjectsOf({ id, kind }: Kind) {
           }
           tip={`${[object, name].filter(Boolean).join(", ")}\nOf ${process} (${pid})`}
           isCurrent={field("panel") === "object" && field("object") === `${pid}:${object}`}
-          follow={() => openPanel("object", { object: `${pid}:${object}` })}
+          follow={() => openPanel("object", { object: `${pid}:${object}`, selected: null })}
         />
       )}
     </Entries>
