@@ -299,3 +299,9 @@ walk("an object takes the place of the selected call", `${SCENES}&selected=calls
   await click(leaf(/^Kernel#1/));
   await shows('aside[aria-label="Object"] dd', "=step");
 });
+
+walk("SQL ignores the flame graph's event", `${SCENES}&panel=sql&event=other`, async () => {
+  await page.getByLabel("SQL").fill("SELECT count(*) FROM samples");
+  await click("Run");
+  await shows("tbody tr", /^1000$/);
+});

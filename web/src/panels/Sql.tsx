@@ -21,6 +21,8 @@ export function Sql() {
   // Not after the paint, when it could undo what has been typed since.
   useLayoutEffect(() => setDraft(asked || EXAMPLE), [asked]);
   const run = (sql: string) => go({ ...FRESH_TABLE, sql });
+  // This panel has no picker for the event, so it would narrow the samples unseen.
+  const parameters = { ...filter.value, event: null };
   return (
     <div class="beside">
       <ViewList
@@ -50,7 +52,7 @@ export function Sql() {
         {asked ? (
           <DataTable
             name="query"
-            question={{ path: "sql", parameters: filter.value, body: asked }}
+            question={{ path: "sql", parameters, body: asked }}
             caption={scope()}
           />
         ) : (
