@@ -1,7 +1,7 @@
 // What the server offers: its captures and its views.
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
-import { ask, useLoad } from "./api";
+import { type Answer, ask, useLoad } from "./api";
 import { field, generation } from "./state";
 
 export interface Capture {
@@ -65,9 +65,14 @@ async function askRun(): Promise<Run> {
 }
 
 /** Describes the open capture, and follows it for as long as a recorder may be writing to it. */
-export function useRun() {
-  const answer = useLoad(field("capture") ? "run" : null, askRun);
-  const run = answer.value;
+export function useRun(): Answer<Run> {
+  const capture = field("capture");
+  const { value, refusal, isLoading } = useLoad(capture ? "run" : null, async () => ({
+    capture,
+    run: await askRun(),
+  }));
+  // While a capture grows the last answer stays, but that of another capture must not.
+  const run = value?.capture === capture ? value.run : undefined;
   const [lookCount, setLookCount] = useState(0);
   useEffect(() => {
     if (!run || run.is_whole) return;
@@ -84,5 +89,5 @@ export function useRun() {
     );
     return () => clearTimeout(timer);
   }, [run, lookCount]);
-  return answer;
+  return { value: run, refusal: isLoading ? undefined : refusal, isLoading };
 }

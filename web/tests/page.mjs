@@ -305,3 +305,19 @@ walk("SQL ignores the flame graph's event", `${SCENES}&panel=sql&event=other`, a
   await click("Run");
   await shows("tbody tr", /^1000$/);
 });
+
+walk("a capture never shows the figures of the one before it", SCENES, async () => {
+  await settle();
+  const release = await holdNext(/api\/run\?capture=1/);
+  await page.getByLabel("Capture", { exact: true }).selectOption("before.hets");
+  await shows("main > .waiting");
+  assert.equal(await page.locator(".capture .dim").count(), 0);
+  await release();
+  await shows(".capture .dim", "204 µs");
+});
+
+walk("a file that is no capture leaves the others at hand", `${MADE}&capture=0`, async () => {
+  await shows(".problem", "broken.hets is not a hetscope capture");
+  await page.getByLabel("Capture", { exact: true }).selectOption("tiny.hets");
+  await leaf(/^advance/).waitFor();
+});

@@ -8,21 +8,27 @@ import { Help } from "./Help";
 
 const shortcuts: Shortcut[] = [{ keys: ["t"], help: "Light or dark theme", act: toggleTheme }];
 
-function CapturePicker({ run }: { run: Run }) {
+function CapturePicker() {
   const { captures } = useSession();
+  if (!captures.some(({ id }) => `${id}` === field("capture"))) return null;
+  return (
+    <select
+      aria-label="Capture"
+      value={field("capture")}
+      onChange={(event) => openCapture(Number(event.currentTarget.value))}
+    >
+      {captures.map(({ id, path }) => (
+        <option key={id} value={id}>
+          {path}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function RunSummary({ run }: { run: Run }) {
   return (
     <>
-      <select
-        aria-label="Capture"
-        value={field("capture")}
-        onChange={(event) => openCapture(Number(event.currentTarget.value))}
-      >
-        {captures.map(({ id, path }) => (
-          <option key={id} value={id}>
-            {path}
-          </option>
-        ))}
-      </select>
       <span class="command" data-tip={run.command}>
         {run.command}
       </span>
@@ -59,7 +65,10 @@ export function Header({ mode, run }: { mode: Mode; run?: Run }) {
           </button>
         ))}
       </nav>
-      <div class="capture">{run && <CapturePicker run={run} />}</div>
+      <div class="capture">
+        <CapturePicker />
+        {run && <RunSummary run={run} />}
+      </div>
       <button
         type="button"
         class="icon"
