@@ -321,3 +321,17 @@ walk("a file that is no capture leaves the others at hand", `${MADE}&capture=0`,
   await page.getByLabel("Capture", { exact: true }).selectOption("tiny.hets");
   await leaf(/^advance/).waitFor();
 });
+
+walk("a reload keeps the page of a table", `${SCENES}&panel=calls&selected=calls:301`, async () => {
+  await shows(".toolbar", "201–400");
+  await click("Previous page");
+  await page.reload();
+  await settle();
+  assert.match(await page.locator(".toolbar").innerText(), /\b1–200/);
+});
+
+walk("a comparison with another run starts anew", `${SCENES}&panel=compare&page=1`, async () => {
+  await page.getByRole("combobox", { name: /^Before/ }).selectOption("This capture");
+  await until(() => field("against") === "0");
+  assert.equal(field("page"), null);
+});

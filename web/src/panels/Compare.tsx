@@ -75,7 +75,9 @@ export function Compare({ run }: { run: Run }) {
           <span class="dim">Before </span>
           <select
             value={against}
-            onChange={({ currentTarget }) => go({ against: currentTarget.value, before: null })}
+            onChange={({ currentTarget }) =>
+              go({ against: currentTarget.value, before: null, page: null })
+            }
           >
             {captures.map(({ id, path }) => (
               <option key={id} value={id}>

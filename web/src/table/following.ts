@@ -1,5 +1,5 @@
 // The tables of calls and of commands turn to the page that holds the selected one.
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { ask } from "../api";
 import { adjust, field, filter, openPanel, rangeText } from "../state";
 import { viewport } from "../timeline/viewport";
@@ -16,9 +16,13 @@ async function pageOf(view: string, id: string): Promise<number | undefined> {
 
 export function useFollowedSelection(view: string) {
   const selected = field("selected");
+  const isFirstLook = useRef(true);
   useEffect(() => {
+    // A reload, or Back, brings the page that the user had turned to.
+    const hasPage = isFirstLook.current && field("page");
+    isFirstLook.current = false;
     const [subject, id = ""] = selected.split(":");
-    if (subject !== view || field("sort") || field("find")) return;
+    if (subject !== view || hasPage || field("sort") || field("find")) return;
     let isWanted = true;
     const shown = field("page");
     pageOf(view, id).then((page) => {
