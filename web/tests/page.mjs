@@ -335,3 +335,24 @@ walk("a comparison with another run starts anew", `${SCENES}&panel=compare&page=
   await until(() => field("against") === "0");
   assert.equal(field("page"), null);
 });
+
+walk("a late answer does not undo a later click", `${SCENES}&panel=calls`, async () => {
+  const row = (id) =>
+    page.locator("tbody td:first-child").getByText(`${id}`, { exact: true }).dispatchEvent("click");
+  const release = await holdNext(/api\/locate.*id=2$/);
+  await row(2);
+  await row(3);
+  await until(() => field("selected") === "calls:3");
+  await release();
+  await settle();
+  assert.equal(field("selected"), "calls:3");
+});
+
+walk("steps of a search that are taken in a hurry all count", SCENES, async () => {
+  await page.getByLabel("Search the timeline").fill("flush");
+  const release = await holdNext(/api\/search/);
+  await press("Enter");
+  await press("Enter");
+  await release();
+  await until(() => field("selected") === "calls:6");
+});

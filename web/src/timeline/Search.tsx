@@ -16,21 +16,26 @@ export function Search() {
   const input = useRef<HTMLInputElement>(null);
   const last = useRef<Match>();
   const [missing, setMissing] = useState<string>();
-  const step = useMemo(
-    () => async (isBackward: boolean) => {
+  const step = useMemo(() => {
+    async function find(isBackward: boolean) {
       const name = field("search");
       if (!name) return;
       const direction = isBackward ? -1 : 1;
       const at = last.current ? last.current.start_ns + direction : viewport.value.from;
       const parameters = { name, at: Math.max(0, at), backward: Number(isBackward) };
       const answer = await ask<Match>({ path: "search", parameters }).catch(() => undefined);
+      if (name !== field("search")) return;
       const match = answer?.rows[0];
       last.current = match;
       setMissing(match ? undefined : name);
       if (match) revealPlace(match, match.subject && `${match.subject}:${match.id}`);
-    },
-    [],
-  );
+    }
+    // Each step sets out from the match of the one before.
+    let latest = Promise.resolve();
+    return (isBackward: boolean) => {
+      latest = latest.then(() => find(isBackward));
+    };
+  }, []);
   useShortcuts(
     useMemo(
       () => [

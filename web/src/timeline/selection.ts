@@ -43,9 +43,14 @@ function parse(selected: string): [subject: string, id: number] {
   return [subject === "commands" ? subject : "calls", Math.trunc(Number(id)) || 0];
 }
 
+let selectCount = 0;
+
 /** Selects `calls:ID` or `commands:ID`, and brings it into sight. */
 export async function select(selected: string) {
+  const [turn, capture] = [++selectCount, field("capture")];
   const place = await locate(...parse(selected)).catch(() => undefined);
+  // Answers can overtake each other.
+  if (turn !== selectCount || capture !== field("capture")) return;
   if (place) revealPlace(place, selected);
   else go({ selected });
 }
