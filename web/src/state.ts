@@ -13,7 +13,7 @@ export type Key =
   | "threads"
   | "window" // what the timeline shows
   | "folded" // only the strip and the ruler
-  | "flipped" // the sections that were folded or unfolded, as their titles between NULs
+  | "flipped" // the sections that were folded or unfolded, as their keys between NULs
   | "selected" // calls:ID or commands:ID
   | "search"
   | "sort"

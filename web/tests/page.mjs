@@ -356,3 +356,11 @@ walk("steps of a search that are taken in a hurry all count", SCENES, async () =
   await release();
   await until(() => field("selected") === "calls:6");
 });
+
+walk("idle processes stay unfolded as more of them come", `${MADE}&capture=1`, async () => {
+  await click("5 processes that made no call");
+  await shows(".owner", "100");
+  await until(() => field("flipped"));
+  await page.goto(page.url().replace("capture=1", "capture=2"));
+  await shows('.section[aria-expanded="true"]', "6 processes that made no call");
+});

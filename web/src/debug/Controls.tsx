@@ -1,7 +1,16 @@
 // The bar that moves the session, and its keys.
 import { type Shortcut, useShortcuts } from "../keys";
 import { ItemPicker } from "./ItemPicker";
-import { actNow, eachStop, inTurn, pause, pendingCount, type Status, status, stop } from "./session";
+import {
+  actNow,
+  eachStop,
+  inTurn,
+  pause,
+  pendingCount,
+  type Status,
+  status,
+  stop,
+} from "./session";
 
 interface Control {
   action: string;

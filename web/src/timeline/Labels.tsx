@@ -41,29 +41,32 @@ function Owner({ band }: { band: Band }) {
 
 export const flippedSections = computed(() => field("flipped").split("\0").filter(Boolean));
 
-export function flip(title: string) {
-  adjust({ flipped: toggled(flippedSections.value, title).join("\0") });
+export function flip(key: string) {
+  adjust({ flipped: toggled(flippedSections.value, key).join("\0") });
+}
+
+function Label({ band }: { band: Band }) {
+  const { fold, title, top, height } = band;
+  if (!fold) return <Owner band={band} />;
+  return (
+    <button
+      type="button"
+      class="section"
+      style={{ top, height }}
+      aria-expanded={!fold.isFolded}
+      onClick={() => flip(fold.key)}
+    >
+      {title}
+    </button>
+  );
 }
 
 export function Labels({ bands }: { bands: Band[] }) {
   return (
     <>
-      {bands.map((band) =>
-        band.tracks.length ? (
-          <Owner key={band.top} band={band} />
-        ) : (
-          <button
-            key={band.top}
-            type="button"
-            class="section"
-            style={{ top: band.top, height: band.height }}
-            aria-expanded={!band.isFolded}
-            onClick={() => flip(band.title)}
-          >
-            {band.title}
-          </button>
-        ),
-      )}
+      {bands.map((band) => (
+        <Label key={band.top} band={band} />
+      ))}
     </>
   );
 }

@@ -6,6 +6,8 @@ const UNFOLDED_THREAD_LIMIT = 4;
 const UNFOLDED_CALLER_LIMIT = 8;
 
 export interface Section {
+  /** Its name in the address. A title may hold a count, which grows with a live capture. */
+  key: string;
   title: string;
   startsFolded: boolean;
   tracks: Track[];
@@ -21,10 +23,20 @@ function splitProcess(title: string, tracks: Track[]): Section[] {
   const others = tracks.filter(({ tid }) => !callers.has(tid));
   const otherCount = new Set(others.map(({ tid }) => tid)).size;
   if (!callers.size || otherCount <= UNFOLDED_THREAD_LIMIT)
-    return [{ title, startsFolded: !callers.size, tracks }];
+    return [{ key: title, title, startsFolded: !callers.size, tracks }];
   return [
-    { title, startsFolded: false, tracks: tracks.filter(({ tid }) => callers.has(tid)) },
-    { title: `${otherCount} more threads of ${title}`, startsFolded: true, tracks: others },
+    {
+      key: title,
+      title,
+      startsFolded: false,
+      tracks: tracks.filter(({ tid }) => callers.has(tid)),
+    },
+    {
+      key: `more of ${title}`,
+      title: `${otherCount} more threads of ${title}`,
+      startsFolded: true,
+      tracks: others,
+    },
   ];
 }
 
@@ -33,6 +45,7 @@ function gatherIdle(sections: Section[], idle: Section[]): Section[] {
   if (idle.length <= UNFOLDED_THREAD_LIMIT) return sections;
   const tracks = idle.flatMap(({ tracks }) => tracks);
   const gathered = {
+    key: "idle processes",
     title: `${idle.length} processes that made no call`,
     startsFolded: true,
     tracks,
@@ -55,7 +68,7 @@ export function sectionsOf(all: Track[]): Section[] {
   const sections = [...byTitle].flatMap(([title, tracks]) =>
     hasQueues && tracks[0]?.tid
       ? splitProcess(title, tracks)
-      : [{ title, startsFolded: false, tracks }],
+      : [{ key: title, title, startsFolded: false, tracks }],
   );
   return gatherIdle(
     sections,

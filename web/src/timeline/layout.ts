@@ -21,13 +21,14 @@ export interface Band {
   top: number;
   height: number;
   tracks: PlacedTrack[];
-  isFolded?: boolean;
+  /** Of a heading. */
+  fold?: { key: string; isFolded: boolean };
 }
 
 export interface Layout {
   bands: Band[];
   byId: Map<number, PlacedTrack>;
-  /** The title of the section, for each track that is folded away. */
+  /** The key of the section, for each track that is folded away. */
   foldedIn: Map<number, string>;
   height: number;
 }
@@ -49,16 +50,22 @@ function addTrack(bands: Band[], track: Track, kind: TrackKind): PlacedTrack {
   return placed;
 }
 
-/** `flipped` holds the titles of the sections that the user has folded or unfolded. */
+/** `flipped` holds the keys of the sections that the user has folded or unfolded. */
 export function layOut(all: Track[], flipped: string[]): Layout {
   const bands: Band[] = [];
   const byId = new Map<number, PlacedTrack>();
   const foldedIn = new Map<number, string>();
-  for (const { title, startsFolded, tracks } of sectionsOf(all)) {
-    const isFolded = startsFolded !== flipped.includes(title);
-    bands.push({ title, top: endOf(bands), height: HEADING_HEIGHT, tracks: [], isFolded });
+  for (const { key, title, startsFolded, tracks } of sectionsOf(all)) {
+    const isFolded = startsFolded !== flipped.includes(key);
+    bands.push({
+      title,
+      top: endOf(bands),
+      height: HEADING_HEIGHT,
+      tracks: [],
+      fold: { key, isFolded },
+    });
     for (const track of tracks)
-      if (isFolded) foldedIn.set(track.id, title);
+      if (isFolded) foldedIn.set(track.id, key);
       else byId.set(track.id, addTrack(bands, track, trackKind(track.kind)));
   }
   return { bands, byId, foldedIn, height: endOf(bands) };
