@@ -8,9 +8,12 @@ import pytest
 from support.harness import BUILD, program
 from support.sampling import QUIET, SHAPES, count, from_main, sampled_stacks
 
+# Samples from before the recorder first reads a thread cannot be joined, and it may come late.
+JOINING_MILLISECONDS = 1000
 
-def record(hetscope, shape, *flags):
-    hetscope.record(SHAPES, shape, flags=[*QUIET, "--no-opencl", *flags])
+
+def record(hetscope, shape, *flags, milliseconds=150):
+    hetscope.record(SHAPES, shape, milliseconds, flags=[*QUIET, "--no-opencl", *flags])
 
 
 def assert_path(stacks, path, least_share=1):
@@ -37,7 +40,7 @@ def test_a_thread_is_complete_at_its_own_start(hetscope):
 
 @pytest.mark.parametrize("shape, is_joined", [("in_handler", 0), ("on_other_stack", 1)])
 def test_through_a_signal_handler(hetscope, shape, is_joined):
-    record(hetscope, shape)
+    record(hetscope, shape, milliseconds=JOINING_MILLISECONDS)
     stacks = sampled_stacks(hetscope, "leaf")
     complete = [row for row in stacks if row["complete"]]
     assert count(complete) > 0.8 * count(stacks) > 30
@@ -56,7 +59,7 @@ def test_out_of_the_vdso(hetscope):
 
 
 def test_a_stack_of_300_kilobytes_is_joined(hetscope):
-    record(hetscope, "deep")
+    record(hetscope, "deep", milliseconds=JOINING_MILLISECONDS)
     stacks = sampled_stacks(hetscope, "leaf")
     assert_path(stacks, ["main", "deep", *["descend"] * 300, "leaf"], 0.8)
     assert all(row["joined"] == row["complete"] for row in stacks)

@@ -9,7 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MILLISECONDS 150
+// Of processor time; a second argument gives another.
+static long milliseconds = 150;
 
 void bare_pushes(long turns);
 void bare_aligned(long turns);
@@ -17,7 +18,7 @@ void bare_caller(void (*callee)(void));
 
 static APART void leaf(void)
 {
-    FOR_MILLISECONDS(MILLISECONDS)
+    FOR_MILLISECONDS(milliseconds)
     spin(500000);
 }
 
@@ -50,7 +51,7 @@ static APART void on_other_stack(void)
 static APART void read_clock(void)
 {
     struct timespec now;
-    FOR_MILLISECONDS(MILLISECONDS)
+    FOR_MILLISECONDS(milliseconds)
     for (int turn = 0; turn < 10000; turn++)
         clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 }
@@ -97,7 +98,7 @@ static APART void right(void)
 
 static void take_turns(long turns)
 {
-    FOR_MILLISECONDS(3 * MILLISECONDS)
+    FOR_MILLISECONDS(3 * milliseconds)
     {
         turn_count = turns + random() % turns;
         left();
@@ -125,7 +126,7 @@ static APART void hollow(void)
 
 static APART void untouched(void)
 {
-    FOR_MILLISECONDS(MILLISECONDS)
+    FOR_MILLISECONDS(milliseconds)
     hollow();
 }
 
@@ -147,7 +148,7 @@ static APART void decoy(int depth)
 static APART void assembly(void)
 {
     void (*volatile routines[])(long) = {bare_pushes, bare_aligned};
-    FOR_MILLISECONDS(MILLISECONDS)
+    FOR_MILLISECONDS(milliseconds)
     for (int index = 0; index < 2; index++) {
         decoy(30);
         routines[index](500000);
@@ -207,6 +208,8 @@ static const struct {
 
 int main(int argc, char **argv)
 {
+    if (argc > 2)
+        milliseconds = strtol(argv[2], NULL, 10);
     for (size_t index = 0; argc > 1 && index < sizeof shapes / sizeof *shapes; index++)
         if (strcmp(argv[1], shapes[index].name) == 0) {
             shapes[index].run();
