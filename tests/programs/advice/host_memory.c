@@ -15,5 +15,9 @@ static void play(struct setup *setup, bool trips)
         memcpy(mapped, data, LARGE_BYTES);
         CHECK(clEnqueueUnmapMemObject(setup->queue, buffer, mapped, 0, NULL, NULL));
     }
+    // The rule judges copies that outlast 20 typical launches. On a busy machine the driver's
+    // thread loses its core between most of the long ones, but not between these.
+    for (int round = 0; round < 60; round++)
+        write_buffer(setup->queue, setup->buffer, CL_FALSE, 4, data);
     CHECK(clReleaseMemObject(buffer));
 }
