@@ -9,6 +9,12 @@
 struct open_frame {
     uint32_t function;
     int64_t start_ns;
+    size_t held_count; // the chart's, when the frame began
+};
+
+struct ended_frame {
+    uint32_t function;
+    int64_t end_ns;
 };
 
 struct chart {
@@ -16,6 +22,7 @@ struct chart {
     int64_t end_ns; // of the last sample
     uint32_t stack;
     ARRAY(struct open_frame) frames; // outermost first
+    ARRAY(struct ended_frame) held;  // not yet written, since a frame that began with them goes on
 };
 
 typedef ARRAY(uint32_t) function_list;
@@ -28,18 +35,23 @@ static struct chart make_chart(struct trace *trace, int64_t pid, int64_t tid)
     return (struct chart){trace_add_track(trace, thread.pid, name)};
 }
 
-// The outer ones first, since readers keep that order among slices that start together.
+// Of slices that begin together the outer must come first: some readers nest them in that order.
 static void close_frames(struct trace *trace, const struct stacks *stacks, struct chart *chart,
                          size_t kept)
 {
-    for (size_t depth = kept; depth < chart->frames.count; depth++) {
-        const struct open_frame *frame = &chart->frames.items[depth];
-        trace_begin(trace, 'X', "sample", stacks_function_name(stacks, frame->function),
-                    chart->track);
-        trace_put_span(trace, (struct span){frame->start_ns, chart->end_ns});
-        TRACE_PUT(trace, "}");
+    while (chart->frames.count > kept) {
+        const struct open_frame *frame = &chart->frames.items[--chart->frames.count];
+        array_push(&chart->held, (struct ended_frame){frame->function, chart->end_ns});
+        if (chart->frames.count && frame[-1].start_ns == frame->start_ns)
+            continue;
+        while (chart->held.count > frame->held_count) {
+            struct ended_frame ended = chart->held.items[--chart->held.count];
+            trace_begin(trace, 'X', "sample", stacks_function_name(stacks, ended.function),
+                        chart->track);
+            trace_put_span(trace, (struct span){frame->start_ns, ended.end_ns});
+            TRACE_PUT(trace, "}");
+        }
     }
-    chart->frames.count = kept;
 }
 
 static void add_sample(struct trace *trace, const struct stacks *stacks, struct chart *chart,
@@ -65,7 +77,8 @@ static void add_sample(struct trace *trace, const struct stacks *stacks, struct 
         close_frames(trace, stacks, chart, shared);
         while (functions->count && chart->frames.count < DEPTH_LIMIT)
             array_push(&chart->frames,
-                       (struct open_frame){functions->items[--functions->count], start_ns});
+                       (struct open_frame){functions->items[--functions->count], start_ns,
+                                           chart->held.count});
     }
     chart->stack = samples->stack;
     chart->end_ns = end_ns;
@@ -103,6 +116,7 @@ bool trace_write_samples(struct trace *trace, struct error *error)
     FOR_EACH (chart, &charts) {
         close_frames(trace, stacks, chart, 0);
         array_free(&chart->frames);
+        array_free(&chart->held);
     }
     return true;
 }

@@ -79,6 +79,17 @@ def test_chrome_starts_no_two_commands_together_on_one_lane(hetscope):
     assert len(set(ends)) == 2 and len({time for _, time in ends}) == 1
 
 
+def test_chrome_writes_the_outer_of_slices_that_begin_together_first(hetscope):
+    """Perfetto 47 sorts by time alone, and nests the rest as it comes."""
+    made = MadeCapture()
+    for turn, names in enumerate(["abc", "ab", "abd", "aef", "ae", "a"], 1):
+        made.sample(list(names), 1000 * turn)
+    events = json.loads(export(hetscope, made, "chrome").read_text())["traceEvents"]
+    slices = [(event["ts"], event["name"], event["dur"]) for event in events if event["ph"] == "X"]
+    assert sorted(slices, key=lambda slice: slice[0]) \
+        == [(0, "a", 6), (0, "b", 3), (0, "c", 1), (2, "d", 1), (3, "e", 2), (3, "f", 1)]
+
+
 def test_chrome_tells_of_what_is_missing(hetscope):
     made = scene()
     made.command("unfinished", None)
