@@ -76,9 +76,8 @@ static void add_sample(struct trace *trace, const struct stacks *stacks, struct 
             functions->count--;
         close_frames(trace, stacks, chart, shared);
         while (functions->count && chart->frames.count < DEPTH_LIMIT)
-            array_push(&chart->frames,
-                       (struct open_frame){functions->items[--functions->count], start_ns,
-                                           chart->held.count});
+            array_push(&chart->frames, (struct open_frame){functions->items[--functions->count],
+                                                           start_ns, chart->held.count});
     }
     chart->stack = samples->stack;
     chart->end_ns = end_ns;

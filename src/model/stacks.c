@@ -7,6 +7,14 @@ static const char *keep_text(struct stacks *stacks, struct scan *scan, size_t co
     return arena_copy_text(&stacks->texts, scan_text(scan, column, row));
 }
 
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; text && *prefixes; prefixes++)
+        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+            return true;
+    return false;
+}
+
 // An imported recording names the kernel's modules by their files.
 static bool is_kernel_path(const char *path)
 {
@@ -17,6 +25,7 @@ static bool is_kernel_path(const char *path)
 
 static void read_modules(struct stacks *stacks, struct capture *capture)
 {
+    static const char *const agents[] = {"libhetscope-agent.", "hetscope-agent", NULL};
     array_push(&stacks->modules, (struct code_module){"[unknown]", "[unknown]", ""});
     AUTO(scan_close) struct scan scan = scan_open(capture, &modules_table);
     SCAN_EACH_ROW (row, &scan) {
@@ -24,7 +33,8 @@ static void read_modules(struct stacks *stacks, struct capture *capture)
         array_push(&stacks->modules,
                    (struct code_module){
                        path, basename(path), keep_text(stacks, &scan, MODULE_BUILD_ID, row),
-                       scan_integer(&scan, MODULE_MACHINE, row), is_kernel_path(path)});
+                       scan_integer(&scan, MODULE_MACHINE, row), is_kernel_path(path),
+                       starts_with_any(basename(path), agents)});
     }
 }
 
@@ -64,6 +74,11 @@ static void read_frames(struct stacks *stacks, struct capture *capture)
     }
 }
 
+static bool is_in_agent(const struct stacks *stacks, uint32_t frame)
+{
+    return stacks->modules.items[stacks->frames.items[frame].module].is_agent;
+}
+
 static void read_locations(struct stacks *stacks, struct capture *capture)
 {
     array_push(&stacks->locations, (struct location){0});
@@ -72,7 +87,7 @@ static void read_locations(struct stacks *stacks, struct capture *capture)
         uint32_t id =
             index_below(scan_integer(&scan, FRAME_SYMBOL_FRAME, row), stacks->frames.count);
         struct code_frame *frame = &stacks->frames.items[id];
-        if (!id || frame->location_count == INLINE_DEPTH_LIMIT)
+        if (!id || frame->location_count == INLINE_DEPTH_LIMIT || is_in_agent(stacks, id))
             continue;
         if (frame->first_location + frame->location_count != stacks->locations.count)
             *frame = (struct code_frame){frame->address, frame->module, stacks->locations.count};
@@ -88,7 +103,8 @@ static void read_locations(struct stacks *stacks, struct capture *capture)
 
 static uint32_t add_nameless_location(struct stacks *stacks, uint32_t module)
 {
-    const char *name = stacks->modules.items[module].name;
+    const struct code_module *holder = &stacks->modules.items[module];
+    const char *name = holder->is_agent ? "hetscope" : holder->name;
     AUTO_FREE char *label = memory_format(*name == '[' ? "%s" : "[%s]", name);
     array_push(&stacks->locations, (struct location){stacks->functions.count});
     array_push(&stacks->functions,
@@ -119,6 +135,9 @@ static void read_nodes(struct stacks *stacks, struct capture *capture)
             index_below(scan_integer(&scan, STACK_NODE_FRAME, row), stacks->frames.count),
             (uint32_t)scan_integer(&scan, STACK_NODE_MARKS, row),
         };
+        const struct stack_node *caller = &stacks->nodes.items[node.parent];
+        if (is_in_agent(stacks, node.frame) && is_in_agent(stacks, caller->frame))
+            node.parent = caller->parent;
         array_push(&stacks->nodes, node);
     }
 }
@@ -185,14 +204,6 @@ void stacks_append_folded(const struct stacks *stacks, uint32_t stack, struct bu
         if (end > start)
             *--end = ';';
     }
-}
-
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    for (; text && *prefixes; prefixes++)
-        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
-            return true;
-    return false;
 }
 
 const struct location *stacks_call_site(const struct stacks *stacks, uint32_t stack)

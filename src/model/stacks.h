@@ -14,6 +14,8 @@ struct code_module {
     const char *build_id;
     int64_t machine;
     bool is_kernel;
+    // Its functions would pass for the program's, so its frames in a row are one: "[hetscope]".
+    bool is_agent;
 };
 
 // A module's frames that have no symbol share a function named as in "[libc.so.6]".

@@ -21,8 +21,8 @@ static bool walk_instructions(struct model *model, const struct filter *filter, 
                    filter->name);
     if (undecoded.samples)
         table_note(table,
-                   "%s samples are left out: the capture has no x86-64 code for them, as in "
-                   "the kernel and in generated code",
+                   "samples left out: %s; they fell in the kernel, in generated code, in "
+                   "hetscope's own, or in other code that the capture lacks as x86-64",
                    units_count(undecoded.samples).text);
     return true;
 }

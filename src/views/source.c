@@ -80,7 +80,8 @@ static bool add_line(struct listing *listing, struct line_key key, const struct 
     bool has_text = sources_append_line(listing->sources, key.file, key.line, &listing->text);
     if (!entry && !has_text)
         return true;
-    if (!key.line && !stacks_module_of(stacks, key.function)->is_kernel)
+    const struct code_module *module = stacks_module_of(stacks, key.function);
+    if (!key.line && !module->is_kernel && !module->is_agent)
         table_note(listing->table, "code with no place has no line information; build it with -g, "
                                    "or install its debug package");
     else if (key.line && !has_text)

@@ -217,6 +217,25 @@ def test_a_program_with_thread_sanitizer_is_left_alone(hetscope, tmp_path):
     assert "-fsanitize=thread" in result.stderr and waiter.returncode == 0
 
 
+@pytest.mark.parametrize("attaches", [False, True])
+def test_the_agent_is_one_frame_of_a_sampled_stack(hetscope, attaches):
+    command = [program("opencl/many_calls"), "1", "3000000"]
+    if attaches:
+        with subprocess.Popen([*command, "wait"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              text=True) as process:
+            reach_checkpoint(process)
+            with attached(hetscope, process.pid):
+                work(process)
+    else:
+        hetscope.record(*command)
+    assert [row["function"] for row in hetscope.report("functions")
+            if "hetscope-agent" in row["module"]] == ["[hetscope]"]
+    stacks = [row["folded"] for row in hetscope.query(
+        "SELECT folded FROM samples JOIN stacks ON stacks.id = stack_id")]
+    assert any(folded.endswith(";ask;[hetscope]") for folded in stacks)
+    assert not any("[hetscope];[hetscope]" in folded for folded in stacks)
+
+
 def test_cpu_sampling_goes_on_without_the_agent(hetscope):
     with subprocess.Popen([program("opencl/static"), "spin"], stdout=subprocess.PIPE) as spinner:
         try:
