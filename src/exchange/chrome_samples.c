@@ -4,7 +4,8 @@
 #include "model/samples.h"
 #include "model/threads.h"
 
-#define DEPTH_LIMIT 256
+// Perfetto 47 draws a 256th level on the first.
+#define DEPTH_LIMIT 255
 
 struct open_frame {
     uint32_t function;

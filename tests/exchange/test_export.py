@@ -90,6 +90,14 @@ def test_chrome_writes_the_outer_of_slices_that_begin_together_first(hetscope):
         == [(0, "a", 6), (0, "b", 3), (0, "c", 1), (2, "d", 1), (3, "e", 2), (3, "f", 1)]
 
 
+def test_chrome_keeps_the_outer_255_frames_of_a_deeper_stack(hetscope):
+    made = MadeCapture()
+    made.sample([f"f{depth}" for depth in range(300)], 1000)
+    events = json.loads(export(hetscope, made, "chrome").read_text())["traceEvents"]
+    assert [event["name"] for event in events if event["ph"] == "X"] \
+        == [f"f{depth}" for depth in range(255)]
+
+
 def test_chrome_tells_of_what_is_missing(hetscope):
     made = scene()
     made.command("unfinished", None)
