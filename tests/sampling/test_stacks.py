@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import signal
+import time
 
 import pytest
 
@@ -65,16 +67,36 @@ def test_a_stack_of_300_kilobytes_is_joined(hetscope):
     assert all(row["joined"] == row["complete"] for row in stacks)
 
 
-@pytest.mark.parametrize("shape, least_share", [("slow_turns", 0.5), ("quick_turns", 0)])
-def test_a_changing_outer_part_is_not_joined_wrongly(hetscope, shape, least_share):
-    record(hetscope, shape, "--frequency", 2000)
+def count_turns(hetscope):
+    """Of the samples in either leaf: all, those joined to their own caller, and to the other."""
     total = right = wrong = 0
     for side in ["left", "right"]:
         for row in sampled_stacks(hetscope, f"{side}_leaf"):
             total += row["samples"]
             right += row["samples"] * (row["complete"] and side in row["frames"])
             wrong += row["samples"] * (row["complete"] and side not in row["frames"])
+    return total, right, wrong
+
+
+@pytest.mark.parametrize("shape, least_share", [("slow_turns", 0.5), ("quick_turns", 0)])
+def test_a_changing_outer_part_is_not_joined_wrongly(hetscope, shape, least_share):
+    record(hetscope, shape, "--frequency", 2000)
+    total, right, wrong = count_turns(hetscope)
     assert total > 300 and right >= least_share * total and wrong <= 0.05 * total
+
+
+@pytest.mark.plain_only
+def test_a_late_recorder_does_not_join_wrongly(hetscope):
+    """While it is stopped, the outer part changes and changes back."""
+    with hetscope.start("record", "-o", "run.hets", *QUIET, "--no-opencl", "--frequency", 500,
+                        "--", SHAPES, "slow_turns", 1000) as recorder:
+        time.sleep(0.5)  # it must have seen one change
+        while recorder.poll() is None:
+            for number in signal.SIGSTOP, signal.SIGCONT:
+                recorder.send_signal(number)
+                time.sleep(0.06)
+    total, right, wrong = count_turns(hetscope)
+    assert recorder.returncode == 0 and total > 300 and right > 0 and wrong <= 0.03 * total
 
 
 def test_a_frame_that_the_kernel_cannot_copy(hetscope):

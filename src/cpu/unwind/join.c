@@ -179,6 +179,14 @@ static uint32_t join_live(struct joiner *joiner, struct stack_store *store, stru
     return node;
 }
 
+// Nothing was read while the recorder was away, so the younger samples from then are as unsure.
+static void allow_for_lateness(struct joiner *joiner, int64_t time_ns)
+{
+    int64_t now_ns = time_ns < joiner->restless_until_ns ? clock_now_ns() : time_ns;
+    if (now_ns - time_ns > LATE_NS)
+        joiner->changed_ns = GREATER(joiner->changed_ns, now_ns - FIRST_READING_REACH_NS);
+}
+
 uint32_t joiner_join(struct joiner *joiner, struct stack_store *store, struct walk *walk, int tid,
                      int64_t time_ns)
 {
@@ -201,8 +209,8 @@ uint32_t joiner_join(struct joiner *joiner, struct stack_store *store, struct wa
         if (!is_read_already)
             remember(joiner, walk, known.time_ms);
     }
-    bool is_too_late = time_ns < joiner->restless_until_ns && clock_now_ns() - time_ns > LATE_NS;
-    if (stack && !is_too_late && time_ns > joiner->changed_ns && joiner->doubt <= DOUBT_TOLERATED)
+    allow_for_lateness(joiner, time_ns);
+    if (stack && time_ns > joiner->changed_ns && joiner->doubt <= DOUBT_TOLERATED)
         return stack;
     walk->count = count;
     walk->first_guess = first_guess;
