@@ -25,7 +25,7 @@ void analysis_note(struct analysis *analysis, const char *format, ...)
     array_push(&analysis->notes, arena_copy_text(&analysis->arena, note));
 }
 
-static void take_fact(struct kernel *kernel, struct remark remark)
+static void take_fact(struct arena *arena, struct kernel *kernel, struct remark remark)
 {
     for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
         if (strcmp(remark.key, figure_keys[figure]) == 0) {
@@ -34,7 +34,8 @@ static void take_fact(struct kernel *kernel, struct remark remark)
         }
     }
     if (strcmp(remark.key, "kernel") == 0) {
-        kernel->file = *remark.text ? source_set_plain_path(remark.text) : NULL;
+        AUTO_FREE char *plain = file_plain_path(remark.text);
+        kernel->file = *plain ? arena_copy_text(arena, plain) : NULL;
         kernel->line = remark.number;
     } else if (strcmp(remark.key, "failure") == 0) {
         kernel->failure = remark.text;
@@ -64,7 +65,7 @@ static void read_facts(struct analysis *analysis, struct compilation *build,
         }
         const uint64_t *index = map_find(&by_position, position);
         if (index)
-            take_fact(&analysis->kernels.items[*index],
+            take_fact(&analysis->arena, &analysis->kernels.items[*index],
                       (struct remark){key, strtoll(number, NULL, 10), line});
     }
 }

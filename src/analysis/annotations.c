@@ -1,6 +1,7 @@
 #include "analysis/annotations.h"
 
 #include "base/cleanup.h"
+#include "base/file.h"
 
 const struct column annotation_columns[ANNOTATION_COLUMN_COUNT] = {
     {"kernel", COLUMN_TEXT, "Kernel function"},
@@ -23,9 +24,10 @@ void annotations_add(struct annotations *annotations, const struct target *targe
     size_t index = intern_text(&annotations->keys, key);
     if (index == annotations->merged.count) {
         annotation.message = arena_copy_text(&annotations->arena, annotation.message);
-        if (annotation.file)
-            annotation.file =
-                arena_copy_text(&annotations->arena, source_set_plain_path(annotation.file));
+        if (annotation.file) {
+            AUTO_FREE char *plain = file_plain_path(annotation.file);
+            annotation.file = arena_copy_text(&annotations->arena, plain);
+        }
         array_push(&annotations->merged, (struct merged_annotation){annotation});
     }
     struct merged_annotation *merged = &annotations->merged.items[index];

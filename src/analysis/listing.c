@@ -4,6 +4,7 @@
 #include "analysis/source_set.h"
 #include "analysis/text.h"
 #include "base/cleanup.h"
+#include "base/file.h"
 
 #include <ctype.h>
 
@@ -26,6 +27,13 @@ static size_t intern_span(struct parser *parser, const char *start, size_t lengt
     return intern_bytes(&parser->listing->texts, start, length);
 }
 
+static char unescape(char letter)
+{
+    static const char letters[] = "bfnrt";
+    const char *found = strchr(letters, letter);
+    return found ? "\b\f\n\r\t"[found - letters] : letter;
+}
+
 // The line's quoted name, after its quoted folder if it has one, with the assembler's escapes
 // undone.
 static size_t read_file_name(struct parser *parser, const char *line)
@@ -42,10 +50,11 @@ static size_t read_file_name(struct parser *parser, const char *line)
                                (char)((line[1] & 3) << 6 | (line[2] & 7) << 3 | (line[3] & 7)));
             line += 3;
         } else if (is_quoted) {
-            buffer_append_byte(&name, *(line += *line == '\\' && line[1]));
+            buffer_append_byte(&name, *line == '\\' && line[1] ? unescape(*++line) : *line);
         }
     }
-    return intern_text(&parser->listing->texts, source_set_plain_path(buffer_text(&name)));
+    AUTO_FREE char *plain = file_plain_path(buffer_text(&name));
+    return intern_text(&parser->listing->texts, plain);
 }
 
 static const char *text_of(const struct parser *parser, size_t number)

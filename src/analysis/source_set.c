@@ -3,6 +3,7 @@
 #include "analysis/job.h"
 #include "analysis/text.h"
 #include "base/cleanup.h"
+#include "base/file.h"
 #include "base/text_file.h"
 
 #include <sys/stat.h>
@@ -13,16 +14,10 @@ bool source_set_read_text(const char *path, struct buffer *text, struct error *e
     return text_file_read(path, SOURCE_LIMIT_BYTES, text, error);
 }
 
-const char *source_set_plain_path(const char *path)
-{
-    while (text_after(path, "./"))
-        path += 2;
-    return path;
-}
-
 static struct source_text **find(struct source_set *sources, const char *path)
 {
-    size_t number = intern_text(&sources->paths, source_set_plain_path(path));
+    AUTO_FREE char *plain = file_plain_path(path);
+    size_t number = intern_text(&sources->paths, plain);
     if (number == sources->files.count)
         array_push(&sources->files, NULL);
     return &sources->files.items[number];

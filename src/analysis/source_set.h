@@ -32,6 +32,3 @@ const char *source_set_line(struct source_set *sources, const char *path, int64_
                             struct buffer *scratch);
 
 void source_set_free(struct source_set *sources);
-
-// Without any ./ in front.
-const char *source_set_plain_path(const char *path);

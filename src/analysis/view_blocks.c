@@ -74,7 +74,9 @@ static void write_block(const struct kernel *kernel, size_t index, struct buffer
     buffer_format(out, "  b%zu [fillcolor=\"%s\", label=\"block %zu%s\\n", index,
                   shades[LESSER(block->loop_depth, 3)], index,
                   block->loop == index ? ", loop header" : "");
-    if (lines.first)
+    if (lines.first && lines.first == lines.last)
+        buffer_format(out, "line %ld\\n", lines.first);
+    else if (lines.first)
         buffer_format(out, "lines %ld to %ld\\n", lines.first, lines.last);
     buffer_format(out, "instructions: %zu\"];\n", block->end - block->first);
     for (int side = 0; side < 2; side++) {

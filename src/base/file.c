@@ -58,6 +58,19 @@ bool file_write_all(int fd, const void *data, size_t size)
     return true;
 }
 
+char *file_plain_path(const char *path)
+{
+    char *plain = memory_copy_text(path);
+    char *end = plain + (*path == '/');
+    for (size_t length; *path; path += length + (path[length] == '/')) {
+        length = strcspn(path, "/");
+        if (length > 1 || (length && *path != '.'))
+            end = mempcpy(end, path, length + (path[length] == '/'));
+    }
+    *end = '\0';
+    return plain;
+}
+
 char *file_unused_name(const char *stem, const char *extension)
 {
     for (int number = 1;; number++) {

@@ -18,6 +18,10 @@ bool file_read_line(const char *path, char *line, size_t size);
 // Writes all the bytes, or leaves the cause in errno.
 bool file_write_all(int fd, const void *data, size_t size);
 
+// The path without doubled slashes and without parts that are ".", which compilers drop in some
+// places and keep in others. The caller frees it.
+char *file_plain_path(const char *path);
+
 // The first STEM-N.EXTENSION that this folder does not hold. The caller frees it.
 char *file_unused_name(const char *stem, const char *extension);
 

@@ -1,4 +1,4 @@
-#include "analysis/source_set.h"
+#include "base/file.h"
 #include "debug/session.h"
 #include "protocol/parcels.h"
 
@@ -127,7 +127,10 @@ struct replay_place files_shown(const struct files *files, const struct snapshot
 
 bool files_is_named(const char *path, const char *name)
 {
-    name = source_set_plain_path(name);
+    AUTO_FREE char *plain_path = file_plain_path(path);
+    AUTO_FREE char *plain_name = file_plain_path(name);
+    path = plain_path;
+    name = plain_name;
     size_t path_length = strlen(path);
     size_t length = strlen(name);
     return length <= path_length && !strcmp(path + path_length - length, name) &&

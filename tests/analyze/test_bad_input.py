@@ -32,6 +32,20 @@ def test_sources_as_editors_save_them(analyze, hetscope, encode):
     assert row["source"] == "tile[get_local_id(0)] = sum;"
 
 
+@pytest.mark.parametrize("target", ["gfx900", "sm_90", "host"])
+def test_a_name_survives_the_assemblers_quoting(analyze, target):
+    name = 'a "b"\t\\c\\".cl'
+    for view in "il", "isa":
+        rows = analyze(COPY, "--show", view, name=name, target=target)
+        assert {row["file"] for row in rows if row["line"]} == {name}
+
+
+@pytest.mark.parametrize("name", ["a//k.cl", ".//a/./k.cl"])
+def test_a_path_as_scripts_join_it_keeps_its_source(analyze, name):
+    [row] = [row for row in analyze(LOOPS, "--show", "lines", name=name) if row["line"] == 10]
+    assert (row["file"], row["source"]) == ("a/k.cl", "tile[get_local_id(0)] = sum;")
+
+
 def test_standard_input(hetscope):
     assert hetscope.rows("analyze", "-", "-t", "gfx900", input=COPY)[0]["kernel"] == "copy"
 

@@ -170,12 +170,20 @@ void inspect_result(const struct step *step, LLVMModuleRef module, const struct 
     }
 }
 
+static void append_file_directive(struct buffer *out, size_t number, const char *path)
+{
+    buffer_format(out, ".file %zu \"", number);
+    for (; *path; path++)
+        buffer_format(out, strchr("\"\\\r\n", *path) ? "\\%03o" : "%c", *path);
+    buffer_append_text(out, "\"\n");
+}
+
 static void append_location(struct buffer *out, struct intern_set *files, LLVMValueRef instruction)
 {
     size_t known_count = files->entries.count;
     size_t file = intern_text(files, module_file_of(instruction));
     if (file == known_count)
-        buffer_format(out, ".file %zu \"%s\"\n", file, module_file_of(instruction));
+        append_file_directive(out, file, module_file_of(instruction));
     buffer_format(out, ".loc %zu %u\n", file, LLVMGetDebugLocLine(instruction));
 }
 

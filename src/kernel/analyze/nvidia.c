@@ -63,15 +63,30 @@ static bool disassemble(const struct step *step, struct error *error)
            (!step->job->settings.wants_il || step_run(step, with_ranges, PART_RANGES, error));
 }
 
-// ptxas refuses two things that LLVM writes with line tables: the form `.file 1 "folder" "name"`,
-// and a label, which nothing refers to, in the middle of a call.
+// ptxas takes neither the form `.file 1 "folder" "name"`, nor \" in a name.
+static void mend_file_directive(const char *line, struct buffer *out)
+{
+    const char *joint = strstr(line, "\" \"");
+    const char *name = joint ? joint + 2 : strchrnul(line, '"');
+    buffer_append(out, line, strcspn(line, "\""));
+    for (size_t length; *name; name += length) {
+        length = *name == '\\' && name[1] ? 2 : 1;
+        if (text_after(name, "\\\""))
+            buffer_append_text(out, "\\042");
+        else
+            buffer_append(out, name, length);
+    }
+    buffer_append_byte(out, '\n');
+}
+
+// With line tables, LLVM also puts labels in the middle of a call. Nothing refers to them, and
+// ptxas refuses them.
 static void mend_ptx(const struct buffer *assembly, struct buffer *out)
 {
     char *rest = assembly->data;
     for (char *line; (line = text_next_line(&rest));) {
-        char *joint = text_after(line, "\t.file") ? strstr(line, "\" \"") : NULL;
-        if (joint)
-            buffer_format(out, "%.*s%s\n", (int)strcspn(line, "\""), line, joint + 2);
+        if (text_after(line, "\t.file"))
+            mend_file_directive(line, out);
         else if (!text_after(line, "$L__tmp"))
             buffer_format(out, "%s\n", line);
     }

@@ -1,5 +1,6 @@
 // Placing breakpoints and watchpoints.
 #include "analysis/text.h"
+#include "base/file.h"
 #include "kernel/debug/session.h"
 
 #define WATCH_LIMIT_BYTES 65536
@@ -25,10 +26,10 @@ bool breakpoints_list_lines(struct kernel_session *session,
 }
 
 // Whether one path is the other's last parts.
-static bool are_one_file(const char *first, const char *second)
+static bool are_one_file(const char *first_path, const char *second_path)
 {
-    first = text_after(first, "./") ?: first;
-    second = text_after(second, "./") ?: second;
+    AUTO_FREE char *first = file_plain_path(first_path);
+    AUTO_FREE char *second = file_plain_path(second_path);
     if (strlen(first) < strlen(second))
         return are_one_file(second, first);
     size_t start = strlen(first) - strlen(second);
